@@ -41,8 +41,10 @@ from sqkit.grid import (
     to_coordinates,
 )
 from sqkit.learner import SQLearner
+from sqkit.learners import decision_list_learner, threshold_learner
 from sqkit.oracles import SimulatedOracle, StatOracle
 from sqkit.queries import QueryBatch, correlational, from_slides, query_from_slides, to_slides
+from sqkit.tables import Table, read_csv, read_mushroom
 
 __all__ = [
     "CNF",
@@ -73,17 +75,22 @@ __all__ = [
     "SampleTooLarge",
     "SimulatedOracle",
     "StatOracle",
+    "Table",
     "TableConcept",
     "TableQuery",
     "UniformDistribution",
     "all_literals",
     "all_points",
     "correlational",
+    "decision_list_learner",
     "error",
     "from_coordinates",
     "from_slides",
     "query_from_slides",
+    "read_csv",
+    "read_mushroom",
     "signs",
+    "threshold_learner",
     "to_coordinates",
     "to_slides",
 ]

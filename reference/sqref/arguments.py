@@ -27,6 +27,15 @@ def example_dimension(examples: Any) -> int:
     return validate.whole(examples.d, "examples.d", least=1)
 
 
+def require_learner(learner: Any) -> None:
+    """Refuse anything that lacks an SQ learner's parts."""
+    advice = (
+        "Call a factory, as in conjunction_learner(), or wrap your own function as "
+        "SQLearner(learn, max_queries, min_tolerance)."
+    )
+    _require(learner, "an SQ learner", ("max_queries", "min_tolerance", "__call__"), advice)
+
+
 @dataclass(frozen=True)
 class Limits:
     """What a learner promises of one run."""
@@ -38,8 +47,7 @@ class Limits:
 
 def limits_of(learner: Any, d: int, epsilon: float) -> Limits:
     """The limits that `learner` declares. Without `max_rounds`, each query is its own round."""
-    advice = "Wrap a function as SQLearner(learn, max_queries, min_tolerance)."
-    _require(learner, "an SQ learner", ("max_queries", "min_tolerance", "__call__"), advice)
+    require_learner(learner)
     d, epsilon = validate.whole(d, "d", least=1), validate.fraction(epsilon, "epsilon")
     queries = rounds = validate.whole(learner.max_queries(d, epsilon), "max_queries")
     if hasattr(learner, "max_rounds"):

@@ -16,6 +16,7 @@ from sqkit import (
     all_literals,
     validate,
 )
+from sqkit.learners import ask
 from sqref import bounds
 from sqref.arguments import example_dimension, stat_dimension
 from sqref.estimates import corrected_means
@@ -35,11 +36,7 @@ def _falsity(d: int, on_positives: bool) -> QueryBatch:
 
 
 def _above(stat: StatOracle, on_positives: bool, threshold: float, tau: float) -> set[Literal]:
-    batch = _falsity(stat.d, on_positives)
-    if hasattr(stat, "query_many"):
-        answers = list(stat.query_many(batch, tau))
-    else:
-        answers = [stat.query(chi, tau) for chi in batch]
+    answers = ask(stat, _falsity(stat.d, on_positives), tau)
     pairs = zip(all_literals(stat.d), answers, strict=True)
     return {literal for literal, answer in pairs if answer > threshold}
 
