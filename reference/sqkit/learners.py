@@ -91,9 +91,9 @@ def _learn_decision_list(stat: StatOracle, epsilon: float) -> DecisionList:
                 "No decision list fits these answers. Either the target is not a decision list, "
                 "or some answer was not within its tolerance."
             )
-        # A safe rule stays safe as others go before it, so one round may add them all. Rules that
-        # seem to cover nothing would only clutter the list, and wait until no others are left.
-        for i in [i for i in safe if right[i] > tau] or safe:
+        # A safe rule stays safe as others go before it, so a round may add many. To keep the list
+        # short, it adds those that cover at least half as much as the best.
+        for i in [i for i in safe if right[i] >= right[safe[0]] / 2]:
             literal = literals[i - 1]
             if literal.index in free:
                 free.remove(literal.index)

@@ -80,6 +80,10 @@ def _clean(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
+def _folded(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold()
+
+
 def _text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -94,6 +98,8 @@ def _text(path: Path) -> str:
 def _rows(path: str | PathLike[str]) -> Rows:
     """The file's cells, without empty rows and columns. The first row sets the separator."""
     text = _text(Path(path))
+    if "\0" in text:
+        raise ArgumentError(f"{path} holds NUL bytes, so is not plain text. Save it as CSV UTF-8.")
     first = text.lstrip().partition("\n")[0]
     unquoted = "".join(first.split('"')[::2])
     separator = max(",;\t|", key=unquoted.count)
@@ -131,7 +137,9 @@ def _take_header(rows: Rows) -> list[str]:
         )
     for line, cells in rows.items():
         if cells == columns:
-            raise ArgumentError(f"Line {line} repeats the header. Remove it.")
+            raise ArgumentError(
+                f"Line {line} repeats the header. Remove it, or pass header=False if both are data."
+            )
     return columns
 
 
@@ -139,7 +147,7 @@ def _require_one_spelling(rows: Rows, columns: list[str]) -> None:
     first: dict[tuple[str, str], tuple[str, int]] = {}
     for line, cells in rows.items():
         for column, value in zip(columns, cells, strict=True):
-            spelling, earlier = first.setdefault((column, value.casefold()), (value, line))
+            spelling, earlier = first.setdefault((column, _folded(value)), (value, line))
             if spelling != value:
                 raise ArgumentError(
                     f"Column {column!r} has {spelling!r} on line {earlier} and {value!r} on line "
@@ -199,12 +207,14 @@ def read_csv(
     rows = _rows(path)
     columns = _take_header(rows) if header else [f"c{i}" for i in range(len(rows[min(rows)]))]
     name = f"c{label}" if isinstance(label, int) and not header else _clean(str(label))
-    if name not in columns:
+    found = [i for i, column in enumerate(columns) if _folded(column) == _folded(name)]
+    if name not in columns and len(found) != 1:
         advice = " If the first line is data, pass header=False." if header else ""
         raise ArgumentError(f"There is no column {label!r}. There are {_some(columns)}.{advice}")
     if not match_case:
         _require_one_spelling(rows, columns)
-    return _table(rows, columns, columns.index(name), _clean(str(positive)))
+    index = columns.index(name) if name in columns else found[0]
+    return _table(rows, columns, index, _clean(str(positive)))
 
 
 _SURFACES = "f:fibrous k:silky s:smooth y:scaly"
