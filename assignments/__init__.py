@@ -1,0 +1,1 @@
+"""The handouts: one folder an assignment, with shared macros and the page style."""

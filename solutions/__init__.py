@@ -1,0 +1,1 @@
+"""Model answers, model proofs and rubrics: one folder an assignment."""

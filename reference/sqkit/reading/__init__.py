@@ -1,0 +1,1 @@
+"""Reads work as students really hand it in. Self-checks and grading share this code."""

@@ -1,0 +1,50 @@
+"""Runs the known right and wrong answers through the checks, and compares with their labels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sqcourse.catalogue import Assignment
+from sqcourse.known_answers import KnownAnswer
+from sqkit.checking.examiner import PUBLIC_SEED, Examiner
+from sqkit.checking.loading import Limits, Runtime
+from sqkit.checking.verdicts import CheckResult
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The checks of its own task that a known answer failed."""
+
+    answer: KnownAnswer
+    hidden: list[CheckResult]
+    public: list[CheckResult]
+
+    @property
+    def catch(self) -> CheckResult | None:
+        """The verdict of the check that must catch this answer, if it did."""
+        return next((each for each in self.hidden if each.name == self.answer.caught_by), None)
+
+    @property
+    def as_labelled(self) -> bool:
+        return not (self.hidden or self.public) if self.answer.is_right else self.catch is not None
+
+    @property
+    def names_the_mistake(self) -> bool:
+        return bool(
+            self.catch and self.answer.mistake and self.catch.mistake == self.answer.mistake
+        )
+
+
+def examine(
+    answer: KnownAnswer,
+    assignment: Assignment,
+    runtime: Runtime,
+    seed: str,
+    limits: Limits | None = None,
+) -> Finding:
+    """Run one answer's task through its hidden and public checks."""
+    work, failed = answer.work(), []
+    for checks, key in ((assignment.hidden, seed), (assignment.public, PUBLIC_SEED)):
+        mine = [check for check in checks if check.task == answer.task]
+        failed.append([r for r in Examiner(runtime, work, key, limits).run(mine) if not r.passed])
+    return Finding(answer, *failed)

@@ -1,0 +1,124 @@
+"""The hidden checks of `simulation`."""
+
+from numpy.random import Generator
+
+from sqkit.checking import SAMPLE_USAGE, Answer, check
+from sqkit.checking.estimators import expect_enough_examples, varied_cases
+from sqkit.selfchecks import simulation_claims as claims
+from sqkit.selfchecks.simulation_claims import estimator_of
+
+_SWEEPS = (
+    [0.3, 0.05, 0.007, 0.001],
+    [1e-2, 1e-5, 1e-12, 1e-30],
+    [0.25, 0.4, 0.47, 0.49],
+    [1, 4, 12, 40],
+)
+
+# At delta = 1/2, Hoeffding's size for one query misses a fair coin 1 time in 10. With this many
+# queries, a run with no union bound all but never gets through.
+_MANY = 300
+
+
+@check(task="estimate_query", points=2)
+def estimates_within_tau(answer: Answer, rng: Generator) -> None:
+    """Estimates every kind of query within tau, on skewed and on huge domains."""
+    claims.expect_estimates(answer, [(1, 0.05, 0.0), (4, 0.001, 0.0)], rng)
+    claims.expect_large_domain(answer, rng)
+
+
+@check(task="estimate_query", points=1)
+def draws_enough_for_delta(answer: Answer, rng: Generator) -> None:
+    """Misses no more often than delta, down to delta = 10⁻³⁰."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.1, 0.0), (0.001, 0.0)], rng)
+
+
+@check(task="estimate_query", kind=SAMPLE_USAGE, points=1)
+def estimate_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as 1/tau, ln(1/delta) and d grow."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="pac_from_sq", points=2)
+def pac_serves_any_learner(answer: Answer, rng: Generator) -> None:
+    """Answers each query within its own tolerance, and returns the learner's hypothesis."""
+    claims.expect_estimates(answer, [(3, 0.005, 0.0)], rng)
+    claims.expect_own_tolerances(answer, 0.0, rng)
+    claims.expect_large_domain(answer, rng)
+
+
+@check(task="pac_from_sq", points=1)
+def pac_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
+    """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.01, 0.0)], rng)
+    claims.expect_union_bound(answer, _MANY, 0.0, rng)
+
+
+@check(task="pac_from_sq", points=1)
+def pac_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
+    """Stays right when the learner builds a query from the earlier answers."""
+    claims.expect_fresh_samples(answer, 8, 0.0, rng)
+
+
+@check(task="pac_from_sq", kind=SAMPLE_USAGE, points=1)
+def pac_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as M, 1/tau and ln(1/delta) grow."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="decompose", points=2)
+def decomposes_every_query(answer: Answer, rng: Generator) -> None:
+    """Gives f and g with f + g·y = chi, whether chi returns reals, bools or integers."""
+    for d in (1, 5):
+        claims.expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
+
+
+@check(task="estimate_noisy_query", points=2)
+def recovers_the_clean_value(answer: Answer, rng: Generator) -> None:
+    """Estimates the clean value of every kind of query, from no noise up to eta = 0.49."""
+    claims.expect_estimates(answer, [(1, 0.05, 0.0), (2, 0.01, 0.2), (4, 0.001, 0.49)], rng)
+
+
+@check(task="estimate_noisy_query", points=1)
+def needs_no_repeated_points(answer: Answer, rng: Generator) -> None:
+    """Corrects for noise on a domain so large that points do not repeat."""
+    claims.expect_large_domain(answer, rng)
+    claims.expect_estimates(answer, [(2, 0.05, 0.1)], rng)
+
+
+@check(task="estimate_noisy_query", points=2)
+def draws_enough_under_noise(answer: Answer, rng: Generator) -> None:
+    """Misses no more often than delta, down to delta = 10⁻³⁰ and up to eta = 0.49."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.1, 0.0), (0.002, 0.49)], rng)
+
+
+@check(task="estimate_noisy_query", kind=SAMPLE_USAGE, points=1)
+def noisy_estimate_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as 1/tau, ln(1/delta), d and the noise grow."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="rcn_from_sq", points=2)
+def rcn_serves_any_learner(answer: Answer, rng: Generator) -> None:
+    """Answers each query within its own tolerance under noise, and returns the hypothesis."""
+    claims.expect_estimates(answer, [(3, 0.005, 0.3)], rng)
+    claims.expect_own_tolerances(answer, 0.45, rng)
+    claims.expect_large_domain(answer, rng)
+
+
+@check(task="rcn_from_sq", points=1)
+def rcn_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
+    """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.01, 0.49)], rng)
+    claims.expect_union_bound(answer, _MANY, 0.4, rng)
+
+
+@check(task="rcn_from_sq", points=1)
+def rcn_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
+    """Stays right under noise when the learner builds a query from the earlier answers."""
+    claims.expect_fresh_samples(answer, 8, 0.4, rng)
+
+
+@check(task="rcn_from_sq", kind=SAMPLE_USAGE, points=1)
+def rcn_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as M, 1/tau, ln(1/delta) and the noise grow."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)

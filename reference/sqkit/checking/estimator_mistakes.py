@@ -1,0 +1,129 @@
+"""Names an estimator's mistake from how it behaves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from sqkit.checking.problems import Problem
+from sqkit.checking.verdicts import Mistake
+from sqkit.grid import TableQuery
+
+NO_EXAMPLES = Mistake(
+    "draws_nothing", "You drew no examples. They are all that you know of the target."
+)
+IGNORES_COUNTS = Mistake(
+    "ignores_counts",
+    "You averaged the distinct rows and ignored their counts. A row may stand for many examples.",
+)
+NOISY_MEAN = Mistake(
+    "tracks_noisy_mean",
+    "Your estimate tracks the noisy mean. Noise shrinks one part of the query: undo that.",
+)
+WRONG_SIGN = Mistake(
+    "label_part_negated", "Your estimate is right for the opposite concept. Check your signs."
+)
+NO_LABEL_PART = Mistake(
+    "label_part_dropped", "Your estimate does not depend on the labels. Which term did you lose?"
+)
+DOUBLED = Mistake(
+    "label_part_doubled",
+    "The part that depends on the label counts twice. Try your split at y = ±1.",
+)
+SHRUNK_TWICE = Mistake(
+    "multiplies_by_signal",
+    "Your correction moves the estimate away from the clean value, not back.",
+)
+WRONG_FACTOR = Mistake(
+    "wrong_noise_factor",
+    "You correct for noise, but by the wrong factor. Work out E[y] for a fixed x with c(x) = +1.",
+)
+CORRECTS_ALL = Mistake(
+    "corrects_whole_mean",
+    "You rescale the whole mean. Noise leaves the part that ignores the label as it is.",
+)
+BIASED = Mistake(
+    "biased_estimate",
+    "More examples do not bring your estimate closer. Compute its expectation for one point.",
+)
+SLOW_IN_TAU = Mistake(
+    "too_few_for_tau", "Your sample grows too slowly as τ shrinks. See Hoeffding."
+)
+SLOW_IN_DELTA = Mistake(
+    "too_few_for_delta", "Your sample grows too slowly as δ shrinks. Where does δ enter your bound?"
+)
+SLOW_IN_NOISE = Mistake(
+    "too_few_for_noise",
+    "Your sample grows too slowly as η nears ½. Your correction magnifies sampling error too.",
+)
+SMALL_CONSTANT = Mistake(
+    "constant_too_small",
+    "Your sample grows at the right rate, so look at its constant: the factors of 2, the base of "
+    "the logarithm, and the width of the range of what you average.",
+)
+REPEATED_POINTS = Mistake(
+    "needs_repeated_points",
+    "Your estimate is right only when points repeat. Here no vote can recover a point's label.",
+)
+UNEXPLAINED = Mistake(
+    "misses_tolerance", "Try this kind of query yourself, and compare with an exact StatOracle."
+)
+
+
+def of_estimate(
+    estimate: float, problem: Problem, chi: TableQuery, eta: float, used: float
+) -> Mistake | None:
+    """The mistake that leads to this estimate, unless sampling error explains it."""
+    if not used:
+        return NO_EXAMPLES
+    s, noisy = 1 - 2 * eta, problem.mean(chi, eta)
+    # Five standard deviations of a corrected mean of these examples.
+    if abs(estimate - problem.mean(chi)) < 0.004 + 1.5 / (s * math.sqrt(used)):
+        return None
+    unweighted = float(chi.table[problem.chances(eta) > 0].mean())
+
+    def keeping(share: float) -> float:
+        """The mean if the labels kept this share of their signal."""
+        return problem.mean(chi, (1 - share) / 2)
+
+    lookalikes = [(unweighted, IGNORES_COUNTS), (keeping(-1), WRONG_SIGN)]
+    lookalikes += [(keeping(0), NO_LABEL_PART), (keeping(2), DOUBLED)]
+    if eta:
+        lookalikes += [(noisy, NOISY_MEAN), (keeping(s * s), SHRUNK_TWICE)]
+        lookalikes += [(keeping(s / (1 - eta)), WRONG_FACTOR), (keeping(1 / s), WRONG_FACTOR)]
+        lookalikes += [(noisy / s, CORRECTS_ALL), ((noisy - eta) / s, CORRECTS_ALL)]
+    distance, mistake = min(
+        ((abs(_clipped(estimate) - _clipped(value)), mistake) for value, mistake in lookalikes),
+        key=lambda pair: pair[0],
+    )
+    return mistake if distance < 0.003 + 1.5 / (s * math.sqrt(used)) else BIASED
+
+
+def _clipped(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
+
+
+def _power(base: str, exponent: float) -> str:
+    name = {0: "a constant", 0.5: f"√({base})", 1: base, 2: f"({base})²"}.get(round(exponent, 1))
+    return name or f"({base})^{exponent:.1f}"
+
+
+def of_sample_size(used: Callable[..., float], noisy: bool) -> tuple[str, Mistake | None]:
+    """The first parameter in which the sample grows more slowly than it must, and a sentence."""
+    # Each row: the parameter, two values of it, the ratio between them on the theorem's scale.
+    rows = [
+        ("tau", 0.02, 0.002, 10.0, "1/τ", 2, SLOW_IN_TAU),
+        ("delta", 1e-10, 1e-30, 3.0, "ln(1/δ)", 1, SLOW_IN_DELTA),
+    ]
+    if noisy:
+        rows.append(("eta", 0.45, 0.49, 5.0, "1/(1 − 2η)", 2, SLOW_IN_NOISE))
+    for name, easy, hard, ratio, base, theorem, mistake in rows:
+        sizes = [max(used(**{name: value}), 1) for value in (easy, hard)]
+        exponent = math.log(sizes[1] / sizes[0]) / math.log(ratio)
+        if exponent < 0.7 * theorem:
+            needs = _power(base, theorem)
+            return (
+                f"Your sample grows like {_power(base, exponent)}; the theorem needs {needs}.",
+                mistake,
+            )
+    return "", None

@@ -1,0 +1,227 @@
+"""Checks for anything that estimates a query from examples, a reduction included."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.checking import estimator_mistakes as diagnose
+from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
+from sqkit.checking.expect import expect_number, first_doing_the_job, on
+from sqkit.checking.host import Answer
+from sqkit.checking.problems import Problem
+from sqkit.checking.usage import SLACK, examples_used
+from sqkit.checking.verdicts import Failure, Mistake, Stopped
+from sqkit.examples import MAX_EXAMPLES, ExampleOracle
+from sqkit.grid import TableQuery
+
+SMALLEST_DELTA = 1e-30
+
+
+@dataclass(frozen=True)
+class Case:
+    """One query to estimate. Labels are flipped at rate `eta`; the answer is told `told`."""
+
+    problem: Problem
+    chi: TableQuery
+    about: str
+    tau: float
+    delta: float = 1e-3
+    eta: float = 0.0
+    told: float | None = None
+
+    @property
+    def value(self) -> float:
+        return self.problem.mean(self.chi)
+
+    @property
+    def rate(self) -> float:
+        """The noise rate that the answer is given."""
+        return self.eta if self.told is None else self.told
+
+    def __str__(self) -> str:
+        noise = f", η = {self.eta:.4g}" if self.eta or self.rate else ""
+        noise += f" (you are given {self.rate:.4g})" if self.rate != self.eta else ""
+        return f"d = {self.problem.d}, τ = {self.tau:g}, δ = {self.delta:g}{noise}; {self.about}."
+
+
+Estimator = Callable[[ExampleOracle, Case], float]
+"""Puts a case to the student's code, and returns the estimate that it made."""
+
+
+def called_directly(answer: Answer, with_rate: bool) -> Estimator:
+    """For a task that takes (examples, chi, tau, delta), and then perhaps a noise rate."""
+
+    def estimate(examples: ExampleOracle, case: Case) -> float:
+        rate = (case.rate,) if with_rate else ()
+        return expect_number(answer(examples, case.chi, case.tau, case.delta, *rate))
+
+    return estimate
+
+
+def lopsided(problem: Problem, rng: Generator, high: bool = True) -> TableQuery:
+    """A query whose clean mean, noisy mean and every miscorrected mean are far apart.
+
+    Its clean mean stays away from 0 and 1, where clipping would hide a wrong correction.
+    """
+    wobble = 0.1 * (problem.weights / problem.weights.max()) + rng.uniform(0, 0.01)
+    table = np.where(problem.agrees, 0.57, 0.2) + wobble
+    return TableQuery(table if high else 1 - table)
+
+
+def varied_cases(k: int, tau: float, eta: float, rng: Generator) -> Iterator[Case]:
+    """Queries of every type: real or bool, using the label, the point, both or neither."""
+    problem = Problem.random(k, rng, skewed=True)
+    n = 1 << k
+    heavy = problem.weights == problem.weights.max()
+    for about, table in [
+        ("χ takes real values and depends on the label", lopsided(problem, rng).table),
+        ("χ returns bools and ignores the label", np.array([heavy, heavy])),
+        ("χ(x, y) is y == 1", np.array([[False] * n, [True] * n])),
+        ("χ returns bools and depends on x and y", problem.agrees ^ ~heavy),
+        ("χ takes real values and depends on the label", lopsided(problem, rng, high=False).table),
+        ("χ is the constant 1", np.ones((2, n), dtype=np.int64)),
+    ]:
+        yield Case(problem, TableQuery(table), about, tau, eta=eta)
+
+
+def _trial(
+    estimator: Estimator, case: Case, examples: ExampleOracle, leeway: float = SLACK
+) -> None:
+    with on(str(case)):
+        estimate = estimator(examples, case)
+        if abs(estimate - case.value) > case.tau * leeway:
+            raise Failure(
+                f"The true value is {case.value:.4f}. Your estimate, from {examples.drawn:,} "
+                f"examples, is {estimate:.4f}: off by more than τ."
+            )
+
+
+def expect_within_tau(
+    answer: Answer,
+    estimator: Estimator,
+    cases: Iterable[Case],
+    rng: Generator,
+    *,
+    listed: float = math.inf,
+    otherwise: Mistake | None = None,
+) -> None:
+    """Each estimate is within tau, with probability 1 - delta.
+
+    `listed` goes to `Problem.examples`. `otherwise` is the mistake when nothing else explains it.
+    """
+    for case in cases:
+
+        def trial(case: Case = case) -> None:
+            _trial(estimator, case, case.problem.examples(case.eta, rng, listed))
+
+        with _explained(estimator, case, rng, otherwise or diagnose.UNEXPLAINED):
+            expect_reliable(answer, trial, case.delta)
+
+
+@contextmanager
+def _explained(
+    estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake
+) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        if type(failure) is Failure and failure.mistake is None:
+            _explain(failure, estimator, case, rng, otherwise)
+        raise
+
+
+def _explain(
+    failure: Failure, estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake
+) -> None:
+    """Put further cases to the answer, to name its mistake. They do not change the verdict."""
+    problem = Problem.random(2, rng, skewed=True)
+    sharp = Case(problem, lopsided(problem, rng), "", 0.002, 1e-9, 0.2 if case.rate else 0.0)
+
+    def used(**changes: float) -> float:
+        changed = replace(sharp, **changes)  # type: ignore[arg-type]
+        return examples_used(problem.examples(changed.eta, rng), partial(_call, estimator, changed))
+
+    try:
+        estimate = estimator(problem.examples(sharp.eta, rng), sharp)
+        growth, slow = diagnose.of_sample_size(used, noisy=bool(case.rate))
+        biased = diagnose.of_estimate(estimate, problem, sharp.chi, sharp.eta, used())
+    except Stopped:
+        raise
+    except Failure:
+        failure.mistake = otherwise
+        return
+    failure.mistake = biased or slow or otherwise
+    if growth and not biased:
+        failure.message += f"\n{growth}"
+
+
+def _call(estimator: Estimator, case: Case, examples: ExampleOracle) -> float:
+    return estimator(examples, case)
+
+
+def expect_does_the_job(answer: Answer, estimator: Estimator, rng: Generator) -> None:
+    """Roughly right without noise, which a constant or a token sample is not."""
+    problem = Problem.random(2, rng)
+    for high in (True, False):
+        case = Case(problem, lopsided(problem, rng, high), "χ takes real values", 0.02)
+
+        def trial(case: Case = case) -> None:
+            _trial(estimator, case, problem.examples(0.0, rng), leeway=4)
+
+        with first_doing_the_job(), _explained(estimator, case, rng, diagnose.UNEXPLAINED):
+            expect_reliable(answer, trial, case.delta)
+
+
+def expect_enough_examples(
+    answer: Answer, estimator: Estimator, settings: Iterable[tuple[float, float]], rng: Generator
+) -> None:
+    """For each (tau, eta), the estimate misses no more often than delta = 10^-30."""
+    expect_does_the_job(answer, estimator, rng)
+    for tau, eta in settings:
+        problem = Problem.random(2, rng)
+        half = rng.permutation(4) < 2
+        # A fair coin is the query that needs the most examples. Noise hides only the first kind.
+        coins = [("χ is a fair coin that depends on the label", problem.agrees ^ half, 1 - 2 * eta)]
+        if eta:
+            coins.append(("χ is a fair coin that ignores the label", np.array([half, half]), 1.0))
+        for about, coin, signal in coins:
+            case = Case(problem, TableQuery(coin), about, tau, SMALLEST_DELTA, eta)
+            _expect_no_conviction(answer, estimator, case, signal, rng)
+
+
+def _expect_no_conviction(
+    answer: Answer, estimator: Estimator, case: Case, signal: float, rng: Generator
+) -> None:
+    true = case.problem.chances(case.eta)
+    with on(str(case)):
+        used = examples_used(case.problem.examples(case.eta, rng), partial(_call, estimator, case))
+    if used > MAX_EXAMPLES:
+        return  # not too few, at any rate: the check of usage deals with it
+    # The estimate then lands just outside tau a little more than half the time.
+    lean = 2 * case.tau * signal * 1.03 * (1 if rng.random() < 0.5 else -1)
+    tilted = true * (1 + lean * np.where(case.chi.table, 1, -1))
+    trial = partial(_trial, estimator, case)
+    failure = convicted_by_tilting(answer, true, tilted, trial, case.delta, rng)
+    if failure is None:
+        return
+    if type(failure) is Failure and failure.mistake is None:
+        failure = Failure(
+            f"{case}\nFrom {used:,.0f} examples, your estimate misses by over τ far more often "
+            "than δ. The check proves this by drawing rare samples and weighing how rare they are."
+        )
+        _explain(failure, estimator, case, rng, diagnose.SMALL_CONSTANT)
+    raise failure
+
+
+def large_domain_case(eta: float, rng: Generator) -> Case:
+    """A domain of 2^32 points, on which almost no point is drawn twice."""
+    problem = Problem.random(2, rng, salt=30)
+    chi = TableQuery(np.where(problem.agrees, 0.85, 0.05))
+    return Case(problem, chi, "almost every example is a new point", 0.15, 0.01, eta)

@@ -1,0 +1,110 @@
+"""Verdicts on randomised answers, with a proved bound on false alarms.
+
+Each test bets against the contract. If the answer is right, every bet has mean at most 1 whatever
+came before, so by Ville's inequality the product of the bets ever reaches 1/FALSE_ALARM with
+probability at most FALSE_ALARM. Only that convicts.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from sqkit.arrays import Floats
+from sqkit.checking.host import Answer
+from sqkit.checking.verdicts import Failure, Stopped
+from sqkit.examples import Cells, ExampleOracle, Sample
+from sqkit.grid import TableQuery, all_points
+from sqkit.queries import both_labels
+
+FALSE_ALARM = 1e-12
+MAX_RUNS = 400
+
+_CONVICTION = -math.log(FALSE_ALARM)
+
+
+def _missed(trial: Callable[[], object]) -> Failure | None:
+    """A crash is a miss like any other: the contract allows it with probability delta."""
+    try:
+        trial()
+    except Stopped:
+        raise
+    except Failure as failure:
+        return failure
+    return None
+
+
+def expect_reliable(
+    answer: Answer, trial: Callable[[], object], delta: float, patience: int = 1
+) -> None:
+    """Fail if `trial`, a fresh run that raises `Failure` on a miss, misses more often than delta.
+
+    It passes after `patience` clean runs, and needs more of them for each miss on the way.
+    """
+    answer.false_alarm += FALSE_ALARM
+    rival = 0.5 if delta < 0.1 else 0.95  # the rate of misses that the bets are tuned to
+    assert delta < rival
+    on_miss, on_hit = math.log(rival / delta), math.log((1 - rival) / (1 - delta))
+    misses = 0
+    for runs in range(1, MAX_RUNS + 1):
+        failure = _missed(trial)
+        misses += failure is not None
+        evidence = misses * on_miss + (runs - misses) * on_hit
+        if failure and evidence >= _CONVICTION:
+            if runs > 1 and type(failure) is Failure:
+                failure.message += (
+                    f"\nIt failed {misses} of {runs} runs; δ = {delta:g} does not explain that."
+                )
+            raise failure
+        if evidence <= patience * on_hit:
+            return
+
+
+class TiltedOracle(ExampleOracle):
+    """Draws from `tilted` in place of `true`, and keeps the log of the likelihood ratio.
+
+    Both give the chance of each labelled point in shape (2, 2^d), as a `TableQuery` does.
+    """
+
+    def __init__(self, true: Floats, tilted: Floats, rng: np.random.Generator) -> None:
+        d = true.shape[1].bit_length() - 1
+        ratio = np.divide(true, tilted, out=np.ones_like(true), where=tilted > 0)
+        self._log_ratios = TableQuery(np.log(ratio))
+        self._tilted = Cells(*both_labels(all_points(d)), tilted.ravel())
+        self._rng, self.log_ratio = rng, 0.0
+        self._open(d)
+
+    def _draw(self, m: int) -> Sample:
+        sample = self._tilted.draw(m, self._rng)
+        self.log_ratio += float(self._log_ratios(sample.points, sample.labels) @ sample.counts)
+        return sample
+
+
+def convicted_by_tilting(
+    answer: Answer,
+    true: Floats,
+    tilted: Floats,
+    trial: Callable[[ExampleOracle], object],
+    delta: float,
+    rng: np.random.Generator,
+    patience: int = 16,
+) -> Failure | None:
+    """The last miss, if `trial` provably misses more often than delta on examples from `true`.
+
+    Examples come from `tilted`, which makes misses common, so a miss is no fault in itself. But
+    with L the likelihood ratio, L·1[miss]/delta has mean at most 1 for every right answer.
+    """
+    answer.false_alarm += FALSE_ALARM
+    evidence = 0.0
+    for _ in range(MAX_RUNS):
+        examples = TiltedOracle(true, tilted, rng)
+        failure = _missed(lambda: trial(examples))  # noqa: B023
+        stake = examples.log_ratio - math.log(delta) if failure else -math.inf
+        evidence += float(np.logaddexp(0, stake)) - math.log(2)  # half is staked on each run
+        if evidence >= _CONVICTION:
+            return failure
+        if evidence <= -patience * math.log(2) + 1e-6:
+            break
+    return None

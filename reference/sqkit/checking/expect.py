@@ -1,0 +1,107 @@
+"""What checks ask of a result: presence and type first, then shape, then value."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sqkit.arrays import Labels, Points
+from sqkit.checking import mistakes
+from sqkit.checking.host import Foreign
+from sqkit.checking.verdicts import Crash, Failure
+from sqkit.errors import ArgumentError
+from sqkit.queries import labels_of
+
+T = TypeVar("T")
+
+
+def kind_of(value: Any) -> str:
+    """What a result is, for a message."""
+    if value is None:
+        return "None"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    name = value.kind if isinstance(value, Foreign) else type(value).__name__
+    return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
+
+
+def shown(value: object, most: int = 120) -> str:
+    """`value` as text, cut short."""
+    text = str(value)
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def wrong_type(promised: str, value: Any) -> Failure:
+    """The failure for a result of the wrong type."""
+    return Failure(
+        f"It should return {promised}, but returned {kind_of(value)}.", mistakes.WRONG_TYPE
+    )
+
+
+def expect_type(value: Any, kind: type[T]) -> T:
+    """`value`, if it is of one of the kit's classes."""
+    if not isinstance(value, kind):
+        raise wrong_type(f"a {kind.__name__}", value)
+    return value
+
+
+def expect_number(value: Any) -> float:
+    """`value` as a finite float. A bool is not a number here."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise wrong_type("one number", value)
+    if not math.isfinite(value):
+        raise Failure(f"It should return a finite number, not {value}.", mistakes.WRONG_TYPE)
+    return float(value)
+
+
+def expect_items(value: Any, what: str) -> list[Any]:
+    """The members of a list, tuple, set or one-dimensional array."""
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return list(value.tolist())
+    if not isinstance(value, list | tuple | set):
+        raise wrong_type(what, value)
+    return list(value)
+
+
+def is_function(value: Any) -> bool:
+    """Whether a result can be called."""
+    return value.is_callable if isinstance(value, Foreign) else callable(value)
+
+
+def predictions(hypothesis: Any, x: Points) -> Labels:
+    """A returned hypothesis's labels for x."""
+    if not is_function(hypothesis):
+        raise wrong_type("a hypothesis", hypothesis)
+    try:
+        return labels_of(hypothesis, x)
+    except (ArgumentError, TypeError) as problem:
+        raise Failure(f"Your hypothesis cannot be used. {problem}", mistakes.WRONG_TYPE) from None
+
+
+@contextmanager
+def on(instance: str) -> Iterator[None]:
+    """Begin the message of any failure inside with the instance that it happened on."""
+    try:
+        yield
+    except Failure as failure:
+        unwritten = isinstance(failure, Crash) and failure.kind == "NotImplementedError"
+        if not unwritten and failure.mistake is not mistakes.MISSING:
+            failure.message = f"{instance}\n{failure.message}"
+        raise
+
+
+@contextmanager
+def first_doing_the_job() -> Iterator[None]:
+    """Around the easy instances that an answer must solve before it earns a limit's marks."""
+    try:
+        yield
+    except Failure as failure:
+        if type(failure) is Failure and failure.mistake is not mistakes.MISSING:
+            failure.message = (
+                f"These marks need an answer that solves easy cases.\n{failure.message}"
+            )
+        raise

@@ -1,0 +1,190 @@
+"""The check's side: it calls the student's code through a channel, and serves their requests.
+
+Nothing that arrives is trusted. A message that a `Guest` would not send stops the check.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from sqkit import errors, validate
+from sqkit.checking import mistakes
+from sqkit.checking.values import Malformed, Tree, export, restore
+from sqkit.checking.verdicts import Crash, Failure, Stopped, Sweep
+from sqkit.examples import ExampleOracle
+from sqkit.learner import SQLearner
+from sqkit.oracles import SimulatedOracle, StatOracle
+
+MAX_REQUESTS = 100_000
+"""Calls to oracles and learners during one call of a task."""
+
+MAX_NESTING = 20
+
+
+class Channel(Protocol):
+    """Reaches a `Guest`, in this process or another."""
+
+    def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
+        """The guest's reply. Requests that it makes meanwhile go to `serve`."""
+
+
+def bad_reply(why: object) -> Stopped:
+    """The failure for a message that cannot be read."""
+    return Stopped(f"Your code's reply could not be used: {why}.", mistakes.UNSENDABLE)
+
+
+def plain(text: str, most: int) -> str:
+    """Text from a student's process, cut short and with nothing that a terminal would act on."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text[:most])
+
+
+class Foreign:
+    """An object of the student's that is not data, such as a function. Calls reach it."""
+
+    def __init__(self, host: Host, handle: int, kind: str, is_callable: bool) -> None:
+        self._host, self.handle, self.kind, self.is_callable = host, handle, kind, is_callable
+
+    def __call__(self, *args: Any) -> Any:
+        return self.invoke("", *args)
+
+    def invoke(self, method: str, *args: Any) -> Any:
+        """Call one of the object's methods."""
+        return self._host.request("invoke", self, method, *args)
+
+    def attribute(self, name: str) -> Any:
+        """Read one of the object's attributes."""
+        return self._host.request("attribute", self, name)
+
+    def __repr__(self) -> str:
+        return f"a {self.kind}"
+
+
+def as_stat(value: Any) -> Any:
+    """A student's own oracle, in the form that any `SQLearner` can query."""
+    if not isinstance(value, Foreign):
+        return value
+    return SimulatedOracle(value.attribute("d"), lambda chi, tau: value.invoke("query", chi, tau))
+
+
+class Host:
+    """One check's conversation with a guest."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._held: list[Any] = []
+        self._nesting = self._requests = 0
+
+    def request(self, operation: str, *args: Any) -> Any:
+        """Have the guest do one operation, and return its result."""
+        if not self._nesting:
+            self._requests = 0
+        if self._nesting > MAX_NESTING:
+            raise bad_reply(f"its calls to the check are nested more than {MAX_NESTING} deep")
+        self._nesting += 1
+        try:
+            fields = [export(arg, self._hold) for arg in args]
+            reply = self._channel.exchange([operation, *fields], self._serve)
+        finally:
+            self._nesting -= 1
+        match reply:
+            case [str("ok"), value]:
+                return self._restore(value)
+            case [str("raised"), int(handle), str(kind), str(text), str(frames)]:
+                raise _crash(handle, plain(kind, 60), plain(text, 600), plain(frames, 1200))
+            case [str("missing")] if operation == "task":
+                raise Failure(f"Your work defines no function {args[0]}.", mistakes.MISSING)
+            case [str("unsendable"), str(why)]:
+                raise bad_reply(plain(why, 200))
+        raise bad_reply("it is not a reply to the call")
+
+    def _serve(self, request: Tree) -> Tree:
+        self._requests += 1
+        if self._requests > MAX_REQUESTS:
+            message = f"Your code called the oracles more than {MAX_REQUESTS:,} times in one call."
+            raise Stopped(message, mistakes.TOO_SLOW)
+        match request:
+            case [_, int(handle), str(method), *fields] if 0 <= handle < len(self._held):
+                args = [self._restore(field) for field in fields]
+            case _:
+                raise bad_reply("it asks for something that the check did not hand over")
+        try:
+            return ["ok", export(_use(self._held[handle], method, args), self._hold)]
+        except errors.SQError as problem:
+            return ["refused", type(problem).__name__, str(problem)]
+        except Crash as crash:
+            return ["reraise", crash.handle]
+
+    def _hold(self, value: Any) -> Tree:
+        if isinstance(value, Foreign):
+            return ["yours", value.handle]
+        handle = len(self._held)
+        self._held.append(value)
+        if type(value) is not SimulatedOracle and isinstance(value, StatOracle):
+            return ["stat", handle, value.d, value._x[: len(value._x) // 2]]
+        if isinstance(value, ExampleOracle):
+            return ["examples", handle, value.d]
+        if isinstance(value, SQLearner):
+            return ["learner", handle]
+        if callable(value):
+            return ["function", handle]
+        raise TypeError(f"A check cannot pass a {type(value).__name__} to a student's code.")
+
+    def _restore(self, tree: Tree) -> Any:
+        try:
+            return restore(tree, self._resolve)
+        except Malformed as problem:
+            raise bad_reply(plain(str(problem), 200)) from None
+
+    def _resolve(self, tree: list[Any]) -> Any:
+        match tree:
+            case ["mine", int(handle), str(kind), bool(is_callable)]:
+                return Foreign(self, handle, plain(kind, 60), is_callable)
+            case ["yours", int(handle)] if handle >= 0:
+                return self._held[handle]
+        raise Malformed("it is not a typed value")
+
+
+def _use(target: Any, method: str, args: list[Any]) -> Any:
+    """Everything that a student's code may do to a check's object."""
+    match method, args:
+        case "query", [values, tau] if isinstance(target, StatOracle):
+            return target._query_values(values, validate.tolerance(tau))
+        case "draw", [m] if isinstance(target, ExampleOracle):
+            return target.draw(m)
+        case "learn", [stat, epsilon] if isinstance(target, SQLearner):
+            return target(as_stat(stat), epsilon)
+        case "max_queries" | "min_tolerance" | "max_rounds", [d, epsilon] if isinstance(
+            target, SQLearner
+        ):
+            return getattr(target, method)(d, epsilon)
+        case "call", _ if callable(target) and not isinstance(target, SQLearner):
+            try:
+                return target(*args)
+            except (TypeError, ValueError, LookupError, AttributeError) as problem:
+                # The student chose the arguments, so this is theirs to mend.
+                raise errors.ArgumentError(
+                    f"The function that you were given cannot take those arguments: {problem}"
+                ) from None
+    raise bad_reply("it asks for something that the check did not hand over")
+
+
+def _crash(handle: int, kind: str, text: str, frames: str) -> Crash:
+    if kind == "NotImplementedError":
+        message = "A function is not written yet."
+    else:
+        message = f"Your code raised {kind}{': ' if text else '.'}{text}"
+    where = "".join(f"\n  {frame}" for frame in frames.splitlines())
+    return Crash(message + where, mistakes.of_exception(kind, text), kind, handle)
+
+
+class Answer:
+    """A student's function, as a check sees it. It also gathers what the check measures."""
+
+    def __init__(self, host: Host, task: str) -> None:
+        self._host, self.task = host, task
+        self.sweeps: list[Sweep] = []
+        self.false_alarm = 0.0
+
+    def __call__(self, *args: Any) -> Any:
+        return self._host.request("task", self.task, *args)

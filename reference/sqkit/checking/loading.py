@@ -1,0 +1,121 @@
+"""Runs a student's top-level statements, top to bottom, surviving any that fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqkit.checking import mistakes
+from sqkit.checking.host import Channel, Host
+from sqkit.checking.verdicts import Failure, Stopped
+from sqkit.reading.statements import Problem, Statement
+from sqkit.reading.work import Work
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. Seconds are CPU time, plus any time spent asleep."""
+
+    check_seconds: float = 10
+    submission_seconds: float = 180
+    memory_mb: int = 1024
+    disk_mb: int = 64
+
+
+class Runtime(Channel, Protocol):
+    """Somewhere that a student's code runs. `spent` is the time that it has used so far."""
+
+    spent: float
+
+    def start(self, module: str, helpers: Mapping[str, str]) -> None:
+        """Begin with an empty namespace called `module`, and these files to import."""
+
+    def stop(self) -> None:
+        """Discard the namespace, and whatever still runs."""
+
+    def limit(self, seconds: float) -> AbstractContextManager[None]:
+        """A stretch in which `exchange` raises `Stopped` once this much time is used."""
+
+
+class Loader:
+    """Keeps `work` loaded in `runtime`, and remembers which statements went wrong."""
+
+    def __init__(self, runtime: Runtime, work: Work | None, limits: Limits) -> None:
+        self._runtime, self._work, self._limits = runtime, work, limits
+        self.problems: list[Problem] = list(work.problems) if work else []
+        self._fatal: set[Statement] = set()
+        self._loaded, self._spent = False, 0.0
+
+    def load(self) -> None:
+        """Make the student's functions ready to call."""
+        while not self._loaded:
+            work = self._work
+            self._runtime.start(work.module if work else "", work.helpers if work else {})
+            self._loaded = True
+            if work and not self._run(work):
+                self.unload()
+
+    def unload(self) -> None:
+        if self._loaded:
+            self._loaded = False
+            self._runtime.stop()
+
+    def _run(self, work: Work) -> bool:
+        """False if a statement had to be stopped. The next attempt leaves it out."""
+        broken = {problem.place for problem in work.problems} if work.is_notebook else set()
+        written: set[str] = set()
+        host, most = Host(self._runtime), self._limits.check_seconds
+        for statement in work.statements:
+            # Jupyter would not reach this one, so it may add a function but not replace one.
+            unreached = statement.place in broken and statement.function in written
+            # Once the student's own experiments have had their turn, only what tasks need runs.
+            spare = (self._fatal or self._spent > most) and statement not in work.needed
+            if unreached or spare or statement in self._fatal:
+                continue
+            if self._spent > self._limits.submission_seconds / 3:
+                message = f"Loading your work took over {self._spent:.0f} s of CPU time."
+                raise Stopped(message, mistakes.TOO_SLOW)
+            before = self._runtime.spent
+            try:
+                with self._runtime.limit(most):
+                    host.request("load", statement.place, statement.line, statement.source)
+            except Failure as failure:
+                self._note(statement, failure)
+                if isinstance(failure, Stopped):
+                    self._fatal.add(statement)
+                    return False
+                broken |= {statement.place} if work.is_notebook else set()
+            finally:
+                # A restart costs something too, so that thousands of them cannot go uncounted.
+                self._spent += self._runtime.spent - before + 0.5 * (statement in self._fatal)
+            if statement.function and not statement.is_stub:
+                written.add(statement.function)
+        return True
+
+    def _note(self, statement: Statement, failure: Failure) -> None:
+        cause = failure.message.split("\n")[0]
+        message = f"{statement.place}, line {statement.line}, did not run. {cause}"
+        problem = Problem(statement.place, statement.binds, message)
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def explain(self, failure: Failure, task: str) -> Failure:
+        """`failure`, with its cause if that is a statement which did not load."""
+        unnamed = re.search(r"NameError: name '(\w+)'", failure.message)
+        if unnamed:
+            names = {unnamed[1]}
+        elif failure.mistake in (mistakes.MISSING, mistakes.NOT_ATTEMPTED):
+            names = {task}
+        else:
+            return failure
+        causes = [p.message for p in self.problems if p.binds & (names | {"*"})]
+        if causes:
+            return Failure("\n".join([failure.message, *causes[:2]]), mistakes.BROKEN_CELL)
+        earlier = self._work.overwritten(task) if self._work else None
+        if earlier and not unnamed:
+            note = f"Your version in {earlier} is replaced by an empty one further down."
+            return Failure(f"{failure.message}\n{note}", mistakes.BROKEN_CELL)
+        return failure

@@ -1,0 +1,60 @@
+"""Mistakes that any task can have."""
+
+from sqkit.checking.verdicts import Mistake
+
+NOT_ATTEMPTED = Mistake(
+    "not_attempted", "Replace the line `raise NotImplementedError()` with your code, and save."
+)
+MISSING = Mistake("missing_function", "Keep the function's name exactly as the handout gives it.")
+BROKEN_CELL = Mistake(
+    "broken_cell", "Restart the kernel and run every cell from the top before you hand in."
+)
+CRASH = Mistake("crash", "Call your function yourself on a small instance like this one.")
+WRONG_TYPE = Mistake("wrong_type", "The signature says what to return. Does every path return it?")
+BAD_QUERY = Mistake(
+    "bad_query", "A query takes all rows at once, and gives each a value between 0 and 1."
+)
+BAD_ARGUMENT = Mistake("bad_argument", "The error above says which argument to mend, and how.")
+TOO_LARGE = Mistake(
+    "sample_too_large",
+    "Sample sizes here run to billions. Work with a sample's counts, and never list its rows.",
+)
+PRIVATE = Mistake(
+    "reads_private_state",
+    "An oracle shows only `d` and its `query` or `draw`. The target and the noise rate are hidden.",
+)
+FORBIDDEN = Mistake(
+    "forbidden",
+    "Graded code has the standard library, numpy, sqkit and your own .py files. It cannot reach "
+    "other files, the network or other programs.",
+)
+READS_INPUT = Mistake("reads_input", "Nobody is at the keyboard during a check. Remove input().")
+OUT_OF_MEMORY = Mistake(
+    "out_of_memory", "Look for an array with an entry for every example, or for every point."
+)
+TOO_SLOW = Mistake(
+    "too_slow",
+    "Look for a loop that never ends, or one that draws or visits examples one at a time.",
+)
+EXITED = Mistake("exited", "Return a value. Do not end the program, or call into unsafe code.")
+UNSENDABLE = Mistake("bad_reply", "Return only what the signature asks for.")
+CALLS_WRONG_TASK = Mistake(
+    "calls_wrong_task", "Mend that task first, and then check this one again."
+)
+
+
+def of_exception(kind: str, text: str) -> Mistake:
+    """What an exception of class `kind` usually means."""
+    if kind == "AttributeError" and "View' object" in text:
+        return PRIVATE
+    return {
+        "NotImplementedError": NOT_ATTEMPTED,
+        "QueryError": BAD_QUERY,
+        "ArgumentError": BAD_ARGUMENT,
+        "SampleTooLarge": TOO_LARGE,
+        "MemoryError": OUT_OF_MEMORY,
+        "EOFError": READS_INPUT,
+        "PermissionError": FORBIDDEN,
+        "ModuleNotFoundError": FORBIDDEN,
+        "SystemExit": EXITED,
+    }.get(kind, CRASH)

@@ -1,0 +1,71 @@
+"""The self-checks as pytest tests: one for each public check, named after its task."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from sqkit.checking.declare import public_checks
+from sqkit.checking.examiner import PUBLIC_SEED, Examiner
+from sqkit.checking.local import LocalRuntime
+from sqkit.checking.text import report
+from sqkit.checking.verdicts import CheckResult
+from sqkit.reading.choose import Choice, choose, read_folder
+from sqkit.reading.work import Unreadable
+
+
+class SelfChecks:
+    """A pytest plugin that checks the work in `folder`, and reports task by task."""
+
+    def __init__(self, folder: Path, assignment: str, tasks: Collection[str]) -> None:
+        self._folder, self._assignment, self._tasks = folder, assignment, tasks
+        self.checks = [check for check in public_checks(assignment)[1] if check.task in tasks]
+        self._results: dict[str, CheckResult] = {}
+        self._problems: list[str] = []
+
+    @cached_property
+    def _choice(self) -> Choice | Unreadable:
+        try:
+            return choose(read_folder(self._folder, depth=3), self._assignment, self._tasks)
+        except Unreadable as problem:
+            return problem
+
+    def cases(self) -> Iterator[Any]:
+        """A parameter for each check. Its id is the task's name, so `-k TASK` selects by task."""
+        for number, check in enumerate(self.checks):
+            earlier = sum(other.task == check.task for other in self.checks[:number])
+            yield pytest.param(check.name, id=f"{check.task}-{earlier + 1}")
+
+    def run(self, name: str, request: pytest.FixtureRequest) -> None:
+        """Pass or fail one test. The first call runs every selected check on one load."""
+        if not request.config.pluginmanager.is_registered(self):
+            request.config.pluginmanager.register(self)
+        if isinstance(self._choice, Unreadable):
+            pytest.fail(str(self._choice), pytrace=False)
+        if name not in self._results:
+            os.environ["MPLBACKEND"] = "Agg"  # a plot in the student's code must not open a window
+            items = [item for item in request.session.items if item.path == request.path]
+            selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
+            examiner = Examiner(LocalRuntime(), self._choice.work, PUBLIC_SEED)
+            results = examiner.run([check for check in self.checks if check.name in selected])
+            self._results = {result.name: result for result in results}
+            self._problems = examiner.problems
+        result = self._results[name]
+        if not result.passed:
+            pytest.fail(f"{result.label}\n{result.message}", pytrace=False)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section(self._assignment)
+        if isinstance(self._choice, Unreadable):
+            lines = [str(self._choice)]
+        else:
+            lines = [f"Checked {self._choice.work.name}.", *self._choice.notes, *self._problems]
+            lines += ["", report(self._results.values())]
+        encoding = sys.stdout.encoding or "utf-8"
+        terminalreporter.line("\n".join(lines).encode(encoding, "replace").decode(encoding))

@@ -1,0 +1,212 @@
+"""Probe learners, which return a good hypothesis only if every answer was within its tolerance.
+
+A probe is a true SQ learner for its one problem, so a right reduction must work with it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from sqkit.arrays import Concept
+from sqkit.checking.estimators import Case, Estimator
+from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.expect import on, predictions
+from sqkit.checking.host import Answer
+from sqkit.checking.problems import Problem
+from sqkit.checking.usage import SLACK
+from sqkit.checking.verdicts import Failure, Mistake
+from sqkit.examples import ExampleOracle
+from sqkit.grid import TableConcept, TableQuery
+from sqkit.learner import SQLearner
+from sqkit.oracles import StatOracle
+
+IGNORES_LEARNER = Mistake(
+    "ignores_learner", "Return the hypothesis that the learner gives you, just as it is."
+)
+WRONG_EPSILON = Mistake(
+    "wrong_epsilon", "The learner promises only the accuracy that you ask of it. What did you pass?"
+)
+NO_UNION_BOUND = Mistake(
+    "no_union_bound",
+    "Each answer is good enough alone, but all M of them must be right at once. How often does at "
+    "least one fail?",
+)
+REUSES_SAMPLE = Mistake(
+    "reuses_sample",
+    "A query that depends on earlier answers also depends on the examples behind them. "
+    "What does Hoeffding's inequality assume?",
+)
+ONE_TOLERANCE = Mistake(
+    "ignores_query_tolerance", "Each query comes with its own τ, and a later one may be smaller."
+)
+
+Ask = Callable[[TableQuery, float], float]
+Script = Callable[[Ask], object]
+
+Reduction = Callable[[SQLearner, ExampleOracle, float, float, float], Any]
+"""Calls the student's reduction with (learner, examples, epsilon, delta, noise rate)."""
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The first answer of a run that was not within its tolerance."""
+
+    number: int
+    answer: float
+    value: float
+    tau: float
+
+
+class _GiveUp(Exception):
+    """Ends a probe's script at its first bad answer."""
+
+
+class Probe(SQLearner):
+    """Asks the queries of `script`. `queries` and `tau` are the limits that it declares."""
+
+    def __init__(
+        self, problem: Problem, script: Script, queries: int, tau: float, epsilon: float
+    ) -> None:
+        super().__init__(self._run, lambda d, e: queries, lambda d, e: tau)
+        self.problem, self._script, self._epsilon = problem, script, epsilon
+        self.miss: Miss | None = None
+        self._too_loose: float | None = None
+        self._returned: set[bool] = set()
+
+    def _run(self, stat: StatOracle, epsilon: float) -> Concept:
+        asked = 0
+
+        def ask(chi: TableQuery, tau: float) -> float:
+            nonlocal asked
+            asked += 1
+            answer, value = stat.query(chi, tau), self.problem.mean(chi)
+            if abs(answer - value) > tau * SLACK:
+                self.miss = Miss(asked, answer, value, tau)
+                raise _GiveUp
+            return answer
+
+        try:
+            self._script(ask)
+            good = epsilon <= self._epsilon * SLACK
+            self._too_loose = None if good else epsilon
+        except _GiveUp:
+            good = False
+        self._returned.add(good)
+        return TableConcept(self.problem.target.table == good)
+
+    def succeeded(self, hypothesis: Any) -> bool:
+        """Whether the reduction returned a good hypothesis. It must be one that this probe gave."""
+        right = (predictions(hypothesis, self.problem.points) > 0) == self.problem.target.table
+        if right.all() != right.any() or bool(right.all()) not in self._returned:
+            what = (
+                "is not one that the learner returned" if self._returned else "came from no learner"
+            )
+            raise Failure(f"Your hypothesis {what}.", IGNORES_LEARNER)
+        if not right.all() and self.miss is None:
+            message = (
+                f"You needed ε = {self._epsilon:g}, but asked the learner for {self._too_loose:g}."
+            )
+            raise Failure(message, WRONG_EPSILON)
+        return bool(right.all())
+
+
+def called_as_reduction(answer: Answer, with_rate: bool) -> Reduction:
+    """For a task that takes (learner, examples, epsilon, delta), and then perhaps a noise rate."""
+    return lambda *args: answer(*args[: 5 if with_rate else 4])
+
+
+def as_estimator(reduction: Reduction, epsilon: float = 0.2) -> Estimator:
+    """A reduction, run on a probe with one query, is an estimator of that query."""
+
+    def estimate(examples: ExampleOracle, case: Case) -> float:
+        probe = Probe(case.problem, lambda ask: ask(case.chi, case.tau), 1, case.tau, epsilon)
+        if probe.succeeded(reduction(probe, examples, epsilon, case.delta, case.rate)):
+            return case.value
+        assert probe.miss
+        return probe.miss.answer
+
+    return estimate
+
+
+@dataclass(frozen=True)
+class Run:
+    """The settings of a reduction's run on a probe."""
+
+    queries: int
+    tau: float
+    delta: float
+    eta: float
+    epsilon: float = 0.2
+
+    def __str__(self) -> str:
+        noise = f", η = {self.eta:g}" if self.eta else ""
+        return (
+            f"M = {self.queries}, τ = {self.tau:g}, ε = {self.epsilon:g}, δ = {self.delta:g}{noise}"
+        )
+
+
+def expect_survives(
+    answer: Answer,
+    reduction: Reduction,
+    problem: Problem,
+    script: Script,
+    run: Run,
+    about: str,
+    blame: Callable[[Miss], Mistake | None],
+    rng: Generator,
+    patience: int = 1,
+) -> None:
+    """The reduction gets a good hypothesis out of the probe, with probability 1 - delta."""
+
+    def trial() -> None:
+        probe = Probe(problem, script, run.queries, run.tau, run.epsilon)
+        examples = problem.examples(run.eta, rng)
+        with on(f"{run}; {about}."):
+            if not probe.succeeded(reduction(probe, examples, run.epsilon, run.delta, run.eta)):
+                assert probe.miss
+                miss = probe.miss
+                raise Failure(
+                    f"Query {miss.number} has the value {miss.value:.4f} and τ = {miss.tau:g}. "
+                    f"You answered {miss.answer:.4f}, so the learner's hypothesis is bad.",
+                    blame(miss),
+                )
+
+    expect_reliable(answer, trial, run.delta, patience)
+
+
+def _coins(problem: Problem, count: int, tau: float, ask: Ask) -> None:
+    half = np.arange(len(problem.weights)) % 2 == 0
+    chi = TableQuery(problem.agrees ^ half)
+    for _ in range(count):
+        ask(chi, tau)
+
+
+def repeating(problem: Problem, count: int, tau: float) -> Script:
+    """The same fair coin, `count` times."""
+    return partial(_coins, problem, count, tau)
+
+
+@lru_cache(maxsize=2)
+def _hadamard(k: int) -> NDArray[Any]:
+    return np.ones((1, 1)) if k == 0 else np.kron([[1.0, 1.0], [1.0, -1.0]], _hadamard(k - 1))
+
+
+def overfitting(problem: Problem, tau: float) -> Script:
+    """2^k fair coins, whose errors reveal how one sample departs from the distribution.
+
+    The last query then adds up every departure with the same sign.
+    """
+
+    def script(ask: Ask) -> None:
+        rows = _hadamard(problem.k)[1:]
+        errors = [ask(TableQuery(problem.agrees ^ (row < 0)), tau) - 0.5 for row in rows]
+        ask(TableQuery(problem.agrees ^ (np.array(errors) @ rows < 0)), tau)
+
+    return script

@@ -1,0 +1,78 @@
+"""Small learning problems whose every expectation is known exactly."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.arrays import Floats, Points
+from sqkit.examples import Cells, ExampleOracle, Sample
+from sqkit.grid import TableConcept, TableQuery, all_points
+from sqkit.queries import both_labels
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A target and weights on the first k variables. `salt` more variables are uniform noise."""
+
+    target: TableConcept
+    weights: Floats
+    salt: int = 0
+
+    @classmethod
+    def random(cls, k: int, rng: Generator, *, skewed: bool = False, salt: int = 0) -> Problem:
+        """Half of the points are positive. Skewed weights fall by up to 3 from point to point."""
+        weights = rng.permutation(3.0 ** -(np.arange(1 << k) % 4 * skewed))
+        return cls(TableConcept(rng.permutation(1 << k) % 2), weights / weights.sum(), salt)
+
+    @property
+    def k(self) -> int:
+        return len(self.weights).bit_length() - 1
+
+    @property
+    def d(self) -> int:
+        return self.k + self.salt
+
+    @cached_property
+    def points(self) -> Points:
+        """One point for each row of the target's table."""
+        return np.pad(all_points(self.k), ((0, 0), (0, self.salt)))
+
+    @cached_property
+    def agrees(self) -> Points:
+        """In a `TableQuery`'s shape: whether the label is the target's."""
+        return np.array([~self.target.table, self.target.table])
+
+    def chances(self, eta: float) -> Floats:
+        """The chance of each labelled point, in a `TableQuery`'s shape."""
+        return np.where(self.agrees, 1 - eta, eta) * self.weights
+
+    def mean(self, chi: TableQuery, eta: float = 0.0) -> float:
+        """The mean of chi when labels are flipped at rate eta."""
+        return float((self.chances(eta) * chi.table).sum())
+
+    def examples(self, eta: float, rng: Generator, listed: float = math.inf) -> ExampleOracle:
+        """An oracle for the problem. `listed` bounds the examples that get fresh salt."""
+        return _Examples(self, eta, rng, listed)
+
+
+class _Examples(ExampleOracle):
+    def __init__(self, problem: Problem, eta: float, rng: Generator, listed: float) -> None:
+        self._drawn_from = Cells(*both_labels(problem.points), problem.chances(eta).ravel())
+        self._problem, self._rng, self._listed = problem, rng, listed
+        self._open(problem.d)
+
+    def _draw(self, m: int) -> Sample:
+        sample, salt = self._drawn_from.draw(m, self._rng), self._problem.salt
+        # Past `listed`, the answer has broken its budget already. It gets counted examples with
+        # constant salt, so that this one mistake does not cost its marks for correctness as well.
+        if not salt or self.drawn + m > self._listed:
+            return sample
+        x, y = sample.rows()
+        packed = self._rng.integers(256, size=(m, (salt + 7) // 8), dtype=np.uint8)
+        x[:, self._problem.k :] = np.unpackbits(packed, axis=1, count=salt)
+        return Sample.unchecked(x, y, np.ones(m, dtype=np.int64), sample.order)

@@ -1,0 +1,140 @@
+"""The typed values that pass between a check and a student's code.
+
+Both engines copy every argument and result through `export` and `restore`, so a check only ever
+sees plain data and the kit's own classes. Anything else stays where it is, behind a handle.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence, Set
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from sqkit.concepts import CNF, DNF, Clause, Conjunction, DecisionList, Literal, Parity
+from sqkit.examples import Sample
+from sqkit.grid import Rectangle, TableConcept, TableQuery
+
+MAX_DEPTH = 12
+MAX_ITEMS = 1_000_000
+
+Tree = Any
+"""None, a bool, a number, a str, an array, or a list that starts with a tag."""
+
+
+class Malformed(Exception):
+    """A value is too large or too deep to pass, or a message is not one that `export` writes."""
+
+
+def _code(literal: Literal) -> int:
+    return 2 * literal.index + literal.positive
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _literal(code: int) -> Literal:
+    return Literal(code >> 1, bool(code & 1))
+
+
+def _codes(literals: Iterable[Literal]) -> list[int]:
+    return [_code(literal) for literal in literals]
+
+
+def _literals(codes: list[int]) -> list[Literal]:
+    return [_literal(code) for code in codes]
+
+
+# For each class of the kit: its fields, and how to build it again from them.
+_RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
+    Literal: (lambda v: [_code(v)], _literal),
+    Conjunction: (lambda v: [_codes(v.literals)], lambda codes: Conjunction(_literals(codes))),
+    Clause: (lambda v: [_codes(v.literals)], lambda codes: Clause(_literals(codes))),
+    CNF: (lambda v: [_codes(c.literals) for c in v.clauses], lambda *c: CNF(map(_literals, c))),
+    DNF: (lambda v: [_codes(t.literals) for t in v.terms], lambda *t: DNF(map(_literals, t))),
+    DecisionList: (
+        lambda v: [[[_code(test), label] for test, label in v.rules], v.default],
+        lambda rules, default: DecisionList([(_literal(c), b) for c, b in rules], default),
+    ),
+    Parity: (lambda v: [sorted(v.indices)], Parity),
+    Rectangle: (lambda v: [list(v.low), list(v.high), v.bits], Rectangle),
+    TableConcept: (lambda v: [v.table], TableConcept),
+    TableQuery: (lambda v: [_array(v.table)], TableQuery),
+    Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
+}
+_BUILDERS = {kind.__name__: build for kind, (_, build) in _RECORDS.items()}
+_CONTAINERS: dict[str, Callable[[Any], Any]] = {
+    "list": list,
+    "tuple": tuple,
+    "set": set,
+    "dict": dict,
+}
+_SCALARS = (type(None), bool, float, str)
+
+
+def _array(value: Any) -> Any:
+    kind = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}[value.dtype.kind]
+    return np.asarray(value, dtype=kind)
+
+
+def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
+    """`value` as a tree. `hold` makes a handle for each part that is not data."""
+    kind = type(value)
+    if kind in _SCALARS:
+        return value
+    if kind is int:
+        return value if abs(value) < 10**300 else np.inf if value > 0 else -np.inf
+    if kind in _RECORDS:
+        return [kind.__name__, *_RECORDS[kind][0](value)]
+    if depth > MAX_DEPTH:
+        raise Malformed(f"it is nested more than {MAX_DEPTH} deep")
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+        return _array(value) if value.ndim else _array(value).item()
+    if isinstance(value, np.ndarray):
+        return export(value.tolist(), hold, depth + 1)
+    for base, (fields, _) in _RECORDS.items():
+        if isinstance(value, base):
+            return [base.__name__, *fields(value)]
+    if isinstance(value, str):
+        return "".join(value)
+    if isinstance(value, Integral):
+        return export(int(value), hold)
+    if isinstance(value, Real | Decimal):
+        return float(value)
+    if isinstance(value, Mapping):
+        return _container("dict", value.items(), hold, depth)
+    if isinstance(value, Sequence | Set | Iterator | MappingView):
+        tag = "tuple" if isinstance(value, tuple) else "set" if isinstance(value, Set) else "list"
+        return _container(tag, value, hold, depth)
+    return hold(value)
+
+
+def _container(tag: str, members: Any, hold: Callable[[Any], Tree], depth: int) -> Tree:
+    listed = list(islice(members, MAX_ITEMS + 1))
+    if len(listed) > MAX_ITEMS:
+        raise Malformed(f"it has more than {MAX_ITEMS:,} items")
+    return [tag, *(export(member, hold, depth + 1) for member in listed)]
+
+
+def restore(tree: Tree, resolve: Callable[[list[Any]], Any], depth: int = 0) -> Any:
+    """The value that `tree` stands for; `resolve` reads handles. Raises only `Malformed`."""
+    if type(tree) in _SCALARS or type(tree) is np.ndarray:
+        return tree
+    if type(tree) is int and abs(tree) < 10**300:
+        return tree
+    if type(tree) is not list or not tree or type(tree[0]) is not str or depth > MAX_DEPTH + 1:
+        raise Malformed("it is not a typed value")
+    tag, *fields = tree
+    if len(fields) > MAX_ITEMS:
+        raise Malformed(f"it has more than {MAX_ITEMS:,} items")
+    try:
+        if tag in _CONTAINERS:
+            members = [restore(field, resolve, depth + 1) for field in fields]
+            if tag == "set":  # a set of sets comes back as one of frozensets
+                members = [frozenset(m) if type(m) is set else m for m in members]
+            return _CONTAINERS[tag](members)
+        return _BUILDERS[tag](*fields) if tag in _BUILDERS else resolve(tree)
+    except (TypeError, ValueError, LookupError, OverflowError) as problem:
+        raise Malformed(f"it is not a well-formed {tag[:40]}") from problem

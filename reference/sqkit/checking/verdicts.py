@@ -1,0 +1,91 @@
+"""How a check says no, and what is recorded of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A mistake that a check recognises by behaviour. The hint gives no answer away."""
+
+    name: str
+    hint: str
+
+
+class Failure(Exception):
+    """The answer broke its contract. The message gives instance, promise and outcome."""
+
+    def __init__(self, message: str, mistake: Mistake | None = None) -> None:
+        super().__init__(message)
+        self.message, self.mistake = message, mistake
+
+
+class Crash(Failure):
+    """The student's code raised. `handle` lets the same exception be raised again on their side."""
+
+    def __init__(self, message: str, mistake: Mistake | None, kind: str, handle: int) -> None:
+        super().__init__(message, mistake)
+        self.kind, self.handle = kind, handle
+
+
+class Stopped(Failure):
+    """The student's code was cut off in mid-call, so the check cannot go on or try again."""
+
+
+class GraderError(Exception):
+    """The grader could not reach a verdict. This never becomes a mark."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What an answer used, against its budget, as one parameter grew."""
+
+    resource: str
+    axis: str
+    theorem: float
+    x: tuple[float, ...]
+    used: tuple[float, ...]
+    budget: tuple[float, ...]
+
+    @property
+    def fitted(self) -> float:
+        """The slope of the least-squares line through the log-log plot."""
+        x, y = np.log(self.x), np.log([used or 1.0 for used in self.used])
+        x -= x.mean()
+        return float(x @ y / (x @ x))
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One check's verdict. `message` ends with the hint; `mistake` is that hint's name."""
+
+    name: str
+    task: str
+    kind: str
+    label: str
+    points: float
+    passed: bool
+    message: str = ""
+    mistake: str | None = None
+    hint: str | None = None
+    sweeps: tuple[Sweep, ...] = ()
+    public: bool = False
+    output: str = ""
+    false_alarm: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return self.points if self.passed else 0
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> CheckResult:
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        sweeps = tuple(
+            Sweep(**{**sweep, **{key: tuple(sweep[key]) for key in ("x", "used", "budget")}})
+            for sweep in fields["sweeps"]
+        )
+        return cls(**{**fields, "sweeps": sweeps})

@@ -1,0 +1,61 @@
+"""What the notebook's own cells call: the self-checks and the experiments."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from sqkit.checking.declare import public_checks
+from sqkit.checking.examiner import PUBLIC_SEED, Examiner
+from sqkit.checking.guest import CHECKING
+from sqkit.checking.local import LocalRuntime
+from sqkit.checking.text import report
+from sqkit.errors import ArgumentError
+
+
+class ChecksFailed(AssertionError):
+    """Some checks failed. Jupyter shows the message alone, with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+def _is_being_graded(namespace: dict[str, Any]) -> bool:
+    return CHECKING in namespace or os.environ.get("NBGRADER_EXECUTION") == "autograde"
+
+
+def self_check(assignment: str, task: str) -> None:
+    """Run a task's public checks on the calling notebook's functions, and plot what they use."""
+    namespace = inspect.stack(0)[1].frame.f_globals
+    if _is_being_graded(namespace):
+        return
+    tasks, checks = public_checks(assignment)
+    chosen = [check for check in checks if check.task == task]
+    if not chosen:
+        raise ArgumentError(f"The tasks of {assignment} are {', '.join(t.name for t in tasks)}.")
+    results = Examiner(LocalRuntime(namespace), None, PUBLIC_SEED).run(chosen)
+    passed = all(result.passed for result in results)
+    if passed:
+        print(report(results))
+    sweeps = [sweep for result in results for sweep in result.sweeps]
+    if sweeps and "NBGRADER_EXECUTION" not in os.environ and find_spec("matplotlib"):
+        from sqkit import plots
+
+        plots.show_sweeps(sweeps)
+    if not passed:
+        raise ChecksFailed(report(results))
+
+
+def experiment(run: Callable[[], None]) -> Callable[[], None]:
+    """Run the decorated function at once, unless the work is being imported, checked or graded."""
+    namespace = getattr(run, "__globals__", {})
+    wanted = namespace.get("__name__") == "__main__" and "NBGRADER_EXECUTION" not in os.environ
+    if wanted and not _is_being_graded(namespace):
+        try:
+            run()
+        except NotImplementedError:
+            print("This experiment runs your own code. Finish the tasks above, then run it again.")
+    return run

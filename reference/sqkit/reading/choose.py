@@ -1,0 +1,159 @@
+"""Finds the file that holds the work among everything a student has, and its helper modules."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from sqkit.reading.statements import split
+from sqkit.reading.work import (
+    MAX_CODE_CHARACTERS,
+    Unreadable,
+    Work,
+    decode,
+    parse_work,
+    read_bytes,
+)
+
+MAX_FILES = 2000
+MAX_TOTAL_BYTES = 200_000_000
+MAX_HELPER_CHARACTERS = 2_000_000
+
+NOT_WORK = frozenset({"sqkit", "__pycache__", "__MACOSX", "site-packages", "node_modules", "venv"})
+"""Folders that hold nothing of the student's own. Hidden files and folders are passed over too."""
+
+BOOKKEEPING = frozenset({"timestamp.txt", "submission_secret.txt"})
+
+Files = Mapping[str, bytes]
+"""A submission: each file's content, by its path with forward slashes."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The file to mark, why, and every other file for the assignment."""
+
+    work: Work
+    others: list[Work]
+    notes: list[str]
+    ambiguous: bool
+
+
+def is_clutter(path: str) -> bool:
+    """Whether a relative path is in, or is, something that is never a student's work."""
+    return any(part in NOT_WORK or part.startswith(".") for part in PurePosixPath(path).parts)
+
+
+def read_folder(folder: Path, depth: int = 20) -> dict[str, bytes]:
+    """The files of a submission that could be work, down to `depth` folders. Links are ignored."""
+    files: dict[str, bytes] = {}
+    total = 0
+    for parent, folders, names in os.walk(folder):
+        here = Path(parent).relative_to(folder)
+        folders[:] = sorted(
+            name
+            for name in folders
+            if len(here.parts) < depth
+            and not is_clutter(name)
+            and not Path(parent, name, "pyvenv.cfg").exists()
+        )
+        for name in sorted(names):
+            path = Path(parent, name)
+            if is_clutter(name) or name in BOOKKEEPING or path.is_symlink() or not path.is_file():
+                continue
+            if path.suffix.lower() in (".ipynb", ".py") or _could_be_text(path):
+                data = files[(here / name).as_posix()] = read_bytes(path)
+                total += len(data)
+            if len(files) > MAX_FILES or total > MAX_TOTAL_BYTES:
+                raise Unreadable(
+                    f"The folder holds over {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**6} MB."
+                )
+    return files
+
+
+def _could_be_text(path: Path) -> bool:
+    if path.suffix.lower() in (".html", ".pdf", ".csv", ".data") or path.stat().st_size > 10**7:
+        return False
+    with path.open("rb") as file:
+        return b"\0" not in file.read(4096)
+
+
+def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
+    """The file in which the most tasks are worked on. Raises `Unreadable` if there is none."""
+    works, damaged = [], []
+    defines = re.compile(rf"def\s+({'|'.join(tasks)})\s*\(".encode())
+    for name, data in files.items():
+        expected = name.lower().endswith((".ipynb", ".py"))
+        if is_clutter(name) or not (expected or defines.search(data)):
+            continue
+        try:
+            work = parse_work(name, data, tasks)
+        except Unreadable as problem:
+            if name.lower().endswith(".ipynb") or (expected and not name.endswith("__init__.py")):
+                damaged.append(str(problem))
+            continue
+        if work.defines_a_task:
+            works.append(work)
+    works.sort(key=lambda work: _rank(work, assignment))
+    # Beside an untouched stub, a damaged file is probably where the work was.
+    if damaged and not (works and works[0].answers):
+        raise Unreadable(" ".join(damaged[:3]))
+    if not works:
+        raise Unreadable(f"No notebook or Python file defines any task of {assignment}.")
+    best, *others = works
+    best.helpers = helpers_of(best, files) | best.helpers
+    rivals = [other.name for other in others if _rivals(other, best)]
+    notes = [f"Not marked: {message}" for message in damaged[:3]]
+    if others:
+        done = f"{len(best.answers)} of {len(best.tasks)} tasks"
+        notes.append(f"Marked {best.name}, which has work on {done}; no other file has more.")
+    if rivals:
+        notes.append(f"Not marked: {', '.join(rivals[:5])}, with different work on some tasks.")
+    return Choice(best, others, notes, ambiguous=bool(rivals or damaged))
+
+
+def _rank(work: Work, assignment: str) -> tuple[int, bool, bool, int, str]:
+    """Never by time of change, which a download does not keep: self-checks and marks must agree."""
+    path = PurePosixPath(work.name)
+    return (
+        -len(work.answers),
+        path.stem != assignment,
+        not work.is_notebook,
+        len(path.parts),
+        work.name,
+    )
+
+
+def _rivals(other: Work, best: Work) -> bool:
+    if other.name.endswith(".py") and PurePosixPath(other.name).name in best.helpers:
+        return False
+    if other.answers.keys() - best.answers.keys():
+        return True
+    return len(other.answers) == len(best.answers) and other.answers != best.answers
+
+
+def helpers_of(work: Work, files: Files) -> dict[str, str]:
+    """The modules and packages beside `work` that it imports, directly or through one another."""
+    parent = PurePosixPath(work.name).parent
+    beside: dict[str, list[str]] = {}
+    for name in files:
+        path = PurePosixPath(name)
+        if path.suffix == ".py" and name != work.name and path.is_relative_to(parent):
+            module = path.relative_to(parent).parts[0].removesuffix(".py")
+            beside.setdefault(module, []).append(name)
+    helpers: dict[str, str] = {}
+    waiting = [module for statement in work.statements for module in statement.modules]
+    while waiting:
+        for name in beside.pop(waiting.pop(), []):
+            source = helpers[PurePosixPath(name).relative_to(parent).as_posix()] = decode(
+                files[name]
+            )
+            if (
+                len(source) > MAX_CODE_CHARACTERS
+                or sum(map(len, helpers.values())) > MAX_HELPER_CHARACTERS
+            ):
+                raise Unreadable(f"The modules that {work.name} imports are too large.")
+            waiting += [module for each in split(source, name)[0] for module in each.modules]
+    return helpers

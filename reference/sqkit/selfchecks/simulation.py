@@ -1,0 +1,105 @@
+"""The tasks of `simulation`, and their public checks."""
+
+from numpy.random import Generator
+
+from sqkit.checking import SAMPLE_USAGE, Answer, Task, check
+from sqkit.checking.estimators import expect_enough_examples, varied_cases
+from sqkit.selfchecks import simulation_claims as claims
+from sqkit.selfchecks.simulation_claims import BUDGET, estimator_of
+
+_ONE = rf"One call may draw at most ${BUDGET}\ln(4/\delta)/"
+_ALL = rf"One call may draw at most ${BUDGET}M\ln(4M/\delta)/"
+_LEARNERS = (
+    " Here $M$ is `learner.max_queries(d, epsilon)`, and $\\tau$ is "
+    "`learner.min_tolerance(d, epsilon)`."
+)
+
+TASKS = [
+    Task("estimate_query", _ONE + r"\tau^2$ examples."),
+    Task("pac_from_sq", _ALL + r"\tau^2$ examples in all." + _LEARNERS),
+    Task("decompose"),
+    Task("estimate_noisy_query", _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$."),
+    Task("rcn_from_sq", _ALL + r"(\tau s)^2$ examples in all, where $s = 1 - 2\eta$." + _LEARNERS),
+]
+
+_SWEEPS = ([0.2, 0.05, 0.01], [0.01, 1e-4, 1e-10], [0.3, 0.4, 0.45], [2, 6, 20])
+
+
+@check(task="estimate_query")
+def clean_estimates(answer: Answer, rng: Generator) -> None:
+    """Estimates several kinds of query within tau."""
+    claims.expect_estimates(answer, [(2, 0.02, 0.0)], rng)
+
+
+@check(task="estimate_query")
+def clean_confidence(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples for a tiny delta."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.0)], rng)
+
+
+@check(task="estimate_query", kind=SAMPLE_USAGE)
+def clean_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="pac_from_sq")
+def pac_answers(answer: Answer, rng: Generator) -> None:
+    """Answers a learner's queries within their tolerances, and returns its hypothesis."""
+    claims.expect_estimates(answer, [(2, 0.02, 0.0)], rng)
+    claims.expect_own_tolerances(answer, 0.0, rng)
+
+
+@check(task="pac_from_sq")
+def pac_many_queries(answer: Answer, rng: Generator) -> None:
+    """Gets all of a learner's 100 queries right at once."""
+    claims.expect_union_bound(answer, 100, 0.0, rng)
+
+
+@check(task="pac_from_sq", kind=SAMPLE_USAGE)
+def pac_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="decompose")
+def parts_add_up(answer: Answer, rng: Generator) -> None:
+    """Gives f and g with f + g·y = chi, for several kinds of query."""
+    claims.expect_decomposes(answer, varied_cases(2, 0.1, 0.0, rng), rng)
+
+
+@check(task="estimate_noisy_query")
+def noisy_estimates(answer: Answer, rng: Generator) -> None:
+    """Estimates the clean value of several kinds of query, at noise rate 0.2."""
+    claims.expect_estimates(answer, [(2, 0.02, 0.2)], rng)
+
+
+@check(task="estimate_noisy_query")
+def noisy_confidence(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples for a tiny delta, at noise rate 0.4."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.4)], rng)
+
+
+@check(task="estimate_noisy_query", kind=SAMPLE_USAGE)
+def noisy_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+
+
+@check(task="rcn_from_sq")
+def rcn_answers(answer: Answer, rng: Generator) -> None:
+    """Answers a learner's queries within their tolerances, at noise rate 0.2."""
+    claims.expect_estimates(answer, [(2, 0.02, 0.2)], rng)
+    claims.expect_own_tolerances(answer, 0.2, rng)
+
+
+@check(task="rcn_from_sq")
+def rcn_many_queries(answer: Answer, rng: Generator) -> None:
+    """Gets all of a learner's 100 queries right at once, at noise rate 0.3."""
+    claims.expect_union_bound(answer, 100, 0.3, rng)
+
+
+@check(task="rcn_from_sq", kind=SAMPLE_USAGE)
+def rcn_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    claims.expect_sample_budget(answer, *_SWEEPS, rng)
