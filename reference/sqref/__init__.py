@@ -1,7 +1,8 @@
 """The reference library: the course's learners and reductions, with tight constants."""
 
 from sqkit.learners import decision_list_learner, threshold_learner
-from sqref import bounds
+from sqkit.selfchecks.pac_search import search_three_term_dnf
+from sqref import bounds, pac_bounds
 from sqref.conjunctions import (
     conjunction_learner,
     harmful_literals,
@@ -14,6 +15,18 @@ from sqref.conjunctions import (
 from sqref.estimates import decompose, estimate_noisy_query, estimate_query, estimate_with_guess
 from sqref.grids import additive_grid, noise_grid
 from sqref.kcnf import kcnf_learner
+from sqref.pac import (
+    dnf_to_cnf,
+    eliminate,
+    eliminate_clauses,
+    learn_kcnf,
+    learn_three_term_dnf,
+    learn_three_term_dnf_properly,
+    pac_conjunction,
+    pac_rectangle,
+    tightest_rectangle,
+)
+from sqref.pac_bounds import occam_size, three_term_sizes
 from sqref.planning import ExampleLearner, Plan, from_sq, plan
 from sqref.rectangles import rectangle_learner
 from sqref.selection import select_hypothesis, true_error
@@ -28,6 +41,9 @@ __all__ = [
     "conjunction_learner",
     "decision_list_learner",
     "decompose",
+    "dnf_to_cnf",
+    "eliminate",
+    "eliminate_clauses",
     "estimate_noisy_query",
     "estimate_query",
     "estimate_with_guess",
@@ -36,17 +52,27 @@ __all__ = [
     "kcnf_learner",
     "learn_conjunction",
     "learn_conjunction_by_significance",
+    "learn_kcnf",
     "learn_noisy_conjunction",
+    "learn_three_term_dnf",
+    "learn_three_term_dnf_properly",
     "lecture_conjunction_learner",
     "noise_grid",
+    "occam_size",
+    "pac_bounds",
+    "pac_conjunction",
     "pac_from_sq",
+    "pac_rectangle",
     "plan",
     "rcn_from_sq",
     "rcn_from_sq_unknown_noise",
     "rectangle_learner",
+    "search_three_term_dnf",
     "select_hypothesis",
     "significant_literals",
     "simulate",
+    "three_term_sizes",
     "threshold_learner",
+    "tightest_rectangle",
     "true_error",
 ]
