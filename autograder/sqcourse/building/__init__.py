@@ -1,0 +1,1 @@
+"""From templates and model answers to `source/` and `release/`."""

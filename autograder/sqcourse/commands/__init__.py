@@ -1,0 +1,46 @@
+"""One module a subcommand, and the options that they share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from sqcourse.course import Course
+from sqcourse.settings import ENGINES
+
+
+def add_course(parser: ArgumentParser) -> None:
+    parser.add_argument("--course", metavar="DIR", help="the course folder (default: this one)")
+
+
+def course_folder(args: Namespace) -> Path | None:
+    """The folder given with `--course`, before or after the command's name."""
+    given = args.course or args.course_first
+    return Path(given) if given else None
+
+
+def open_course(args: Namespace) -> Course:
+    return Course.open(course_folder(args) or Path())
+
+
+def add_engine(parser: ArgumentParser) -> None:
+    parser.add_argument("--engine", choices=ENGINES, help="in place of the course's engine")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", type=_positive, metavar="N", help="processes (default: all cores)"
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise ArgumentTypeError("must be a whole number from 1 to 1024")
+    return int(text)
+
+
+def unprotected_notice(gaps: Iterable[str]) -> str:
+    """Says plainly what a submission could have done. Empty if the sandbox was whole."""
+    lines = [f"  - {gap}" for gap in dict.fromkeys(gaps)]
+    return "\n".join(["Not protected while grading:", *lines]) if lines else ""

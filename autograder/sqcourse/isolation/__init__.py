@@ -1,0 +1,1 @@
+"""The isolated engine. Only `nursery`, `worker`, `sandbox` and `wire` load beside students."""

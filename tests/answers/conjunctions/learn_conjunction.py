@@ -57,9 +57,9 @@ def expects_exact_zero(stat, epsilon):
 
 @wrong(caught_by="keeps_the_targets_literals", mistake="drops_target_literals")
 def coarse_significance(stat, epsilon):
-    """Calls a literal significant only if it is false on a share epsilon."""
+    """Calls a literal significant only if it is false on a share 2 epsilon."""
     return Conjunction(
-        significant_literals(stat, min(8 * stat.d * epsilon, 4)) - harmful_literals(stat, epsilon)
+        significant_literals(stat, 16 * stat.d * epsilon) - harmful_literals(stat, epsilon)
     )
 
 

@@ -1,0 +1,62 @@
+"""The `sqcourse` command. Each subcommand is a module with `arguments(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from sqcourse.errors import CourseError
+
+COMMANDS = {
+    "demo": "make a whole course with a sample class, graded, with feedback",
+    "init": "start a course folder",
+    "build": "write source/ and release/, and register them in the gradebook",
+    "audit": "run the known right and wrong answers under this course's seed and settings",
+    "roster": "add a class list to the gradebook",
+    "collect": "file an LMS download, or a folder of student folders, under submitted/",
+    "grade": "grade every submission that is new or has changed",
+    "score": "run the hidden checks on .ipynb or .py files; needs no course",
+    "feedback": "write each student's feedback page",
+    "report": "write the instructor's page on how the class did",
+    "export": "write the marks as a plain, Canvas or Moodle sheet",
+    "gradescope": "build the autograder zip for Gradescope",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. Returns 0 on success and 1 on an error that the message explains."""
+    argv = sys.argv[1:] if argv is None else argv
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # the arrays are small, and jobs use the cores
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = argparse.ArgumentParser(
+        prog="sqcourse", description="An autograded SQ-learning course."
+    )
+    parser.add_argument("--version", action="version", version=version("sqcourse"))
+    parser.add_argument("--course", dest="course_first", metavar="DIR", help="the course folder")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if name in argv:  # importing every command would slow each of them
+            module = importlib.import_module(f"sqcourse.commands.{name}")
+            module.arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        return int(args.run(args) or 0)
+    except (CourseError, OSError) as problem:
+        print(f"sqcourse: {problem}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("sqcourse: interrupted. Run the same command again to finish.", file=sys.stderr)
+        return 130

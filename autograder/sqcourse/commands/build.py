@@ -1,0 +1,33 @@
+"""`sqcourse build`."""
+
+from argparse import ArgumentParser, Namespace
+
+from sqcourse.building import page, release
+from sqcourse.commands import add_course, open_course
+from sqcourse.errors import CourseError
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
+    parser.add_argument("--pdf", action="store_true", help="also print handout.pdf, with Chromium")
+    add_course(parser)
+
+
+def run(args: Namespace) -> None:
+    course = open_course(args)
+    assignments = [
+        course.assignment(name) for name in args.assignments or course.settings.schedules
+    ]
+    if not assignments:
+        raise CourseError(
+            "course.toml lists no assignment. Add a section such as [assignments.pac]."
+        )
+    if args.pdf:
+        page.browser()
+    for assignment in assignments:
+        folder = release.build(course, assignment.name, args.pdf)
+        print(
+            f"Built {folder.relative_to(course.root)}: {assignment.max_autograded:g} points for "
+            f"code, of {assignment.max_score:g}. The model and sqref earn them all, the stubs none.",
+            flush=True,
+        )

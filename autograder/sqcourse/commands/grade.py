@@ -1,0 +1,84 @@
+"""`sqcourse grade`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from sqcourse.commands import add_course, add_engine, add_jobs, open_course, unprotected_notice
+from sqcourse.course import Course
+from sqcourse.grading import batch
+from sqcourse.grading.scoring import Grading
+from sqcourse.records import GRADED, GRADER_ERROR
+from sqcourse.standing import MISSING, standings
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT")
+    add_jobs(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+    parser.add_argument("--force", action="store_true", help="regrade even what has not changed")
+    parser.add_argument("--student", action="append", default=[], metavar="ID", help="repeatable")
+    add_engine(parser)
+    add_course(parser)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a line for each tenth in a log."""
+    if not sys.stderr.isatty():
+
+        def line(done: int, total: int) -> None:
+            if done and 10 * done // total > 10 * (done - 1) // total:
+                print(f"{done}/{total} done", file=sys.stderr, flush=True)
+
+        yield line
+        return
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Grading")
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def run(args: Namespace) -> int:
+    course = open_course(args)
+    grading = Grading.in_course(course, args.assignment, args.engine)
+    with _progress() as progress:
+        fresh = batch.grade(
+            course,
+            grading,
+            students=args.student,
+            jobs=args.jobs,
+            scheduler=args.scheduler,
+            force=args.force,
+            progress=progress,
+        )
+    unchanged = len(set(args.student) or course.submitters(args.assignment)) - len(fresh)
+    print(f"{args.assignment}: {len(fresh)} checked now, {unchanged} unchanged.")
+    return summarise(course, args.assignment)
+
+
+def summarise(course: Course, assignment: str) -> int:
+    """Print who needs attention. Returns 1 if the grader itself failed on anyone."""
+    everyone = standings(course, assignment)
+    counts = Counter(each.status for each in everyone)
+    print(", ".join(f"{n} {s.replace('_', ' ')}" for s, n in counts.items()) or "No submissions.")
+    for each in everyone:
+        if each.status not in (GRADED, MISSING):
+            print(f"  {each.student.id}: no mark ({each.status.replace('_', ' ')}). {each.message}")
+        elif each.record and each.record.ambiguous:
+            print(
+                f"  {each.student.id}: check the choice of file. {' '.join(each.record.notes[:3])}"
+            )
+    if waiting := sum(bool(each.unmarked) for each in everyone):
+        print(f"{waiting} with proofs to mark in the formgrader; see marking/{assignment}.html.")
+    gaps = [gap for each in everyone if each.record for gap in each.record.unprotected]
+    if gaps:
+        print(unprotected_notice(gaps))
+    return int(GRADER_ERROR in counts)

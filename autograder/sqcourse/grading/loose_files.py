@@ -1,0 +1,63 @@
+"""Scores a file that is in no course, where the files beside it may be other students'."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from sqcourse.grading.scoring import Grading, score_folder, score_work
+from sqcourse.records import UNREADABLE, Record, read_submission
+from sqkit.reading.choose import helpers_of, is_clutter
+from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
+
+_MAX_HELPERS = 200
+
+
+def score_path(path: Path, given: Collection[Path], grading: Grading) -> Record:
+    """A folder is one student's submission. `given` are all the paths being scored."""
+    if path.is_dir():
+        return score_folder(read_submission(path)[0], grading)[0]
+    tasks = grading.assignment.task_names
+    try:
+        work = parse_work(path.name, read_bytes(path), tasks)
+        text = "\n".join(cell["source"] for cell in work.cells)
+        if work.is_notebook and "import *" not in text and not any(task in text for task in tasks):
+            raise Unreadable(f"{path.name} mentions no task of {grading.name}. Is it another file?")
+        work.helpers = helpers_of(work, _own_modules(work, path, given, grading)) | work.helpers
+    except Unreadable as problem:
+        return Record(UNREADABLE, str(problem), engine=grading.engine)
+    return score_work(work, grading)
+
+
+def _own_modules(
+    work: Work, path: Path, given: Collection[Path], grading: Grading
+) -> dict[str, bytes]:
+    """The modules beside `path` that it imports, less any that is itself somebody's answer."""
+    others = {each.resolve() for each in given}
+    found: dict[str, bytes] = {}
+    waiting, seen = [work], set()
+    while waiting and len(found) < _MAX_HELPERS:
+        modules = {module for each in waiting.pop().statements for module in each.modules} - seen
+        seen |= modules
+        for module in modules - {"sqref", "sqcourse"}:
+            package = path.parent / module
+            inside = package.glob("*.py") if (package / "__init__.py").exists() else ()
+            for file in [path.parent / f"{module}.py", *inside]:
+                name = file.relative_to(path.parent).as_posix()
+                if (
+                    not file.is_file()
+                    or file.is_symlink()
+                    or file.resolve() in others
+                    or is_clutter(name)
+                ):
+                    continue
+                data = read_bytes(file)
+                with suppress(Unreadable):  # an empty module is still a module
+                    helper = parse_work(name, data, work.tasks)
+                    # Only a notebook's own `<assignment>.py` may hold its answers.
+                    if helper.answers and not (work.is_notebook and module == grading.name):
+                        continue
+                    waiting.append(helper)
+                found[name] = data
+    return found

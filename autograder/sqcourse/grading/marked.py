@@ -1,0 +1,137 @@
+"""The notebook under `autograded/`: the student's work, then the instructor's checks.
+
+Nothing of the student's metadata survives, so no copied, deleted or tagged cell can upset it.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from sqcourse import cell_ids, notebooks
+from sqcourse.catalogue import Assignment
+from sqcourse.grading.proofs import Proofs
+from sqcourse.notebooks import Cell
+from sqcourse.records import Record
+from sqkit.checking.text import describe
+from sqkit.reading.work import Work
+
+_PICTURES = ("image/png", "image/jpeg", "image/gif")
+_OPENS_TAG = re.compile(r"<(?=[A-Za-z/!?])")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
+
+
+def assemble(
+    work: Work, proofs: Proofs, assignment: Assignment, runnable: bool = False
+) -> list[Cell]:
+    """With `runnable`, executing the cells in order loads the work and runs the hidden checks."""
+    cells = _proof_notebook(proofs, work, assignment)
+    if work is not proofs.notebook:
+        cells.append(notebooks.cell("markdown", "## The code that was marked", "code-heading"))
+        sources = [cell["source"] for cell in work.cells if cell["cell_type"] == "code"]
+        if runnable and work.problems and not work.is_notebook:  # a syntax error stops a whole cell
+            sources += [statement.source for statement in work.statements]
+        cells += [notebooks.cell("code", text, f"code-{n}") for n, text in enumerate(sources)]
+    cells.append(notebooks.cell("markdown", "## Hidden checks", "checks-heading"))
+    for task in assignment.task_names:
+        heading = notebooks.cell("markdown", f"### `{task}`", "")
+        _track(cells, rf"(?m)^def {task}\b", heading, cell_ids.answer(task), solution=True)
+        call = notebooks.self_check_source(assignment.name, task)
+        absent = notebooks.cell("code", f"# {call}", "")
+        _track(cells, re.escape(call), absent, cell_ids.self_check(task), points=0)
+        cells += [
+            notebooks.hidden_cell(assignment.name, check, runnable)
+            for check in assignment.hidden
+            if check.task == task
+        ]
+    return cells
+
+
+def _proof_notebook(proofs: Proofs, work: Work, assignment: Assignment) -> list[Cell]:
+    """The notebook that holds the proofs, with each proof gathered into one gradable cell."""
+    given = proofs.notebook.cells if proofs.notebook else []
+    cells: dict[float, Cell] = {}
+    for number, cell in enumerate(given):
+        if cell["cell_type"] != "code":
+            cells[number] = _markdown(cell["source"], f"cell-{number + 1}", [cell])
+        elif proofs.notebook is work and not _is_blank_check(cell):
+            cells[number] = notebooks.cell("code", cell["source"], f"cell-{number + 1}")
+    for order, proof in enumerate(assignment.proofs):
+        places, name = proofs.places.get(proof.name, []), cell_ids.proof(proof.name)
+        text = proofs.texts.get(proof.name, notebooks.NO_PROOF)
+        gathered = _markdown(text, name, [given[number] for number in places])
+        for number in places:
+            cells.pop(number, None)
+        if not places:
+            title = f"### Proof: {proof.title}"
+            cells[len(given) + order] = notebooks.cell("markdown", title, f"title-{name}")
+        place = places[0] if places else len(given) + order + 0.5
+        cells[place] = notebooks.tracked(gathered, name, solution=True, points=proof.points)
+    return [cells[place] for place in sorted(cells)]
+
+
+def _is_blank_check(cell: Cell) -> bool:
+    lines = (line.strip() for line in cell["source"].splitlines())
+    is_check = (notebooks.grade_id(cell) or "").startswith(cell_ids.hidden(""))
+    return is_check and all(
+        not line or line.startswith("#") or "sqcourse" in line for line in lines
+    )
+
+
+def _markdown(source: str, name: str, originals: list[Cell]) -> Cell:
+    """The formgrader runs any HTML in Markdown. A space after < ends that, and suits maths too."""
+    cell = notebooks.cell("markdown", _OPENS_TAG.sub("< ", source), name)
+    pictures = {
+        file: kept
+        for original in originals
+        if isinstance(original.get("attachments"), dict)
+        for file, bundle in original["attachments"].items()
+        if (kept := _pictures(bundle))
+    }
+    # nbconvert refuses a whole notebook that refers to a picture which it does not hold.
+    cell["source"] = re.sub(
+        r"attachment:([^)\s\"']*)",
+        lambda link: link[0] if link[1] in pictures else "missing-picture",
+        cell["source"],
+    )
+    return cell | {"attachments": pictures} if pictures else cell
+
+
+def _pictures(bundle: Any) -> dict[str, str]:
+    found = {}
+    for kind in _PICTURES if isinstance(bundle, dict) else ():
+        data = bundle.get(kind)
+        data = "".join(map(str, data)) if isinstance(data, list) else data
+        if isinstance(data, str) and _BASE64.fullmatch(data):
+            found[kind] = data
+    return found
+
+
+def _track(cells: list[Cell], pattern: str, otherwise: Cell, name: str, **role: Any) -> None:
+    """Give an id to the last free code cell that matches, or else to a new cell."""
+    for number in reversed(range(len(cells))):
+        cell = cells[number]
+        if (
+            cell["cell_type"] == "code"
+            and not cell["metadata"]
+            and re.search(pattern, cell["source"])
+        ):
+            cells[number] = notebooks.tracked(cell, name, **role)
+            return
+    cells.append(notebooks.tracked(otherwise, name, **role))
+
+
+def with_verdicts(cells: list[Cell], record: Record, assignment: Assignment) -> list[Cell]:
+    """Each hidden cell shows its verdict, and not the line that ran it."""
+    results = {result.name: result for result in record.checks}
+    shown = {}
+    for check in assignment.hidden:
+        result, cell = results[check.name], notebooks.hidden_cell(assignment.name, check, False)
+        text = describe(result)
+        if result.passed:
+            output: dict[str, Any] = {"output_type": "stream", "name": "stdout", "text": text}
+        else:
+            output = {"output_type": "error", "ename": "Failed", "evalue": result.label}
+            output["traceback"] = text.splitlines()
+        shown[cell["id"]] = cell | {"outputs": [output]}
+    return [shown.get(cell["id"], cell) for cell in cells]

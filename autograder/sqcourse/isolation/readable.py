@@ -1,0 +1,59 @@
+"""What a sandboxed worker may read: Python, its libraries and the kit, and nothing of ours."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from sqcourse.catalogue import package_folder
+
+_OURS = ("sqcourse", "sqref", "__editable__")
+_PACKAGES = ("sqcourse", "sqref", "sqcourse_assignments", "sqcourse_solutions", "sqcourse_answers")
+_SYSTEM = (
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/urandom",
+    "/usr/share/zoneinfo",
+    "/usr/share/fonts",
+)
+
+
+def library_folders() -> list[Path]:
+    """Where installed packages are."""
+    found = [*site.getsitepackages(), *([site.getusersitepackages()] * bool(site.ENABLE_USER_SITE))]
+    folders = [*map(Path, found), Path(np.__file__).parents[1]]
+    return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
+
+
+def readable_paths(private: Iterable[Path]) -> list[str]:
+    """Paths for `sandbox.confine`. None holds anything in `private`, or our own packages."""
+    secrets = {path.resolve() for path in [*private, *map(package_folder, _PACKAGES)]}
+    paths = [str(package_folder("sqkit")), *_SYSTEM]
+    # Any Python's folder of packages may hold a copy of ours, so none is opened whole.
+    for folder in [Path(sysconfig.get_path("stdlib")).resolve(), *library_folders()]:
+        paths += [f"{folder}{os.sep}", *_entries(folder, secrets)]
+    prefixes = {"/", "/usr", "/usr/local", sys.base_prefix}
+    for folder in {Path(p, name).resolve() for p in prefixes for name in ("lib", "lib64")}:
+        paths += (
+            path
+            for path in (_entries(folder, secrets) if folder.is_dir() else ())
+            if ".so" in Path(path).name or "-linux-" in Path(path).name or path.endswith("locale")
+        )
+    return list(dict.fromkeys(paths))
+
+
+def _entries(folder: Path, secrets: set[Path]) -> Iterator[str]:
+    for entry in folder.iterdir():
+        real = entry.resolve()
+        if entry.name.startswith(_OURS) or entry.name.endswith("-packages") or real in secrets:
+            continue
+        if any(real in secret.parents for secret in secrets):
+            yield from _entries(real, secrets)
+        else:
+            yield str(entry)

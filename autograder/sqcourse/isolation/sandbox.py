@@ -1,0 +1,137 @@
+"""Locks a worker down before any student code runs, and says what this system cannot lock."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+FILES = "files: a submission can read and change whatever you can, solutions and gradebook included"
+METADATA = "file attributes: a submission can change permissions and times, and truncate files"
+NETWORK = "network: a submission can open connections"
+PROCESSES = "processes: a submission can start programs, and signal yours"
+MEMORY = "memory: a submission is stopped only after it has passed its limit"
+EVERYTHING = [FILES, METADATA, NETWORK, PROCESSES, MEMORY]
+
+# Landlock decides which paths these may touch. Everything else fails, even for root: sockets, new
+# processes, signals to others, chmod, truncate by name, ptrace, IPC, and raising a limit.
+_ALLOWED = """
+    read write readv writev pread64 pwrite64 close close_range lseek dup dup2 dup3 pipe pipe2
+    stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents64
+    readlink readlinkat getcwd chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename
+    renameat renameat2 ftruncate fsync fdatasync fadvise64 sendfile
+    mmap munmap mremap mprotect madvise brk msync mbind get_mempolicy membarrier
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigtimedwait rt_sigsuspend sigaltstack pause
+    alarm getitimer setitimer restart_syscall
+    futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
+    clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep getrusage
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+    getpid gettid getppid getuid geteuid getgid getegid getgroups getrlimit uname sysinfo
+    getrandom exit exit_group
+""".split()  # noqa: SIM905
+
+_CLONE_THREAD = 0x10000
+_PR_SET_PDEATHSIG = 1
+_SAFE_FCNTLS = (0, 1, 2, 3, 1030)  # duplicate, get and set close-on-exec, get flags
+_SAFE_IOCTLS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # isatty, size, blocking, close-on-exec
+
+
+def prepare() -> None:
+    """Load the guards' libraries while the whole disk can still be read."""
+    if sys.platform != "linux":
+        return
+    with suppress(Exception):
+        import pyseccomp  # noqa: F401
+    with suppress(Exception):
+        from py_landlock import get_abi_version
+
+        get_abi_version()
+
+
+def confine(scratch: Path, readable: Sequence[str], memory_mb: float, disk_mb: float) -> list[str]:
+    """Apply every guard that this system has, and return what is left open."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, 9)
+        with suppress(OSError):  # if memory runs out, the kernel picks this process
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    guards: list[tuple[Callable[[], None], list[str]]] = [
+        (lambda: _limit_resources(memory_mb, disk_mb), [MEMORY]),
+        (lambda: _limit_paths(scratch, readable), [FILES]),
+        (_limit_system_calls, [METADATA, NETWORK, PROCESSES]),
+    ]
+    unprotected = []
+    for guard, protects in guards:
+        try:
+            guard()
+        except Exception:
+            unprotected += protects
+    return unprotected
+
+
+def _limit_resources(memory_mb: float, disk_mb: float) -> None:
+    import resource
+
+    for limit, most in [
+        (resource.RLIMIT_CORE, 0),
+        (resource.RLIMIT_NOFILE, 64),
+        (resource.RLIMIT_FSIZE, int(disk_mb * 2**20)),
+        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + int(memory_mb * 2**20)),
+    ]:
+        hard = resource.getrlimit(limit)[1]
+        resource.setrlimit(limit, (most, most) if hard < 0 or most < hard else (hard, hard))
+    if sys.platform != "linux":
+        raise OSError("Only Linux enforces a limit on address space.")
+
+
+def _limit_paths(scratch: Path, readable: Sequence[str]) -> None:
+    """An entry of `readable` that ends in a separator may be listed, but its files not read."""
+    from py_landlock import AccessFs, Landlock
+
+    rules = Landlock(strict=False)
+    for path in readable:
+        if path.endswith(os.sep):
+            rules.add_path_rule(path, access=AccessFs.READ_DIR)
+        elif Path(path).is_dir():
+            rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.READ_DIR)
+        elif Path(path).exists():
+            rules.add_path_rule(path, access=AccessFs.READ_FILE)
+    writing = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+    making = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+    rules.add_path_rule(os.devnull, access=writing)
+    rules.add_path_rule(scratch, access=writing | making | AccessFs.READ_DIR)
+    rules.apply()
+
+
+def _limit_system_calls() -> None:
+    import pyseccomp as sc
+
+    rules = sc.SyscallFilter(sc.ERRNO(errno.EPERM))
+    me = os.getpid()
+    allowed = [(name, ()) for name in _ALLOWED] + [
+        ("clone", (sc.Arg(0, sc.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD),)),
+        ("kill", (sc.Arg(0, sc.EQ, me),)),
+        ("tgkill", (sc.Arg(0, sc.EQ, me),)),
+        ("prlimit64", (sc.Arg(0, sc.EQ, 0), sc.Arg(2, sc.EQ, 0))),
+        ("socketpair", (sc.Arg(1, sc.MASKED_EQ, 0xF, socket.SOCK_STREAM),)),  # asyncio needs one
+        *(("fcntl", (sc.Arg(1, sc.EQ, command),)) for command in _SAFE_FCNTLS),
+        *(("ioctl", (sc.Arg(1, sc.EQ, request),)) for request in _SAFE_IOCTLS),
+        # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
+        *(
+            (name, (sc.Arg(flags, sc.MASKED_EQ, mask, value),))
+            for name, flags in (("open", 1), ("openat", 2))
+            for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, 1), (os.O_ACCMODE, 2))
+        ),
+    ]
+    for name, conditions in allowed:
+        with suppress(OSError):  # a call that this libseccomp does not know stays refused
+            rules.add_rule(sc.ALLOW, name, *conditions)
+    with suppress(OSError):  # libc then falls back on clone, whose flags a filter can see
+        rules.add_rule(sc.ERRNO(errno.ENOSYS), "clone3")
+    rules.load()

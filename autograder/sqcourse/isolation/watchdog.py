@@ -1,0 +1,99 @@
+"""Kills a worker that passes a limit. A busy machine slows a worker, but charges it nothing."""
+
+from __future__ import annotations
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from sqkit.checking import mistakes
+from sqkit.checking.loading import Limits
+from sqkit.checking.local import out_of_time
+from sqkit.checking.verdicts import GraderError, Stopped
+
+TICK = 0.05
+
+BACKSTOP = 30
+"""Wall time, as a multiple of the limit, after which the machine is at fault. No mark is given."""
+
+MAX_FILES = 2000
+
+
+class Watchdog:
+    """Watches one worker from a thread. `verdict` says why, once it has killed it."""
+
+    def __init__(self, process: psutil.Process, scratch: Path, limits: Limits) -> None:
+        self.verdict: Exception | None = None
+        self.waiting = 0
+        """While the judge waits for the worker, a number that differs for each wait."""
+        self._process, self._scratch, self._limits = process, scratch, limits
+        self._baseline = process.memory_info().rss
+        self._cpu = self._asleep = 0.0
+        self._allowance: tuple[float, float] | None = None
+        self._ticks = 0
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def spent(self) -> float:
+        """CPU time, with the time that the worker slept while it owed a reply."""
+        with suppress(psutil.Error):
+            times = self._process.cpu_times()
+            self._cpu = times.user + times.system + times.children_user + times.children_system
+        return self._cpu + self._asleep
+
+    def allow(self, seconds: float | None) -> float:
+        """Start a stretch of `seconds`, or end one. Returns the time spent so far."""
+        spent, self._ticks = self.spent(), 0
+        self._allowance = None if seconds is None else (spent, seconds)
+        return spent
+
+    def close(self) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        before = (0, 0.0)
+        while not self._done.wait(TICK):
+            with suppress(psutil.Error):
+                self.spent()
+                now = (self.waiting, self._cpu)
+                if now == before and self.waiting and self._is_idle():
+                    self._asleep += TICK
+                before, self._ticks = now, self._ticks + 1
+                if verdict := self._breach():
+                    self.verdict = verdict
+                    self._process.kill()
+                    return
+
+    def _is_idle(self) -> bool:
+        return self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+    def _breach(self) -> Exception | None:
+        limits, allowance = self._limits, self._allowance
+        if self._process.memory_info().rss - self._baseline > limits.memory_mb * 2**20:
+            return Stopped(f"Your code used over {limits.memory_mb:g} MB.", mistakes.OUT_OF_MEMORY)
+        if self._is_disk_full():
+            message = f"Your code wrote over {limits.disk_mb:g} MB, or {MAX_FILES:,} files."
+            return Stopped(message, mistakes.FORBIDDEN)
+        if allowance is None:
+            return None
+        start, seconds = allowance
+        if self._cpu + self._asleep - start > seconds:
+            return out_of_time(seconds)
+        if self._ticks * TICK > BACKSTOP * max(seconds, 2):
+            return GraderError("The machine was too busy to finish a check. Grade this again.")
+        return None
+
+    def _is_disk_full(self) -> bool:
+        size = count = 0
+        with suppress(OSError, RecursionError):
+            for parent, folders, names in os.walk(self._scratch):
+                count += len(folders) + len(names)
+                if count > MAX_FILES or parent.count(os.sep) > 60:
+                    return True
+                size += sum(Path(parent, name).lstat().st_size for name in names)
+        return size > self._limits.disk_mb * 2**20
