@@ -2,8 +2,25 @@
 
 from numpy.random import Generator
 
-from sqkit.checking import SAMPLE_USAGE, Answer, check
+import sqref
+from sqkit import (
+    Concept,
+    Conjunction,
+    ExampleOracle,
+    FiniteDistribution,
+    Literal,
+    Rectangle,
+    SQLearner,
+    StatOracle,
+    all_points,
+    threshold_learner,
+)
+from sqkit.checking import SAMPLE_USAGE, Answer, Failure, check
 from sqkit.checking.estimators import expect_enough_examples, varied_cases
+from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.expect import on, predictions
+from sqkit.checking.probes import require_dimension
+from sqkit.checking.usage import SLACK
 from sqkit.selfchecks import simulation_claims as claims
 from sqkit.selfchecks.simulation_claims import estimator_of
 
@@ -17,6 +34,48 @@ _SWEEPS = (
 # At delta = 1/2, Hoeffding's size for one query misses a fair coin 1 time in 10. With this many
 # queries, a run with no union bound all but never gets through.
 _MANY = 300
+
+# A whole run's examples drawn for each query pass the budget only beyond M = 128.
+_MOST = 140
+
+
+def _expect_learns(
+    answer: Answer, name: str, real: SQLearner, target: Concept, d: int, eta: float, rng: Generator
+) -> None:
+    epsilon, delta, points = 0.02, 1e-4, all_points(d)
+    weights = rng.uniform(1, 3, len(points))
+    weights /= weights.sum()
+
+    def learn(stat: StatOracle, accuracy: float) -> Concept:
+        require_dimension(stat, d)
+        return real(stat, accuracy)
+
+    def trial() -> None:
+        learner = SQLearner(learn, real.max_queries, real.min_tolerance, real.max_rounds)
+        examples = ExampleOracle(target, FiniteDistribution(points, weights), eta, rng)
+        noise = f", η = {eta:g}" if eta else ""
+        with on(f"d = {d}, ε = {epsilon:g}, δ = {delta:g}{noise}; {name}, with target {target}."):
+            hypothesis = claims.reduction_of(answer)(learner, examples, epsilon, delta, eta)
+            error = float(weights @ (predictions(hypothesis, points) != target(points)))
+            if error > epsilon * SLACK:
+                raise Failure(f"Your hypothesis has error {error:.3f}, which is more than ε.")
+
+    try:
+        expect_reliable(answer, trial, delta)
+    except Failure as failure:
+        if failure.mistake is None:
+            failure.mistake = claims.mistake_in_answers(answer, eta, rng)
+        raise
+
+
+def _expect_real_learners(answer: Answer, eta: float, rng: Generator) -> None:
+    """One learner that asks all its queries at once, and one that asks each after the last."""
+    two = Conjunction(Literal(int(i), bool(rng.integers(2))) for i in rng.permutation(4)[:2])
+    _expect_learns(
+        answer, "a learner of conjunctions", sqref.conjunction_learner(), two, 4, eta, rng
+    )
+    above = Rectangle([int(rng.integers(20, 44))], [63], bits=6)
+    _expect_learns(answer, "threshold_learner()", threshold_learner(), above, 6, eta, rng)
 
 
 @check(task="estimate_query", points=2)
@@ -59,10 +118,16 @@ def pac_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
     claims.expect_fresh_samples(answer, 8, 0.0, rng)
 
 
+@check(task="pac_from_sq", points=1)
+def pac_runs_real_learners(answer: Answer, rng: Generator) -> None:
+    """Learns conjunctions and thresholds through real SQ learners."""
+    _expect_real_learners(answer, 0.0, rng)
+
+
 @check(task="pac_from_sq", kind=SAMPLE_USAGE, points=1)
 def pac_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau and ln(1/delta) grow."""
-    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, *_SWEEPS, rng, most_queries=_MOST)
 
 
 @check(task="decompose", points=2)
@@ -118,7 +183,13 @@ def rcn_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
     claims.expect_fresh_samples(answer, 8, 0.4, rng)
 
 
+@check(task="rcn_from_sq", points=1)
+def rcn_runs_real_learners(answer: Answer, rng: Generator) -> None:
+    """Learns conjunctions and thresholds through real SQ learners, at noise rate 0.45."""
+    _expect_real_learners(answer, 0.45, rng)
+
+
 @check(task="rcn_from_sq", kind=SAMPLE_USAGE, points=1)
 def rcn_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, ln(1/delta) and the noise grow."""
-    claims.expect_sample_budget(answer, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, *_SWEEPS, rng, most_queries=_MOST)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from sqkit.checking.problems import Problem
 from sqkit.checking.verdicts import Mistake
 from sqkit.grid import TableQuery
@@ -22,6 +24,11 @@ NOISY_MEAN = Mistake(
 )
 WRONG_SIGN = Mistake(
     "label_part_negated", "Your estimate is right for the opposite concept. Check your signs."
+)
+TERMS_ADDED = Mistake(
+    "label_terms_added",
+    "Your correlation term does not vanish for a query that ignores the label. Check the sign of "
+    "each term in it.",
 )
 NO_LABEL_PART = Mistake(
     "label_part_dropped", "Your estimate does not depend on the labels. Which term did you lose?"
@@ -65,9 +72,28 @@ REPEATED_POINTS = Mistake(
     "needs_repeated_points",
     "Your estimate is right only when points repeat. Here no vote can recover a point's label.",
 )
+ONE_SMALL_SAMPLE = Mistake(
+    "one_sample_too_small",
+    "You draw enough examples in all, but some part of your estimate rests on too few of them. "
+    "Does every sample's size depend on τ and δ as it should?",
+)
+CAPPED = Mistake(
+    "sample_capped",
+    "Your sample stops growing at some size. Samples are counted, so a large one costs no time.",
+)
+BOOL_ARITHMETIC = Mistake(
+    "bool_arithmetic",
+    "It works for real values only. In numpy, True + True is True, and True - True is an error: "
+    "convert first.",
+)
 UNEXPLAINED = Mistake(
     "misses_tolerance", "Try this kind of query yourself, and compare with an exact StatOracle."
 )
+
+
+def is_biased(estimate: float, value: float, eta: float, used: float) -> bool:
+    """Whether a miss is over 8 standard deviations of any corrected mean of these examples."""
+    return abs(estimate - value) > 0.004 + 4 / ((1 - 2 * eta) * math.sqrt(max(used, 1)))
 
 
 def of_estimate(
@@ -88,6 +114,8 @@ def of_estimate(
 
     lookalikes = [(unweighted, IGNORES_COUNTS), (keeping(-1), WRONG_SIGN)]
     lookalikes += [(keeping(0), NO_LABEL_PART), (keeping(2), DOUBLED)]
+    free, labels = chi.table.mean(axis=0), np.where(problem.target.table, 1, -1)
+    lookalikes.append((float(problem.weights @ (free + free * labels)), TERMS_ADDED))
     if eta:
         lookalikes += [(noisy, NOISY_MEAN), (keeping(s * s), SHRUNK_TWICE)]
         lookalikes += [(keeping(s / (1 - eta)), WRONG_FACTOR), (keeping(1 / s), WRONG_FACTOR)]
@@ -110,6 +138,10 @@ def _power(base: str, exponent: float) -> str:
 
 def of_sample_size(used: Callable[..., float], noisy: bool) -> tuple[str, Mistake | None]:
     """The first parameter in which the sample grows more slowly than it must, and a sentence."""
+    noise = {"eta": 0.49} if noisy else {}
+    most = used(tau=0.001, delta=1e-30, **noise)
+    if used(tau=0.5, delta=1e-30) < most == used(tau=0.0011, delta=1e-30, **noise):
+        return f"You draw {most:,.0f} examples for τ = 0.0011, and no more for τ = 0.001.", CAPPED
     # Each row: the parameter, two values of it, the ratio between them on the theorem's scale.
     rows = [
         ("tau", 0.02, 0.002, 10.0, "1/τ", 2, SLOW_IN_TAU),
@@ -120,7 +152,7 @@ def of_sample_size(used: Callable[..., float], noisy: bool) -> tuple[str, Mistak
     for name, easy, hard, ratio, base, theorem, mistake in rows:
         sizes = [max(used(**{name: value}), 1) for value in (easy, hard)]
         exponent = math.log(sizes[1] / sizes[0]) / math.log(ratio)
-        if exponent < 0.7 * theorem:
+        if exponent < theorem - 0.3:  # more than lower-order terms account for
             needs = _power(base, theorem)
             return (
                 f"Your sample grows like {_power(base, exponent)}; the theorem needs {needs}.",

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.checking import estimator_mistakes as diagnose
-from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
+from sqkit.checking.evidence import convicted_by_tilting, expect_reliable, missed
 from sqkit.checking.expect import expect_number, first_doing_the_job, on
 from sqkit.checking.host import Answer
+from sqkit.checking.mistakes import CRASH
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake, Stopped
@@ -121,24 +122,41 @@ def expect_within_tau(
         def trial(case: Case = case) -> None:
             _trial(estimator, case, case.problem.examples(case.eta, rng, listed))
 
-        with _explained(estimator, case, rng, otherwise or diagnose.UNEXPLAINED):
+        with _explained(estimator, case, rng, otherwise):
             expect_reliable(answer, trial, case.delta)
 
 
 @contextmanager
 def _explained(
-    estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake
+    estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None = None
 ) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
         if type(failure) is Failure and failure.mistake is None:
             _explain(failure, estimator, case, rng, otherwise)
+        elif failure.mistake is CRASH and _trips_on_bools(estimator, case, rng):
+            failure.mistake = diagnose.BOOL_ARITHMETIC
         raise
 
 
+def _misses(estimator: Estimator, case: Case, runs: int, rng: Generator) -> int:
+    def trial() -> None:
+        _trial(estimator, case, case.problem.examples(case.eta, rng))
+
+    return sum(missed(trial) is not None for _ in range(runs))
+
+
+def _trips_on_bools(estimator: Estimator, case: Case, rng: Generator) -> bool:
+    """Whether the answer fails on this query outright, but not on the same one in floats."""
+    if case.chi.table.dtype != np.bool_:
+        return False
+    floats = replace(case, chi=TableQuery(case.chi.table.astype(np.float64)))
+    return _misses(estimator, case, 4, rng) == 4 and not _misses(estimator, floats, 4, rng)
+
+
 def _explain(
-    failure: Failure, estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake
+    failure: Failure, estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None
 ) -> None:
     """Put further cases to the answer, to name its mistake. They do not change the verdict."""
     problem = Problem.random(2, rng, skewed=True)
@@ -148,18 +166,36 @@ def _explain(
         changed = replace(sharp, **changes)  # type: ignore[arg-type]
         return examples_used(problem.examples(changed.eta, rng), partial(_call, estimator, changed))
 
-    try:
-        estimate = estimator(problem.examples(sharp.eta, rng), sharp)
+    def bias(eta: float) -> Mistake | None:
+        estimate = estimator(problem.examples(eta, rng), replace(sharp, eta=eta))
+        return diagnose.of_estimate(estimate, problem, sharp.chi, eta, used(eta=eta))
+
+    def name() -> Mistake | None:
+        if biased := bias(sharp.eta) or bias(case.eta):
+            return biased
+        unsalted = replace(case, problem=replace(case.problem, salt=0))
+        if case.problem.salt and _misses(estimator, unsalted, 20, rng) < 2:
+            return diagnose.REPEATED_POINTS
         growth, slow = diagnose.of_sample_size(used, noisy=bool(case.rate))
-        biased = diagnose.of_estimate(estimate, problem, sharp.chi, sharp.eta, used())
+        if slow:
+            failure.message += f"\n{growth}"
+            return slow
+        if _trips_on_bools(estimator, case, rng):
+            return diagnose.BOOL_ARITHMETIC
+        examples = case.problem.examples(case.eta, rng, listed=0)
+        estimate = estimator(examples, replace(case, tau=sharp.tau, delta=sharp.delta))
+        if not otherwise and diagnose.is_biased(estimate, case.value, case.eta, examples.drawn):
+            return diagnose.BIASED
+        # A fair coin needs more than this, whatever the method.
+        fewest = -math.log(sharp.delta) / (3 * (sharp.tau * (1 - 2 * sharp.eta)) ** 2)
+        return otherwise or (diagnose.SMALL_CONSTANT if used() < fewest else None)
+
+    try:
+        failure.mistake = name() or diagnose.UNEXPLAINED
     except Stopped:
         raise
     except Failure:
-        failure.mistake = otherwise
-        return
-    failure.mistake = biased or slow or otherwise
-    if growth and not biased:
-        failure.message += f"\n{growth}"
+        failure.mistake = diagnose.UNEXPLAINED
 
 
 def _call(estimator: Estimator, case: Case, examples: ExampleOracle) -> float:
@@ -175,7 +211,7 @@ def expect_does_the_job(answer: Answer, estimator: Estimator, rng: Generator) ->
         def trial(case: Case = case) -> None:
             _trial(estimator, case, problem.examples(0.0, rng), leeway=4)
 
-        with first_doing_the_job(), _explained(estimator, case, rng, diagnose.UNEXPLAINED):
+        with first_doing_the_job(), _explained(estimator, case, rng):
             expect_reliable(answer, trial, case.delta)
 
 
@@ -216,7 +252,9 @@ def _expect_no_conviction(
             f"{case}\nFrom {used:,.0f} examples, your estimate misses by over τ far more often "
             "than δ. The check proves this by drawing rare samples and weighing how rare they are."
         )
-        _explain(failure, estimator, case, rng, diagnose.SMALL_CONSTANT)
+        enough = used >= math.log(2 / case.delta) / (2 * (case.tau * (1 - 2 * case.eta)) ** 2)
+        otherwise = diagnose.ONE_SMALL_SAMPLE if enough else diagnose.SMALL_CONSTANT
+        _explain(failure, estimator, case, rng, otherwise)
     raise failure
 
 

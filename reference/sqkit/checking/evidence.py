@@ -25,8 +25,8 @@ MAX_RUNS = 400
 _CONVICTION = -math.log(FALSE_ALARM)
 
 
-def _missed(trial: Callable[[], object]) -> Failure | None:
-    """A crash is a miss like any other: the contract allows it with probability delta."""
+def missed(trial: Callable[[], object]) -> Failure | None:
+    """The trial's failure, if any. A crash is a miss too, allowed with probability delta."""
     try:
         trial()
     except Stopped:
@@ -49,7 +49,7 @@ def expect_reliable(
     on_miss, on_hit = math.log(rival / delta), math.log((1 - rival) / (1 - delta))
     misses = 0
     for runs in range(1, MAX_RUNS + 1):
-        failure = _missed(trial)
+        failure = missed(trial)
         misses += failure is not None
         evidence = misses * on_miss + (runs - misses) * on_hit
         if failure and evidence >= _CONVICTION:
@@ -66,17 +66,28 @@ class TiltedOracle(ExampleOracle):
     """Draws from `tilted` in place of `true`, and keeps the log of the likelihood ratio.
 
     Both give the chance of each labelled point in shape (2, 2^d), as a `TableQuery` does.
+    A draw that would lower the log ratio by more than `afford`, on average, is not tilted. That
+    choice is made before the draw, so the ratio still has mean 1.
     """
 
-    def __init__(self, true: Floats, tilted: Floats, rng: np.random.Generator) -> None:
+    def __init__(
+        self, true: Floats, tilted: Floats, rng: np.random.Generator, afford: float = math.inf
+    ) -> None:
         d = true.shape[1].bit_length() - 1
         ratio = np.divide(true, tilted, out=np.ones_like(true), where=tilted > 0)
         self._log_ratios = TableQuery(np.log(ratio))
-        self._tilted = Cells(*both_labels(all_points(d)), tilted.ravel())
-        self._rng, self.log_ratio = rng, 0.0
+        self._cost_each = -float((tilted * self._log_ratios.table).sum())
+        self._true, self._tilted = (
+            Cells(*both_labels(all_points(d)), chances.ravel()) for chances in (true, tilted)
+        )
+        self._rng, self._afford = rng, afford
+        self.log_ratio, self.tilted_examples = 0.0, 0
         self._open(d)
 
     def _draw(self, m: int) -> Sample:
+        if m * self._cost_each > self._afford:
+            return self._true.draw(m, self._rng)
+        self.tilted_examples += m
         sample = self._tilted.draw(m, self._rng)
         self.log_ratio += float(self._log_ratios(sample.points, sample.labels) @ sample.counts)
         return sample
@@ -95,12 +106,17 @@ def convicted_by_tilting(
 
     Examples come from `tilted`, which makes misses common, so a miss is no fault in itself. But
     with L the likelihood ratio, L·1[miss]/delta has mean at most 1 for every right answer.
+
+    A miss that is rarer than delta proves nothing, so draws too large to tilt at that price are
+    left alone. A large draw then cannot hide a small one beside it.
     """
     answer.false_alarm += FALSE_ALARM
     evidence = 0.0
     for _ in range(MAX_RUNS):
-        examples = TiltedOracle(true, tilted, rng)
-        failure = _missed(lambda: trial(examples))  # noqa: B023
+        examples = TiltedOracle(true, tilted, rng, afford=-math.log(delta))
+        failure = missed(lambda: trial(examples))  # noqa: B023
+        if not failure and examples.drawn and not examples.tilted_examples:
+            break
         stake = examples.log_ratio - math.log(delta) if failure else -math.inf
         evidence += float(np.logaddexp(0, stake)) - math.log(2)  # half is staked on each run
         if evidence >= _CONVICTION:

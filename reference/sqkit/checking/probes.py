@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 
 from sqkit.arrays import Concept
 from sqkit.checking.estimators import Case, Estimator
-from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.evidence import expect_reliable, missed
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.host import Answer
 from sqkit.checking.problems import Problem
-from sqkit.checking.usage import SLACK
+from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake
+from sqkit.errors import ArgumentError
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableConcept, TableQuery
 from sqkit.learner import SQLearner
@@ -35,13 +36,18 @@ WRONG_EPSILON = Mistake(
 )
 NO_UNION_BOUND = Mistake(
     "no_union_bound",
-    "Each answer is good enough alone, but all M of them must be right at once. How often does at "
-    "least one fail?",
+    "Your sample for a query is the same however many queries there are, but all M answers must be "
+    "right at once. How often does at least one fail?",
 )
 REUSES_SAMPLE = Mistake(
     "reuses_sample",
     "A query that depends on earlier answers also depends on the examples behind them. "
     "What does Hoeffding's inequality assume?",
+)
+WEAK_ANSWERS = Mistake(
+    "answers_not_sure_enough",
+    "Your samples grow with M, but are still too small for all M answers to be right at once. "
+    "Check each query's share of δ, and the constant in your sample size.",
 )
 ONE_TOLERANCE = Mistake(
     "ignores_query_tolerance", "Each query comes with its own τ, and a later one may be smaller."
@@ -64,6 +70,14 @@ class Miss:
     tau: float
 
 
+def require_dimension(stat: StatOracle, d: int) -> None:
+    """A learner sizes its work by `stat.d`, which the student's code chose."""
+    if stat.d != d:
+        raise ArgumentError(
+            f"The oracle that you gave the learner has d = {stat.d:.6g}, but examples.d is {d}."
+        )
+
+
 class _GiveUp(Exception):
     """Ends a probe's script at its first bad answer."""
 
@@ -81,6 +95,7 @@ class Probe(SQLearner):
         self._returned: set[bool] = set()
 
     def _run(self, stat: StatOracle, epsilon: float) -> Concept:
+        require_dimension(stat, self.problem.d)
         asked = 0
 
         def ask(chi: TableQuery, tau: float) -> float:
@@ -92,10 +107,11 @@ class Probe(SQLearner):
                 raise _GiveUp
             return answer
 
+        good = epsilon <= self._epsilon * SLACK
+        self._too_loose = None if good else epsilon
         try:
-            self._script(ask)
-            good = epsilon <= self._epsilon * SLACK
-            self._too_loose = None if good else epsilon
+            if good:
+                self._script(ask)
         except _GiveUp:
             good = False
         self._returned.add(good)
@@ -163,7 +179,11 @@ def expect_survives(
     rng: Generator,
     patience: int = 1,
 ) -> None:
-    """The reduction gets a good hypothesis out of the probe, with probability 1 - delta."""
+    """The reduction gets a good hypothesis out of the probe, with probability 1 - delta.
+
+    `blame` names the mistake, from the last miss, once the answer has been convicted.
+    """
+    blames: dict[Failure, Miss] = {}
 
     def trial() -> None:
         probe = Probe(problem, script, run.queries, run.tau, run.epsilon)
@@ -172,13 +192,33 @@ def expect_survives(
             if not probe.succeeded(reduction(probe, examples, run.epsilon, run.delta, run.eta)):
                 assert probe.miss
                 miss = probe.miss
-                raise Failure(
+                failure = Failure(
                     f"Query {miss.number} has the value {miss.value:.4f} and τ = {miss.tau:g}. "
-                    f"You answered {miss.answer:.4f}, so the learner's hypothesis is bad.",
-                    blame(miss),
+                    f"You answered {miss.answer:.4f}, so the learner's hypothesis is bad."
                 )
+                blames[failure] = miss
+                raise failure
 
-    expect_reliable(answer, trial, run.delta, patience)
+    try:
+        expect_reliable(answer, trial, run.delta, patience)
+    except Failure as failure:
+        if failure in blames:
+            failure.mistake = blame(blames[failure])
+        raise
+
+
+def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) -> Mistake:
+    """Why one of many ordinary answers missed: does the first sample grow with M at all?"""
+
+    def used(declared: int) -> float:
+        probe = Probe(problem, repeating(problem, 1, run.tau), declared, run.tau, run.epsilon)
+
+        def call(examples: ExampleOracle) -> None:
+            missed(lambda: reduction(probe, examples, run.epsilon, run.delta, run.eta))
+
+        return examples_used(problem.examples(run.eta, rng), call)
+
+    return WEAK_ANSWERS if used(run.queries) > used(1) else NO_UNION_BOUND
 
 
 def _coins(problem: Problem, count: int, tau: float, ask: Ask) -> None:

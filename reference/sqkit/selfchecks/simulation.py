@@ -34,7 +34,7 @@ def clean_estimates(answer: Answer, rng: Generator) -> None:
 @check(task="estimate_query")
 def clean_confidence(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for a tiny delta."""
-    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.0)], rng)
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.0), (0.001, 0.0)], rng)
 
 
 @check(task="estimate_query", kind=SAMPLE_USAGE)
@@ -52,8 +52,15 @@ def pac_answers(answer: Answer, rng: Generator) -> None:
 
 @check(task="pac_from_sq")
 def pac_many_queries(answer: Answer, rng: Generator) -> None:
-    """Gets all of a learner's 100 queries right at once."""
+    """Gets all of a learner's 100 queries right at once, and reaches a tiny delta."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.0)], rng)
     claims.expect_union_bound(answer, 100, 0.0, rng)
+
+
+@check(task="pac_from_sq")
+def pac_adaptive(answer: Answer, rng: Generator) -> None:
+    """Answers a query that is built from 127 earlier answers."""
+    claims.expect_fresh_samples(answer, 7, 0.0, rng)
 
 
 @check(task="pac_from_sq", kind=SAMPLE_USAGE)
@@ -70,14 +77,15 @@ def parts_add_up(answer: Answer, rng: Generator) -> None:
 
 @check(task="estimate_noisy_query")
 def noisy_estimates(answer: Answer, rng: Generator) -> None:
-    """Estimates the clean value of several kinds of query, at noise rate 0.2."""
+    """Estimates the clean value of several kinds of query, on small and huge domains."""
     claims.expect_estimates(answer, [(2, 0.02, 0.2)], rng)
+    claims.expect_large_domain(answer, rng)
 
 
 @check(task="estimate_noisy_query")
 def noisy_confidence(answer: Answer, rng: Generator) -> None:
-    """Draws enough examples for a tiny delta, at noise rate 0.4."""
-    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.4)], rng)
+    """Draws enough examples for a tiny delta, at noise rates 0.4 and 0.45."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.4), (0.002, 0.45)], rng)
 
 
 @check(task="estimate_noisy_query", kind=SAMPLE_USAGE)
@@ -88,15 +96,23 @@ def noisy_usage(answer: Answer, rng: Generator) -> None:
 
 @check(task="rcn_from_sq")
 def rcn_answers(answer: Answer, rng: Generator) -> None:
-    """Answers a learner's queries within their tolerances, at noise rate 0.2."""
+    """Answers a learner's queries within their tolerances, on small and huge domains."""
     claims.expect_estimates(answer, [(2, 0.02, 0.2)], rng)
     claims.expect_own_tolerances(answer, 0.2, rng)
+    claims.expect_large_domain(answer, rng)
 
 
 @check(task="rcn_from_sq")
 def rcn_many_queries(answer: Answer, rng: Generator) -> None:
-    """Gets all of a learner's 100 queries right at once, at noise rate 0.3."""
+    """Gets all of a learner's 100 queries right at once under noise, and reaches a tiny delta."""
+    expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.45)], rng)
     claims.expect_union_bound(answer, 100, 0.3, rng)
+
+
+@check(task="rcn_from_sq")
+def rcn_adaptive(answer: Answer, rng: Generator) -> None:
+    """Answers a query that is built from 127 earlier answers, at noise rate 0.3."""
+    claims.expect_fresh_samples(answer, 7, 0.3, rng)
 
 
 @check(task="rcn_from_sq", kind=SAMPLE_USAGE)

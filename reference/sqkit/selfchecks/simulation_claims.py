@@ -11,9 +11,10 @@ from numpy.random import Generator
 
 from sqkit.checking import Answer, Failure, Mistake, probes
 from sqkit.checking import estimators as est
-from sqkit.checking.estimator_mistakes import REPEATED_POINTS
+from sqkit.checking.estimator_mistakes import BOOL_ARITHMETIC, UNEXPLAINED
+from sqkit.checking.evidence import missed
 from sqkit.checking.expect import is_function, kind_of, on, wrong_type
-from sqkit.checking.mistakes import WRONG_TYPE
+from sqkit.checking.mistakes import CRASH, WRONG_TYPE
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import Axis, Use, examples_used, expect_within_budget
 from sqkit.errors import QueryError
@@ -28,9 +29,10 @@ G_NEGATED = Mistake("g_negated", "Your parts give χ with the labels exchanged. 
 NOT_HALVED = Mistake(
     "part_doubled", "A part is twice what it should be. Try a constant χ, and χ = [y = 1]."
 )
-BOOL_ARITHMETIC = Mistake(
-    "bool_arithmetic",
-    "It works for real values only. In numpy, True + True is True: convert first.",
+REAL_LEARNER = Mistake(
+    "fails_real_learner",
+    "Run threshold_learner() through your reduction, and compare each of your answers with an "
+    "exact StatOracle's.",
 )
 NO_IDENTITY = Mistake(
     "not_a_decomposition", "Write the identity at y = +1 and at y = -1, and solve."
@@ -64,13 +66,22 @@ def expect_estimates(
     est.expect_within_tau(answer, estimator_of(answer), cases, rng)
 
 
+def mistake_in_answers(answer: Answer, eta: float, rng: Generator) -> Mistake:
+    """Why a reduction that is already convicted failed a real learner, as probes see it."""
+
+    def probe() -> None:
+        expect_estimates(answer, [(2, 0.005, eta)], rng)
+        expect_own_tolerances(answer, eta, rng)
+
+    failure = missed(probe)
+    return (failure and failure.mistake) or REAL_LEARNER
+
+
 def expect_large_domain(answer: Answer, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
     case = est.large_domain_case(0.25 if is_noisy(answer) else 0.0, rng)
     listed = budget(case.tau, case.delta, case.eta)
-    est.expect_within_tau(
-        answer, estimator_of(answer), [case] * 2, rng, listed=listed, otherwise=REPEATED_POINTS
-    )
+    est.expect_within_tau(answer, estimator_of(answer), [case] * 2, rng, listed=listed)
 
 
 def expect_own_tolerances(answer: Answer, eta: float, rng: Generator) -> None:
@@ -79,11 +90,12 @@ def expect_own_tolerances(answer: Answer, eta: float, rng: Generator) -> None:
     cases = [*est.varied_cases(3, 0.1, eta, rng)]
     taus = [0.2, 0.05, 0.002, 0.1, 0.002, 0.002, 0.002, 0.002]
     asked = list(zip([case.chi for case in cases[:4] * 2], taus, strict=True))
-    run = probes.Run(len(asked), min(taus), 1e-3, eta)
+    # With epsilon below delta, a learner that is run at delta is not accurate enough.
+    run = probes.Run(len(asked), min(taus), 0.005, eta, epsilon=0.004)
     probes.expect_survives(
         *(answer, reduction_of(answer), problem, lambda ask: [ask(*each) for each in asked], run),
         about="the learner asks with tolerances from 0.2 down to τ",
-        blame=lambda miss: probes.ONE_TOLERANCE,
+        blame=lambda miss: probes.ONE_TOLERANCE if miss.tau < taus[0] else UNEXPLAINED,
         rng=rng,
     )
 
@@ -95,7 +107,7 @@ def expect_union_bound(answer: Answer, queries: int, eta: float, rng: Generator)
     probes.expect_survives(
         *(answer, reduction_of(answer), problem, probes.repeating(problem, queries, run.tau), run),
         about="every query is a fair coin",
-        blame=lambda miss: probes.NO_UNION_BOUND if miss.number > 1 else None,
+        blame=lambda miss: probes.shortfall(reduction_of(answer), problem, run, rng),
         rng=rng,
     )
 
@@ -107,7 +119,11 @@ def expect_fresh_samples(answer: Answer, k: int, eta: float, rng: Generator) -> 
     probes.expect_survives(
         *(answer, reduction_of(answer), problem, probes.overfitting(problem, run.tau), run),
         about="the last query is built from the earlier answers",
-        blame=lambda miss: probes.REUSES_SAMPLE if miss.number == run.queries else None,
+        blame=lambda miss: (
+            probes.REUSES_SAMPLE
+            if miss.number == run.queries
+            else probes.shortfall(reduction_of(answer), problem, run, rng)
+        ),
         rng=rng,
     )
 
@@ -119,14 +135,20 @@ def expect_sample_budget(
     etas: Sequence[float],
     sizes: Sequence[int],
     rng: Generator,
+    most_queries: int = 0,
 ) -> None:
-    """Usage stays within the budget as each parameter grows, and when all are extreme at once."""
+    """Usage stays within the budget as each parameter grows, and when all are extreme at once.
+
+    A reduction also meets one learner with `most_queries` queries.
+    """
     est.expect_does_the_job(answer, estimator_of(answer), rng)
     noisy, reduces = is_noisy(answer), answer.task.endswith("_from_sq")
 
-    def measure(tau: float = 0.1, delta: float = 0.05, eta: float = 0.1 * noisy, d: int = 2) -> Use:
+    def measure(
+        tau: float = 0.1, delta: float = 0.05, eta: float = 0.1 * noisy, d: int = 2, m: int = 0
+    ) -> Use:
         problem = Problem.random(1, rng, salt=d - 1)
-        run = probes.Run(d if reduces else 1, tau, delta, eta, epsilon=min(2 * tau, 0.5))
+        run = probes.Run((m or d) if reduces else 1, tau, delta, eta, epsilon=min(2 * tau, 0.5))
         chi = TableQuery(problem.agrees ^ [False, True])
 
         def call(examples: ExampleOracle) -> Any:
@@ -139,7 +161,9 @@ def expect_sample_budget(
         instance = f"d = {d}, {run}." if reduces else f"d = {d}, τ = {tau:g}, δ = {delta:g}"
         instance += "" if reduces else f", η = {eta:g}." if noisy else "."
         with on(instance):
-            used = examples_used(problem.examples(eta, rng, listed=0), call)
+            # A run that crashes is a miss, which the checks of correctness judge.
+            examples = problem.examples(eta, rng, listed=0)
+            used = examples_used(examples, lambda metered: missed(lambda: call(metered)))
         return Use(used, budget(tau, delta, eta, run.queries), instance)
 
     axes = [
@@ -149,8 +173,13 @@ def expect_sample_budget(
     ]
     if noisy:
         axes.append(Axis("noise", "1/(1 − 2η)", 2, {1 / (1 - 2 * e): {"eta": e} for e in etas}))
-    corner = {"tau": min(taus), "delta": min(deltas), "eta": max(etas) * noisy}
-    expect_within_budget(answer, "examples", axes, measure, [corner, {"tau": 0.5, "delta": 0.5}])
+    corners = [
+        {"tau": min(taus), "delta": min(deltas), "eta": max(etas) * noisy},
+        {"tau": 0.5, "delta": 0.5},
+    ]
+    if most_queries:
+        corners.append({"m": most_queries, "delta": min(deltas)})
+    expect_within_budget(answer, "examples", axes, measure, corners)
 
 
 def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator) -> None:
@@ -160,12 +189,17 @@ def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator)
         index = rng.integers(len(case.problem.points), size=3 * len(case.problem.points))
         index[: len(case.problem.points)] = rng.permutation(len(case.problem.points))
         x, chi = case.problem.points[index], case.chi.table[:, index].astype(np.float64)
+        bools = works_for_reals and case.chi.table.dtype == np.bool_
         with on(f"d = {case.problem.d}; {case.about}."):
-            f, g = _parts(answer(case.chi), x)
+            try:
+                f, g = _parts(answer(case.chi), x)
+            except Failure as failure:
+                if bools and failure.mistake is CRASH:
+                    failure.mistake = BOOL_ARITHMETIC
+                raise
             wrong = np.argwhere(~np.isclose([f - g, f + g], chi, rtol=0, atol=1e-6))
             for side, row in wrong[:1]:
                 point, y = "".join(map(str, x[row].astype(int))), 2 * side - 1
-                bools = works_for_reals and case.chi.table.dtype == np.bool_
                 raise Failure(
                     f"At x = {point} and y = {y:+d}, χ is {chi[side, row]:.4g}. You have "
                     f"f = {f[row]:.4g} and g = {g[row]:.4g}, which give {f[row] + g[row] * y:.4g}.",
