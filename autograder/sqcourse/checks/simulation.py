@@ -15,14 +15,15 @@ from sqkit import (
     all_points,
     threshold_learner,
 )
-from sqkit.checking import SAMPLE_USAGE, Answer, Failure, check
-from sqkit.checking.estimators import expect_enough_examples, varied_cases
+from sqkit.checking import SAMPLE_USAGE, Answer, Failure, Mistake, check
+from sqkit.checking.estimators import expect_enough_examples, mistake_on, varied_cases
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.probes import require_dimension
 from sqkit.checking.usage import SLACK
 from sqkit.selfchecks import simulation_claims as claims
 from sqkit.selfchecks.simulation_claims import estimator_of
+from sqkit.selfchecks.simulation_parts import expect_decomposes
 
 _SWEEPS = (
     [0.3, 0.05, 0.007, 0.001],
@@ -38,6 +39,12 @@ _MANY = 300
 # A whole run's examples drawn for each query pass the budget only beyond M = 128.
 _MOST = 140
 
+_REAL_LEARNER = Mistake(
+    "fails_real_learner",
+    "Run threshold_learner() through your reduction, and compare each of your answers with an "
+    "exact StatOracle's.",
+)
+
 
 def _expect_learns(
     answer: Answer, name: str, real: SQLearner, target: Concept, d: int, eta: float, rng: Generator
@@ -51,7 +58,8 @@ def _expect_learns(
         return real(stat, accuracy)
 
     def trial() -> None:
-        learner = SQLearner(learn, real.max_queries, real.min_tolerance, real.max_rounds)
+        # A batch reaches the student's oracle one query at a time, so each query is a round.
+        learner = SQLearner(learn, real.max_queries, real.min_tolerance)
         examples = ExampleOracle(target, FiniteDistribution(points, weights), eta, rng)
         noise = f", η = {eta:g}" if eta else ""
         with on(f"d = {d}, ε = {epsilon:g}, δ = {delta:g}{noise}; {name}, with target {target}."):
@@ -64,7 +72,8 @@ def _expect_learns(
         expect_reliable(answer, trial, delta)
     except Failure as failure:
         if failure.mistake is None:
-            failure.mistake = claims.mistake_in_answers(answer, eta, rng)
+            case = next(varied_cases(2, 0.01, eta, rng))
+            failure.mistake = mistake_on(estimator_of(answer), case, rng) or _REAL_LEARNER
         raise
 
 
@@ -134,7 +143,7 @@ def pac_within_budget(answer: Answer, rng: Generator) -> None:
 def decomposes_every_query(answer: Answer, rng: Generator) -> None:
     """Gives f and g with f + g·y = chi, whether chi returns reals, bools or integers."""
     for d in (1, 5):
-        claims.expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
+        expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
 
 
 @check(task="estimate_noisy_query", points=2)

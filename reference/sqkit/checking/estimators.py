@@ -194,8 +194,16 @@ def _explain(
         failure.mistake = name() or diagnose.UNEXPLAINED
     except Stopped:
         raise
-    except Failure:
-        failure.mistake = diagnose.UNEXPLAINED
+    except Failure as further:
+        named = type(further) is Failure and further.mistake
+        failure.mistake = named or diagnose.UNEXPLAINED
+
+
+def mistake_on(estimator: Estimator, case: Case, rng: Generator) -> Mistake | None:
+    """A bias or a sample that is too small, if single estimates like this one show either."""
+    failure = Failure("")
+    _explain(failure, estimator, case, rng, None)
+    return None if failure.mistake is diagnose.UNEXPLAINED else failure.mistake
 
 
 def _call(estimator: Estimator, case: Case, examples: ExampleOracle) -> float:

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sqkit.arrays import Concept
-from sqkit.checking.estimators import Case, Estimator
+from sqkit.checking.estimators import Case, Estimator, mistake_on
 from sqkit.checking.evidence import expect_reliable, missed
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.host import Answer
@@ -208,22 +208,34 @@ def expect_survives(
 
 
 def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) -> Mistake:
-    """Why one of many ordinary answers missed: does the first sample grow with M at all?"""
+    """Why an ordinary query of a run was missed, from what the reduction draws for simpler runs."""
+    coin = _coin(problem)
 
-    def used(declared: int) -> float:
-        probe = Probe(problem, repeating(problem, 1, run.tau), declared, run.tau, run.epsilon)
+    def used(declared: int, *taus: float) -> float:
+        def script(ask: Ask) -> None:
+            for tau in taus:
+                ask(coin, tau)
 
         def call(examples: ExampleOracle) -> None:
+            probe = Probe(problem, script, declared, run.tau, run.epsilon)
             missed(lambda: reduction(probe, examples, run.epsilon, run.delta, run.eta))
 
         return examples_used(problem.examples(run.eta, rng), call)
 
-    return WEAK_ANSWERS if used(run.queries) > used(1) else NO_UNION_BOUND
+    case = Case(problem, coin, "", run.tau, run.delta, run.eta)
+    if alone := mistake_on(as_estimator(reduction, run.epsilon), case, rng):
+        return alone
+    if used(2, 0.5, run.tau) < used(2, run.tau) / 2:
+        return ONE_TOLERANCE
+    return WEAK_ANSWERS if used(run.queries, run.tau) > used(1, run.tau) else NO_UNION_BOUND
+
+
+def _coin(problem: Problem) -> TableQuery:
+    return TableQuery(problem.agrees ^ (np.arange(len(problem.weights)) % 2 == 0))
 
 
 def _coins(problem: Problem, count: int, tau: float, ask: Ask) -> None:
-    half = np.arange(len(problem.weights)) % 2 == 0
-    chi = TableQuery(problem.agrees ^ half)
+    chi = _coin(problem)
     for _ in range(count):
         ask(chi, tau)
 

@@ -6,6 +6,7 @@ from sqkit.checking import SAMPLE_USAGE, Answer, Task, check
 from sqkit.checking.estimators import expect_enough_examples, varied_cases
 from sqkit.selfchecks import simulation_claims as claims
 from sqkit.selfchecks.simulation_claims import BUDGET, estimator_of
+from sqkit.selfchecks.simulation_parts import expect_decomposes
 
 _ONE = rf"One call may draw at most ${BUDGET}\ln(4/\delta)/"
 _ALL = rf"One call may draw at most ${BUDGET}M\ln(4M/\delta)/"
@@ -72,7 +73,7 @@ def pac_usage(answer: Answer, rng: Generator) -> None:
 @check(task="decompose")
 def parts_add_up(answer: Answer, rng: Generator) -> None:
     """Gives f and g with f + g·y = chi, for several kinds of query."""
-    claims.expect_decomposes(answer, varied_cases(2, 0.1, 0.0, rng), rng)
+    expect_decomposes(answer, varied_cases(2, 0.1, 0.0, rng), rng)
 
 
 @check(task="estimate_noisy_query")

@@ -6,37 +6,18 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, probes
+from sqkit.checking import Answer, probes
 from sqkit.checking import estimators as est
-from sqkit.checking.estimator_mistakes import BOOL_ARITHMETIC, UNEXPLAINED
 from sqkit.checking.evidence import missed
-from sqkit.checking.expect import is_function, kind_of, on, wrong_type
-from sqkit.checking.mistakes import CRASH, WRONG_TYPE
+from sqkit.checking.expect import on
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import Axis, Use, examples_used, expect_within_budget
-from sqkit.errors import QueryError
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
-from sqkit.queries import values_of
 
 BUDGET = 64
-
-SWAPPED = Mistake("parts_swapped", "You return the two parts in the wrong order.")
-G_NEGATED = Mistake("g_negated", "Your parts give χ with the labels exchanged. Try them at y = +1.")
-NOT_HALVED = Mistake(
-    "part_doubled", "A part is twice what it should be. Try a constant χ, and χ = [y = 1]."
-)
-REAL_LEARNER = Mistake(
-    "fails_real_learner",
-    "Run threshold_learner() through your reduction, and compare each of your answers with an "
-    "exact StatOracle's.",
-)
-NO_IDENTITY = Mistake(
-    "not_a_decomposition", "Write the identity at y = +1 and at y = -1, and solve."
-)
 
 
 def is_noisy(answer: Answer) -> bool:
@@ -66,17 +47,6 @@ def expect_estimates(
     est.expect_within_tau(answer, estimator_of(answer), cases, rng)
 
 
-def mistake_in_answers(answer: Answer, eta: float, rng: Generator) -> Mistake:
-    """Why a reduction that is already convicted failed a real learner, as probes see it."""
-
-    def probe() -> None:
-        expect_estimates(answer, [(2, 0.005, eta)], rng)
-        expect_own_tolerances(answer, eta, rng)
-
-    failure = missed(probe)
-    return (failure and failure.mistake) or REAL_LEARNER
-
-
 def expect_large_domain(answer: Answer, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
     case = est.large_domain_case(0.25 if is_noisy(answer) else 0.0, rng)
@@ -95,7 +65,7 @@ def expect_own_tolerances(answer: Answer, eta: float, rng: Generator) -> None:
     probes.expect_survives(
         *(answer, reduction_of(answer), problem, lambda ask: [ask(*each) for each in asked], run),
         about="the learner asks with tolerances from 0.2 down to τ",
-        blame=lambda miss: probes.ONE_TOLERANCE if miss.tau < taus[0] else UNEXPLAINED,
+        blame=lambda miss: probes.shortfall(reduction_of(answer), problem, run, rng),
         rng=rng,
     )
 
@@ -180,47 +150,3 @@ def expect_sample_budget(
     if most_queries:
         corners.append({"m": most_queries, "delta": min(deltas)})
     expect_within_budget(answer, "examples", axes, measure, corners)
-
-
-def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator) -> None:
-    """f + g·y gives chi back, at every point and both labels, on any rows."""
-    works_for_reals = False
-    for case in cases:
-        index = rng.integers(len(case.problem.points), size=3 * len(case.problem.points))
-        index[: len(case.problem.points)] = rng.permutation(len(case.problem.points))
-        x, chi = case.problem.points[index], case.chi.table[:, index].astype(np.float64)
-        bools = works_for_reals and case.chi.table.dtype == np.bool_
-        with on(f"d = {case.problem.d}; {case.about}."):
-            try:
-                f, g = _parts(answer(case.chi), x)
-            except Failure as failure:
-                if bools and failure.mistake is CRASH:
-                    failure.mistake = BOOL_ARITHMETIC
-                raise
-            wrong = np.argwhere(~np.isclose([f - g, f + g], chi, rtol=0, atol=1e-6))
-            for side, row in wrong[:1]:
-                point, y = "".join(map(str, x[row].astype(int))), 2 * side - 1
-                raise Failure(
-                    f"At x = {point} and y = {y:+d}, χ is {chi[side, row]:.4g}. You have "
-                    f"f = {f[row]:.4g} and g = {g[row]:.4g}, which give {f[row] + g[row] * y:.4g}.",
-                    BOOL_ARITHMETIC if bools else _split_mistake(f, g, chi),
-                )
-        works_for_reals |= case.chi.table.dtype == np.float64
-
-
-def _parts(pair: Any, x: Any) -> list[Any]:
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise wrong_type("a pair (f, g)", pair)
-    for name, part in zip("fg", pair, strict=True):
-        if not is_function(part):
-            raise Failure(f"{name} should be a function, but is {kind_of(part)}.", WRONG_TYPE)
-    try:
-        return [values_of(p, n, x).astype(np.float64) for n, p in zip("fg", pair, strict=True)]
-    except (QueryError, TypeError) as problem:
-        raise Failure(str(problem), WRONG_TYPE) from None
-
-
-def _split_mistake(f: Any, g: Any, chi: Any) -> Mistake:
-    mended = [(g, f, SWAPPED), (f, -g, G_NEGATED)]
-    mended += [(f / a, g / b, NOT_HALVED) for a, b in ((1, 2), (2, 1), (2, 2))]
-    return next((m for f, g, m in mended if np.allclose([f - g, f + g], chi)), NO_IDENTITY)
