@@ -1,7 +1,15 @@
+import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
+
+from sqcourse.cli import main
+
+SEED = "5eed" * 16
 
 settings.register_profile(
     "seeded",
@@ -20,3 +28,35 @@ def mushroom_file():
     if not path.exists():
         pytest.skip("UCI Mushroom is not in ../shared/data/")
     return path
+
+
+def _built_once(tmp_path_factory, *assignments):
+    """A built course that every test process shares, and none changes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    root = base / "-".join(["course", *assignments])
+    with FileLock(f"{root}.lock"):
+        if not root.exists():
+            assert main(["init", str(root)]) == 0
+            # A fixed seed, so that a failure can be repeated.
+            text = (root / "course.toml").read_text()
+            (root / "course.toml").write_text(re.sub(r'seed = "\w+"', f'seed = "{SEED}"', text))
+            assert main(["build", *assignments, "--course", str(root)]) == 0
+    return root
+
+
+@pytest.fixture(scope="session")
+def built_conjunctions(tmp_path_factory):
+    return _built_once(tmp_path_factory, "conjunctions")
+
+
+@pytest.fixture(scope="session")
+def whole_course(tmp_path_factory):
+    """A course with every assignment built. Copy it before changing it."""
+    return _built_once(tmp_path_factory)
+
+
+@pytest.fixture
+def course(built_conjunctions, tmp_path):
+    """A fresh course in which `conjunctions` is built."""
+    return Path(shutil.copytree(built_conjunctions, tmp_path / "course"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sqcourse.catalogue import Assignment
+from sqcourse.grading.scoring import Grading
 from sqcourse.known_answers import KnownAnswer
 from sqkit.checking.examiner import PUBLIC_SEED, Examiner
 from sqkit.checking.loading import Limits, Runtime
@@ -48,3 +49,9 @@ def examine(
         mine = [check for check in checks if check.task == answer.task]
         failed.append([r for r in Examiner(runtime, work, key, limits).run(mine) if not r.passed])
     return Finding(answer, *failed)
+
+
+def examine_job(job: tuple[KnownAnswer, Grading]) -> Finding:
+    """`examine`, under a course's seed, engine and limits."""
+    answer, grading = job
+    return examine(answer, grading.assignment, grading.runtime(), grading.seed, grading.limits)

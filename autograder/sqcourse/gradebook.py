@@ -101,7 +101,8 @@ class Gradebook:
         for who, extension, cell, *marks, flag in self._db.execute(
             f"""SELECT sa.student_id, sa.extension, b.name, g.auto_score, g.manual_score,
             g.extra_credit, g.needs_manual_grade FROM {_SUBMISSIONS}
-            JOIN grade AS g ON g.notebook_id = sn.id JOIN base_cell AS b ON b.id = g.cell_id {where}""",
+            JOIN grade AS g ON g.notebook_id = sn.id
+            JOIN base_cell AS b ON b.id = g.cell_id {where}""",
             keys,
         ):
             extra = datetime.fromisoformat(extension) - _EPOCH if extension else None
@@ -152,8 +153,8 @@ class Gradebook:
                 continue
             db.execute(
                 """UPDATE grade SET auto_score = :score, needs_manual_grade = CASE
-                WHEN manual_score IS NULL THEN :score IS NULL ELSE needs_manual_grade OR :changed END
-                WHERE id = :id""",
+                WHEN manual_score IS NULL THEN :score IS NULL
+                ELSE needs_manual_grade OR :changed END WHERE id = :id""",
                 {
                     "id": self._row("grade", notebook_id=notebook, cell_id=cell_id),
                     "score": scores.get(name),

@@ -21,7 +21,7 @@ def cell(kind: str, source: str, name: str) -> Cell:
 
 
 def tracked(plain: Cell, name: str, *, solution: bool = False, points: float | None = None) -> Cell:
-    """The same cell with an id. It is graded if it has points, and locked unless it is a solution."""
+    """The same cell with an id. It is graded if it has points, and locked unless a solution."""
     role = {"grade": points is not None, "solution": solution, "locked": not solution}
     metadata = {**role, "grade_id": name, "schema_version": 3, "task": False}
     if points is not None:

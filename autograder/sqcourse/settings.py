@@ -177,4 +177,5 @@ def _moment(value: Any, what: str, zone: ZoneInfo) -> datetime:
             raise _Invalid(
                 f"{what} falls in a change of the clocks. Add an offset, such as +01:00."
             )
-    return value.astimezone(timezone.utc)
+    moment: datetime = value.astimezone(timezone.utc)
+    return moment

@@ -121,6 +121,6 @@ def master_cells(parts: list[Part], assignment: Assignment) -> list[Cell]:
                 cells.append(notebooks.cell("markdown", part.text, name))
                 continue
         cells.append(notebooks.tracked(notebooks.cell(kind, text, name), name, **role))  # type: ignore[arg-type]
-    closing = "## Hidden checks\n\nYour marks for the code will appear in these cells. Leave them as they are."
+    closing = "## Hidden checks\n\nThe cells below are for the grader. Leave them as they are."
     cells.append(notebooks.cell("markdown", closing, "text-hidden-checks"))
     return cells + [notebooks.hidden_cell(assignment.name, c, True) for c in assignment.hidden]

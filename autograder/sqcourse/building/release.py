@@ -61,7 +61,7 @@ def _require_same_cells(course: Course, name: str) -> None:
 
 
 def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
-    """Run nbgrader's `generate_assignment`: first without the gradebook, to vet what it releases."""
+    """Run nbgrader's `generate_assignment`: first without the gradebook, to vet the result."""
     from nbgrader.api import Gradebook
     from nbgrader.converters import GenerateAssignment
     from nbgrader.converters.base import NbGraderException

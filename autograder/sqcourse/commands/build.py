@@ -28,6 +28,6 @@ def run(args: Namespace) -> None:
         folder = release.build(course, assignment.name, args.pdf)
         print(
             f"Built {folder.relative_to(course.root)}: {assignment.max_autograded:g} points for "
-            f"code, of {assignment.max_score:g}. The model and sqref earn them all, the stubs none.",
+            f"code, of {assignment.max_score:g}. The model and sqref pass; the stubs do not.",
             flush=True,
         )

@@ -36,7 +36,8 @@ def _own_modules(
     """The modules beside `path` that it imports, less any that is itself somebody's answer."""
     others = {each.resolve() for each in given}
     found: dict[str, bytes] = {}
-    waiting, seen = [work], set()
+    waiting = [work]
+    seen: set[str] = set()
     while waiting and len(found) < _MAX_HELPERS:
         modules = {module for each in waiting.pop().statements for module in each.modules} - seen
         seen |= modules

@@ -20,7 +20,7 @@ class Proofs:
 
 
 def find(works: Sequence[Work], assignment: Assignment) -> Proofs:
-    """The proofs of the notebook that has the most, even if the code is marked from another file."""
+    """The proofs of the notebook that has the most, even if the code is in another file."""
     found = [_in_notebook(work, assignment) for work in works if work.is_notebook]
     return max(found, key=lambda proofs: len(proofs.texts), default=Proofs())
 
@@ -38,8 +38,9 @@ def _in_notebook(work: Work, assignment: Assignment) -> Proofs:
 
 
 def _places(work: Work, proof: Proof) -> list[int]:
-    """Its own cells, and every cell that the student added between the question and the next part."""
-    name, places, inside = cell_ids.proof(proof.name), [], False
+    """Its own cells, and any that the student added between the question and the next part."""
+    name, inside = cell_ids.proof(proof.name), False
+    places: list[int] = []
     # With the metadata gone, a heading ends a proof, unless it opens the proof's first cell.
     for number, cell in enumerate(work.cells):
         starts = ("### Task: ", "### Proof: ", *["## "] * bool(places))

@@ -58,7 +58,7 @@ def _small(path: Path) -> bytes | None:
 def store(
     course: Course, assignment: str, student: str, record: Record, notebook: str | None
 ) -> None:
-    """Write the notebook, the gradebook and the record. Work that is not graded loses old scores."""
+    """Write the notebook, the gradebook and the record. Ungraded work loses old scores."""
     before = previous_record(course, assignment, student)
     try:
         handed_in = course.handed_in(student, assignment)

@@ -26,7 +26,7 @@ _PRELOADED = ("numpy.random", "numpy.linalg", "numpy.ma", "sqkit.notebook", "sta
 
 
 def main(control: socket.socket, scratch: Path) -> None:
-    """Each round: receive two pipes and reply with a pid; receive a byte and reply with a status."""
+    """Each round: take two pipes and reply with a pid; take a byte and reply with a status."""
     for name in _PRELOADED:
         importlib.import_module(name)
     sandbox.prepare()

@@ -154,9 +154,7 @@ def _use(target: Any, method: str, args: list[Any]) -> Any:
             return target.draw(m)
         case "learn", [stat, epsilon] if isinstance(target, SQLearner):
             return target(as_stat(stat), epsilon)
-        case "max_queries" | "min_tolerance" | "max_rounds", [d, epsilon] if isinstance(
-            target, SQLearner
-        ):
+        case "max_queries" | "min_tolerance", [d, epsilon] if isinstance(target, SQLearner):
             return getattr(target, method)(d, epsilon)
         case "call", _ if callable(target) and not isinstance(target, SQLearner):
             try:

@@ -51,14 +51,16 @@ class ExampleView(ExampleOracle):
 
 
 class LearnerView(SQLearner):
-    """Has the check run its learner, which calls back to the student's oracle."""
+    """Has the check run its learner, which calls back to the student's oracle.
+
+    A batch arrives one query at a time, so here each query is a round.
+    """
 
     def __init__(self, ask: Ask) -> None:
         super().__init__(
             lambda stat, epsilon: ask("learn", stat, epsilon),
             lambda d, epsilon: ask("max_queries", d, epsilon),
             lambda d, epsilon: ask("min_tolerance", d, epsilon),
-            lambda d, epsilon: ask("max_rounds", d, epsilon),
         )
 
 

@@ -1,0 +1,71 @@
+"""`sqcourse audit`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from sqcourse import audit, known_answers
+from sqcourse.audit import Finding
+from sqcourse.commands import add_course, add_engine, add_jobs, open_course
+from sqcourse.grading import pool
+from sqcourse.grading.scoring import Grading, score_work
+from sqcourse.records import GRADED
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
+    add_jobs(parser)
+    add_engine(parser)
+    add_course(parser)
+
+
+def run(args: Namespace) -> int:
+    course = open_course(args)
+    names = args.assignments or course.settings.schedules
+    gradings = [Grading.in_course(course, name, args.engine) for name in names]
+    faults = sum(_audit(grading, args.jobs or pool.cores()) for grading in gradings)
+    print(f"{faults} marked otherwise than labelled." if faults else "Every mark is as labelled.")
+    return int(faults > 0)
+
+
+def _audit(grading: Grading, jobs: int) -> int:
+    """Print one assignment's findings, and return how many are not as labelled."""
+    assignment = grading.assignment
+    model = score_work(known_answers.as_work(grading.name, assignment.model_source), grading)
+    passed = model.status == GRADED and all(check.passed for check in model.checks)
+    print(f"{grading.name}: the model answers {'earn full marks' if passed else 'LOSE MARKS'}.")
+    if model.message:
+        print(f"  {model.message}")
+    answers = [
+        each for each in known_answers.load(grading.name) if each.task in assignment.task_names
+    ]
+    outcomes = dict(pool.run(audit.examine_job, [(each, grading) for each in answers], jobs))
+    findings = []
+    for answer in answers:
+        outcome = outcomes[answer, grading]
+        if isinstance(outcome, Finding):
+            findings.append(outcome)
+        print(f"  {answer}: {_verdict(outcome)}", flush=True)
+    right = [each for each in findings if each.answer.is_right]
+    wrong = [each for each in findings if not each.answer.is_right]
+    print(
+        f"  {sum(each.as_labelled for each in right)} of {len(right)} right answers pass. "
+        f"Of {len(wrong)} wrong ones, {sum(each.as_labelled for each in wrong)} are caught, "
+        f"{sum(each.names_the_mistake for each in wrong)} are told their mistake, and "
+        f"{sum(bool(each.public) for each in wrong)} fail a public check too.\n"
+        f"  A right answer loses a mark with probability at most "
+        f"{sum(check.false_alarm for check in model.checks):.1e}.\n"
+    )
+    return (not passed) + len(answers) - sum(each.as_labelled for each in findings)
+
+
+def _verdict(outcome: Finding | BaseException) -> str:
+    if isinstance(outcome, BaseException):
+        return f"GRADER ERROR: {outcome}"
+    failed = outcome.hidden + outcome.public * outcome.answer.is_right
+    checks = ", ".join(f"{each.name} ({each.mistake or 'no hint'})" for each in failed)
+    if outcome.answer.is_right:
+        return f"right, but FAILS {checks}" if checks else "right, full marks"
+    if outcome.as_labelled:
+        return f"wrong, caught by {checks}"
+    return f"wrong, NOT CAUGHT by {outcome.answer.caught_by}" + f"; fails {checks}" * bool(checks)

@@ -1,0 +1,29 @@
+"""`sqcourse gradescope`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sqcourse.building.gradescope import write_zip
+from sqcourse.commands import add_course, open_course
+from sqcourse.grading.scoring import Grading
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: gradescope/ASSIGNMENT.zip"
+    )
+    add_course(parser)
+
+
+def run(args: Namespace) -> None:
+    course = open_course(args)
+    grading = Grading.in_course(course, args.assignment)
+    path = args.output or course.root / "gradescope" / f"{args.assignment}.zip"
+    write_zip(grading, path)
+    assignment = grading.assignment
+    print(f"Wrote {path}. It holds the hidden checks and your seed, so keep it from students.")
+    print(
+        f"In Gradescope, give the autograder {assignment.max_autograded:g} points, and mark the "
+        f"proofs ({assignment.max_score - assignment.max_autograded:g} points) by hand."
+    )

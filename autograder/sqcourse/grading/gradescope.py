@@ -1,0 +1,88 @@
+"""Grades one submission inside Gradescope's container, and writes its `results.json`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sqcourse import files
+from sqcourse.grading import scoring
+from sqcourse.grading.scoring import Grading
+from sqcourse.isolation import sandbox
+from sqcourse.isolation.runtime import IsolatedRuntime
+from sqcourse.records import GRADED, GRADER_ERROR, Record, read_submission
+from sqkit.checking.loading import Limits
+from sqkit.checking.text import describe
+from sqkit.checking.verdicts import CheckResult
+
+FORMAT = 1
+
+MEMORY_MB = 500
+"""With the judge, the nursery and the worker's own interpreter, this fits the default 768 MB."""
+
+SUBMISSION_SECONDS = 100
+"""For the hidden checks, and again for the public ones: at half a core, under the 10 minutes."""
+
+_NO_SANDBOX = (
+    "Not graded: this container's kernel cannot keep a submission away from the checks and the "
+    "results. Please tell your instructor, who can download the submissions and grade them with "
+    "sqcourse."
+)
+
+
+def _test(check: CheckResult) -> dict[str, Any]:
+    return {
+        "name": f"{check.task}: {check.label}" + " (public)" * check.public,
+        "score": check.score,
+        "max_score": check.points,
+        "status": "passed" if check.passed else "failed",
+        "output": describe(check),
+        "output_format": "text",
+        "visibility": "visible" if check.public else "after_published",
+    }
+
+
+def results(record: Record) -> dict[str, Any]:
+    """Gradescope insists on a score, so unreadable work gets 0 and is told at once to resubmit."""
+    report: dict[str, Any] = {"output_format": "text", "stdout_visibility": "hidden"}
+    report["extra_data"] = {"status": record.status, "unprotected": record.unprotected}
+    if record.status != GRADED:
+        return report | {"score": 0, "output": f"Not graded. {record.message} Please resubmit."}
+    checks = sorted(record.checks, key=lambda check: not check.public)
+    output = "\n".join([f"Checked {record.file}.", *record.notes])
+    return report | {"output": output, "tests": [_test(check) for check in checks]}
+
+
+def main(root: Path) -> int:
+    """A fault writes no results, which Gradescope shows as a failed run and not as a mark."""
+    settings = files.read_versioned(root / "source" / "settings.json", FORMAT)
+    assert settings, "the zip holds its settings"
+    limits = Limits(**settings["limits"])
+    limits = replace(
+        limits,
+        memory_mb=min(limits.memory_mb, MEMORY_MB),
+        submission_seconds=min(limits.submission_seconds, SUBMISSION_SECONDS),
+    )
+    points = tuple((name, most) for name, most in settings["points"])
+    private = tuple(root / name for name in ("source", "submission", "results"))
+    grading = Grading(settings["assignment"], points, settings["seed"], "isolated", limits, private)
+    (root / "results" / "results.json").unlink(missing_ok=True)
+    trial = IsolatedRuntime(limits, private)
+    trial.start("trial", {})
+    trial.stop()
+    if sandbox.FILES in trial.unprotected:
+        print(_NO_SANDBOX, file=sys.stderr)
+        return 1
+    record, _ = scoring.score_folder(read_submission(root / "submission")[0], grading, True)
+    if record.status == GRADER_ERROR:
+        print(record.message, file=sys.stderr)
+        return 1
+    files.write(root / "results" / "results.json", json.dumps(results(record), indent=1))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

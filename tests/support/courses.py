@@ -1,0 +1,72 @@
+"""Courses, notebooks and commands, for tests."""
+
+import json
+import os
+import subprocess
+import sys
+
+from sqcourse import catalogue, known_answers
+from sqcourse.building import model
+from sqcourse.course import Course
+from sqcourse.standing import standings
+
+
+def run(module, *args, cwd=None, check=True, env=None):
+    """Run `sqcourse`, `nbgrader` or `pytest` as a user would."""
+    command = [sys.executable, "-m", module, *map(str, args)]
+    environment = os.environ | (env or {})
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def known(assignment, name):
+    """A known answer, named as `task/function`."""
+    return next(each for each in known_answers.load(assignment) if str(each) == name)
+
+
+def released(course, assignment="conjunctions"):
+    return json.loads((course / "release" / assignment / f"{assignment}.ipynb").read_bytes())
+
+
+def cell(notebook, cell_id):
+    return next(each for each in notebook["cells"] if each["id"] == cell_id)
+
+
+def solved(course, assignment="conjunctions", answers=(), proof=None):
+    """The released notebook with the model answers filled in, or these known ones in their place."""
+    notebook = released(course, assignment)
+    sources = model.functions(catalogue.load(assignment))
+    sources |= {answer.task: answer.source for answer in answers}
+    for each in notebook["cells"]:
+        if each["id"].startswith("answer-"):
+            each["source"] = sources[each["id"].removeprefix("answer-")]
+        elif proof and each["id"].startswith("proof_"):
+            each["source"] = proof
+    return notebook
+
+
+def submit(course, student, content, assignment="conjunctions", name=None, timestamp=None):
+    """Put a notebook (a dict), text or bytes under submitted/."""
+    folder = course / "submitted" / student / assignment
+    folder.mkdir(parents=True, exist_ok=True)
+    data = json.dumps(content) if isinstance(content, dict) else content
+    path = folder / (name or f"{assignment}.ipynb")
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    if timestamp:
+        (folder / "timestamp.txt").write_text(timestamp)
+    return path
+
+
+def marks(course, assignment="conjunctions"):
+    """Each student's score, or their status if they have none."""
+    found = standings(Course.open(course), assignment)
+    return {each.student.id: each.status if each.score is None else each.score for each in found}
+
+
+def configure(course, old, new):
+    """Change course.toml."""
+    path = course / "course.toml"
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
