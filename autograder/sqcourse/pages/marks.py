@@ -1,0 +1,92 @@
+"""One student's marks, by task and by proof. Every figure is the gradebook's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sqcourse import cell_ids
+from sqcourse.catalogue import Assignment, Proof
+from sqcourse.gradebook import Grade
+from sqcourse.standing import Standing
+from sqkit.checking.text import by_task
+from sqkit.checking.verdicts import CheckResult
+
+_NO_GRADE = Grade(auto=None, manual=None, extra_credit=None, needs_manual=True)
+
+
+@dataclass(frozen=True)
+class CheckMark:
+    """A check's verdict, and its grade, which a marker may have changed."""
+
+    result: CheckResult
+    grade: Grade
+
+    @property
+    def finding(self) -> str:
+        """The message without its hint, which a page sets apart."""
+        return self.result.message.removesuffix(f"\nHint: {self.result.hint}")
+
+
+@dataclass(frozen=True)
+class TaskMark:
+    """`added` is what a marker gave in the task's self-check cell, which has no points itself."""
+
+    name: str
+    points: float
+    extra_credit: bool
+    checks: list[CheckMark]
+    added: float
+    comment: str
+
+    @property
+    def score(self) -> float:
+        return round(sum(check.grade.score for check in self.checks) + self.added, 4)
+
+
+@dataclass(frozen=True)
+class ProofMark:
+    """`text` is empty if the student wrote nothing."""
+
+    proof: Proof
+    grade: Grade
+    text: str
+    comment: str
+
+    @property
+    def score(self) -> float | None:
+        """None until it has a mark."""
+        waits = self.grade.manual is None and self.grade.auto is None
+        return None if waits else self.grade.score
+
+
+def task_marks(standing: Standing, assignment: Assignment) -> list[TaskMark]:
+    """Empty unless the work is graded."""
+    if standing.record is None or standing.score is None:
+        return []
+    results, grades = by_task(standing.record.checks), standing.entry.grades
+    return [
+        TaskMark(
+            task.name,
+            assignment.points(task.name),
+            task.extra_credit,
+            [CheckMark(each, grades[cell_ids.hidden(each.name)]) for each in results[task.name]],
+            grades.get(cell_ids.self_check(task.name), _NO_GRADE).score,
+            standing.entry.comments.get(cell_ids.answer(task.name), ""),
+        )
+        for task in assignment.tasks
+    ]
+
+
+def proof_marks(standing: Standing, assignment: Assignment) -> list[ProofMark]:
+    """Empty unless the work is graded."""
+    if standing.record is None or standing.score is None:
+        return []
+    return [
+        ProofMark(
+            proof,
+            standing.entry.grades.get(cell_ids.proof(proof.name), _NO_GRADE),
+            standing.record.proofs.get(proof.name, ""),
+            standing.entry.comments.get(cell_ids.proof(proof.name), ""),
+        )
+        for proof in assignment.proofs
+    ]
