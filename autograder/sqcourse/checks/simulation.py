@@ -29,7 +29,7 @@ _SWEEPS = (
     [0.3, 0.05, 0.007, 0.001],
     [1e-2, 1e-5, 1e-12, 1e-30],
     [0.25, 0.4, 0.47, 0.49],
-    [1, 4, 12, 40],
+    [1, 4, 12, claims.LARGEST_D],
 )
 
 # At delta = 1/2, Hoeffding's size for one query misses a fair coin 1 time in 10. With this many
@@ -38,6 +38,7 @@ _MANY = 300
 
 # A whole run's examples drawn for each query pass the budget only beyond M = 128.
 _MOST = 140
+_FEW = [1, 4, 12]  # enough to fit an exponent in M, beside one run with _MOST
 
 _REAL_LEARNER = Mistake(
     "fails_real_learner",
@@ -136,7 +137,7 @@ def pac_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @check(task="pac_from_sq", kind=SAMPLE_USAGE, points=1)
 def pac_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau and ln(1/delta) grow."""
-    claims.expect_sample_budget(answer, *_SWEEPS, rng, most_queries=_MOST)
+    claims.expect_sample_budget(answer, *_SWEEPS[:3], _FEW, rng, most_queries=_MOST)
 
 
 @check(task="decompose", points=2)
@@ -201,4 +202,4 @@ def rcn_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @check(task="rcn_from_sq", kind=SAMPLE_USAGE, points=1)
 def rcn_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, ln(1/delta) and the noise grow."""
-    claims.expect_sample_budget(answer, *_SWEEPS, rng, most_queries=_MOST)
+    claims.expect_sample_budget(answer, *_SWEEPS[:3], _FEW, rng, most_queries=_MOST)

@@ -18,6 +18,7 @@ from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
 
 BUDGET = 64
+LARGEST_D = 40  # as the handout prints
 
 
 def is_noisy(answer: Answer) -> bool:
@@ -148,5 +149,5 @@ def expect_sample_budget(
         {"tau": 0.5, "delta": 0.5},
     ]
     if most_queries:
-        corners.append({"m": most_queries, "delta": min(deltas)})
+        corners.append({"m": most_queries, "d": LARGEST_D, "delta": min(deltas)})
     expect_within_budget(answer, "examples", axes, measure, corners)
