@@ -40,9 +40,9 @@ def estimate_with_guess(
 
 
 def additive_grid(tau: float, eta_max: float) -> list[float]:
-    """Guesses in [0, 1/2), such that every eta in [0, eta_max] is close to one of them.
+    """Guesses in [0, 1/2), such that every eta in [0, eta_max] is near one of them.
 
-    Close means |eta - guess| <= tau * s0 / 4, where s0 = 1 - 2 eta_max.
+    Near means |eta - guess| <= tau * s0 / 4, where s0 = 1 - 2 eta_max.
     """
     ### BEGIN SOLUTION
     step = tau * (1 - 2 * eta_max) / 2  # a guess serves half a step on each side

@@ -120,8 +120,13 @@ def leaves_room_to_select(answer: Answer, rng: Generator) -> None:
 
 @check(task="rcn_from_sq_unknown_noise", points=1)
 def fails_at_most_delta(answer: Answer, rng: Generator) -> None:
-    """Fails no more often than delta: for a tiny delta, many queries, and adaptive queries."""
+    """Fails no more often than delta, for a tiny delta and for many queries."""
     reduction.expect_confidence(answer, 150, rng)
+
+
+@check(task="rcn_from_sq_unknown_noise", points=1)
+def survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
+    """Stays right when the learner builds a query from the earlier answers."""
     reduction.expect_fresh_samples(answer, 8, rng)
 
 

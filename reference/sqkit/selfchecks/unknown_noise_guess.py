@@ -43,7 +43,9 @@ def _rate(guess: float, ratio: float) -> float:
 
 def _at_the_edge(case: est.Case, side: int) -> est.Case:
     """`case` with its rate as the guess, and the true rate as far off as the contract allows."""
-    return replace(case, eta=_rate(case.eta, 1 + side * case.tau / (2 * SLACK)), told=case.eta)
+    eta = _rate(case.eta, 1 + side * case.tau / (2 * SLACK))
+    about = f"s/s′ = {(1 - 2 * eta) / (1 - 2 * case.eta):.6g}; {case.about}"
+    return replace(case, eta=eta, told=case.eta, about=about)
 
 
 def expect_estimates(
@@ -101,6 +103,8 @@ def _expect_room_for_the_guess(answer: Answer, tau: float, guess: float, rng: Ge
     # With this many flips, the estimate lands just outside tau a little more than half the time.
     true, tilted = problem.chances(case.eta), problem.chances(_rate(guess, 1 - 2.06 * tau))
     if failure := convicted_by_tilting(answer, true, tilted, trial, case.delta, rng):
+        if failure.mistake is NO_ROOM_FOR_GUESS:  # unless it is wrong for an exact guess too
+            failure.mistake = est.mistake_on(estimate, exact, rng) or NO_ROOM_FOR_GUESS
         raise failure
 
 

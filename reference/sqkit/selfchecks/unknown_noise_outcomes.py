@@ -25,7 +25,7 @@ MISMEASURED = math.exp(-2 * _TEST_POINTS * _MARGIN**2)
 """Hoeffding: the chance that an error measured on a huge domain is too high by the margin."""
 
 IGNORES_LEARNER = Mistake(
-    "ignores_learner", "You never ran the learner. Only it knows which concepts are possible."
+    "never_runs_learner", "You never ran the learner. Only it knows which concepts are possible."
 )
 ONE_GUESS = Mistake(
     "tries_one_guess",
@@ -36,6 +36,10 @@ NO_GOOD_RUN = Mistake(
     "no_good_run",
     "One run must get legal answers throughout. Is some guess close enough for the learner's τ, "
     "and is each of its estimates accurate?",
+)
+NOT_ALL_AT_ONCE = Mistake(
+    "run_not_sure_enough",
+    "All M answers of the good run must be legal at once. What share of δ does each query get?",
 )
 BAD_SELECTION = Mistake(
     "discards_the_good_run",

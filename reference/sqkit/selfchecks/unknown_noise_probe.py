@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from sqkit.arrays import Concept
-from sqkit.checking.probes import Miss, Script
+from sqkit.checking.probes import Miss, Script, require_dimension
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK
 from sqkit.errors import LearnerError
@@ -73,6 +73,7 @@ class GuessProbe(SQLearner):
         return min(self.misses, key=lambda miss: (-miss.number, abs(miss.answer - miss.value)))
 
     def _run(self, stat: StatOracle, epsilon: float) -> Concept:
+        require_dimension(stat, self.problem.d)
         self.runs += 1
         asked = 0
 

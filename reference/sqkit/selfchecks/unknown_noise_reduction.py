@@ -116,6 +116,7 @@ def expect_learns_thresholds(answer: Answer, d: int, eta: float, rng: Generator)
     refusals: list[str] = []
 
     def learn(stat: StatOracle, accuracy: float) -> Concept:
+        probes.require_dimension(stat, d)
         try:
             return real(stat, accuracy)
         except Crash as crash:
@@ -174,14 +175,14 @@ def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
     _expect_survives(
         *(answer, problem, probes.repeating(problem, queries, setting.tau), setting, rng),
         about="every query is a fair coin",
-        blame=lambda miss: probes.NO_UNION_BOUND,
+        blame=lambda miss: outcomes.NOT_ALL_AT_ONCE,
     )
 
 
 def expect_fresh_samples(answer: Answer, k: int, rng: Generator) -> None:
     """A query that is built from the earlier answers is still answered within tau."""
     expect_does_the_job(answer, rng)
-    problem, setting = Problem.random(k, rng), Setting(1 << k, 0.15, 0.0, 0.0, delta=0.05)
+    problem, setting = Problem.random(k, rng), Setting(1 << k, 0.25, 0.0, 0.0, delta=0.05)
     _expect_survives(
         *(answer, problem, probes.overfitting(problem, setting.tau), setting, rng),
         about="the last query is built from the earlier answers",

@@ -34,8 +34,13 @@ SLOW_IN_EPSILON = Mistake(
     "too_few_for_epsilon", "Your sample grows too slowly as ε shrinks. See Hoeffding."
 )
 SLOW_IN_NOISE = Mistake(
-    "too_few_for_noise",
+    "too_few_for_eta_max",
     "Your sample grows too slowly as η_max nears ½. What does noise do to a gap of ε?",
+)
+WASTES_SAMPLE = Mistake(
+    "misreads_the_sample",
+    "In all you draw enough examples, so look at how you use them. Is each hypothesis compared "
+    "with the others, and on how many examples?",
 )
 
 
@@ -139,11 +144,13 @@ def expect_enough_examples(
         if failure and failure.mistake:
             raise failure
         if failure:
+            # Hoeffding's size for one shared sample.
+            enough = used >= 2 * math.log(1 / choice.delta) / (epsilon * (1 - 2 * eta)) ** 2
             raise Failure(
                 f"{choice}\nFrom {used:,.0f} examples, you choose the worse one far more often "
                 "than δ. The check proves this by drawing rare samples and weighing how rare they "
                 "are.",
-                _why_too_few(answer, rng),
+                WASTES_SAMPLE if enough else _why_too_few(answer, rng),
             )
 
 

@@ -104,6 +104,15 @@ def lavish(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 8, delta / 2, eta_max)
 
 
+@right
+def as_many_guesses_as_the_budget_assumes(learner, examples, epsilon, delta, eta_max):
+    """Spreads the handout's G guesses evenly, even when eta_max is 0. It is the slowest way."""
+    tau = learner.min_tolerance(examples.d, epsilon / 2)
+    guesses = np.linspace(0, eta_max, int(2 + 4 / (tau * (1 - 2 * eta_max))))
+    found = candidates(learner, examples, epsilon / 2, delta / 2, guesses)
+    return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
+
+
 @wrong(caught_by="learns_at_any_rate", mistake="tries_one_guess")
 def assumes_the_bound(learner, examples, epsilon, delta, eta_max):
     """Takes eta_max for the rate."""
@@ -169,7 +178,7 @@ def limits_at_epsilon(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="ignores_learner")
+@wrong(caught_by="learns_at_any_rate", mistake="never_runs_learner")
 def memorises(learner, examples, epsilon, delta, eta_max):
     """Labels each point by its own votes, and never runs the learner."""
     sample = examples.draw(hoeffding(epsilon / 2, delta, eta_max))
@@ -215,7 +224,7 @@ def small_test_set(learner, examples, epsilon, delta, eta_max):
     return min(found, key=lambda h: sample.mean(lambda x, y: h(x) != y))
 
 
-@wrong(caught_by="fails_at_most_delta", mistake="no_union_bound")
+@wrong(caught_by="fails_at_most_delta", mistake="run_not_sure_enough")
 def delta_for_each_query(learner, examples, epsilon, delta, eta_max):
     """Lets every query fail with probability delta."""
     tau = learner.min_tolerance(examples.d, epsilon / 2)
@@ -235,7 +244,7 @@ def fixed_confidence(learner, examples, epsilon, delta, eta_max):
     )
 
 
-@wrong(caught_by="fails_at_most_delta", mistake="reuses_sample")
+@wrong(caught_by="survives_adaptive_queries", mistake="reuses_sample")
 def one_sample_for_all(learner, examples, epsilon, delta, eta_max):
     """Shares one sample among the queries, and not only among the guesses."""
     most, tau = limits(learner, examples, epsilon / 2)

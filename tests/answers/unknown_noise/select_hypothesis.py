@@ -98,7 +98,7 @@ def always_the_last(hypotheses, examples, epsilon, delta, eta_max):
     return hypotheses[-1]
 
 
-@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_noise")
+@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_eta_max")
 def size_ignores_noise(hypotheses, examples, epsilon, delta, eta_max):
     """Uses the size for clean examples."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, 0))
