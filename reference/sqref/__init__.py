@@ -27,6 +27,13 @@ from sqref.pac import (
     tightest_rectangle,
 )
 from sqref.pac_bounds import occam_size, three_term_sizes
+from sqref.parities import bkw_size, learn_noisy_parity, learn_parity, parity_size, solve_parity
+from sqref.parities_adversary import (
+    count_ruled_out,
+    parity_adversary,
+    queries_forced,
+    success_bound,
+)
 from sqref.planning import ExampleLearner, Plan, from_sq, plan
 from sqref.rectangles import rectangle_learner
 from sqref.selection import select_hypothesis, true_error
@@ -37,8 +44,10 @@ __all__ = [
     "ExampleLearner",
     "Plan",
     "additive_grid",
+    "bkw_size",
     "bounds",
     "conjunction_learner",
+    "count_ruled_out",
     "decision_list_learner",
     "decompose",
     "dnf_to_cnf",
@@ -54,6 +63,8 @@ __all__ = [
     "learn_conjunction_by_significance",
     "learn_kcnf",
     "learn_noisy_conjunction",
+    "learn_noisy_parity",
+    "learn_parity",
     "learn_three_term_dnf",
     "learn_three_term_dnf_properly",
     "lecture_conjunction_learner",
@@ -63,7 +74,10 @@ __all__ = [
     "pac_conjunction",
     "pac_from_sq",
     "pac_rectangle",
+    "parity_adversary",
+    "parity_size",
     "plan",
+    "queries_forced",
     "rcn_from_sq",
     "rcn_from_sq_unknown_noise",
     "rectangle_learner",
@@ -71,6 +85,8 @@ __all__ = [
     "select_hypothesis",
     "significant_literals",
     "simulate",
+    "solve_parity",
+    "success_bound",
     "three_term_sizes",
     "threshold_learner",
     "tightest_rectangle",

@@ -1,0 +1,183 @@
+"""The claims about learning a parity under noise."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.checking import Answer, Failure, Mistake
+from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
+from sqkit.checking.expect import first_doing_the_job, on
+from sqkit.checking.usage import Axis, Use, expect_within_budget
+from sqkit.checking.verdicts import Stopped
+from sqkit.concepts import Parity
+from sqkit.examples import ExampleOracle
+from sqkit.selfchecks.parities_examples import (
+    GENEROSITY,
+    MOST_EXAMPLES,
+    TINY_DELTA,
+    Uniform,
+    examples_asked,
+    expect_target,
+)
+from sqkit.selfchecks.parities_systems import expect_parity, random_parity
+
+LIMITS = (
+    r"$1 \le a \le 4$, $1 \le b \le 8$, $0 \le \eta \le 0.4$ and $10^{-30} \le \delta \le 0.1$, "
+    rf"in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
+    rf"One call may draw at most ${GENEROSITY}n$ examples."
+)
+
+WRONG_DECODING = Mistake(
+    "wrong_decoding",
+    "This fails with one block and no flipped label. Look at the sign of your votes, and at which "
+    "bit is which variable.",
+)
+WRONG_CANCELLING = Mistake(
+    "wrong_cancelling",
+    "One block works, but several fail even with no flipped label. Is each combined row still "
+    "labelled by the target, and does each block's result go to its own variables?",
+)
+IGNORES_COUNTS = Mistake(
+    "ignores_counts",
+    "You are right when no row is stored with a count. A stored row stands for sample.counts "
+    "examples, and sample.rows() lists them all.",
+)
+TOO_FEW = Mistake(
+    "sample_too_small",
+    "You draw fewer than n examples. What does each round do to the number of rows and to their "
+    "bias, and where does δ enter?",
+)
+TRUSTS_LABELS = Mistake(
+    "trusts_single_labels",
+    "You are right when no label is flipped, and you draw enough. Any one label may be wrong: "
+    "does every row get a vote?",
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """a blocks of b variables."""
+
+    a: int
+    b: int
+    eta: float
+    delta: float
+
+    @property
+    def d(self) -> int:
+        return self.a * self.b
+
+    @property
+    def n(self) -> int:
+        """The sample size that the handout prints."""
+        beta = (1 - 2 * self.eta) ** (1 << (self.a - 1))
+        votes = math.ceil(4 * math.log(self.a * 2**self.b / self.delta) / beta**2)
+        return (votes + (1 << self.b)) << (self.a - 1)
+
+    def run(self, answer: Answer, examples: ExampleOracle) -> Any:
+        assert GENEROSITY * self.n <= MOST_EXAMPLES, "The setting is outside the printed limits."
+        return answer(examples, self.a, self.delta, self.eta)
+
+    def describe(self) -> str:
+        return f"a = {self.a}, b = {self.b}, η = {self.eta:g}, δ = {self.delta:g}."
+
+
+def _learn(answer: Answer, setting: Setting, examples: Uniform) -> None:
+    def call(oracle: ExampleOracle) -> Any:
+        found = setting.run(answer, oracle)
+        if found is None:
+            raise Failure("It should return a Parity, but returned None.")
+        return found
+
+    expect_target(call, examples, lambda: None)
+
+
+def _diagnosis(answer: Answer, setting: Setting, drawn: int, rng: Generator) -> Mistake:
+    def learns(setting: Setting, eta: float) -> bool:
+        """On a target that no reversal or shift of the variables leaves alone, and on others."""
+        d = setting.d
+        for target in (Parity([d - 1]), *(random_parity(d, rng) for _ in range(5))):
+            try:
+                _learn(answer, setting, Uniform(target, d, eta, rng, listed=True))
+            except Stopped:
+                raise
+            except Failure:
+                return False
+        return True
+
+    if not learns(Setting(1, 4, 0.1, 1e-6), 0.0):
+        return WRONG_DECODING
+    if not all(learns(Setting(a, 4, 0.1, 1e-6), 0.0) for a in (2, 3)):
+        return WRONG_CANCELLING
+    if drawn < setting.n:
+        return TOO_FEW
+    is_counted = drawn >= 2**setting.d
+    return IGNORES_COUNTS if is_counted and learns(setting, setting.eta) else TRUSTS_LABELS
+
+
+def expect_learnt(answer: Answer, settings: Iterable[Setting], runs: int, rng: Generator) -> None:
+    """Random targets are found, except as often as delta allows."""
+    for setting in settings:
+        with on(setting.describe()):
+            _expect_learnt(answer, setting, runs, rng)
+
+
+def _expect_learnt(answer: Answer, setting: Setting, runs: int, rng: Generator) -> None:
+    used: list[Uniform] = []
+
+    def trial() -> None:
+        used[:] = [Uniform(random_parity(setting.d, rng), setting.d, setting.eta, rng)]
+        _learn(answer, setting, used[0])
+
+    try:
+        expect_reliable(answer, trial, setting.delta, runs)
+    except Failure as failure:
+        failure.mistake = failure.mistake or _diagnosis(answer, setting, used[0].drawn, rng)
+        raise
+
+
+def expect_confident(answer: Answer, rng: Generator) -> None:
+    """With one variable and a tiny delta, the sample is large enough to outvote bad luck."""
+    setting, target = Setting(1, 1, 0.2, TINY_DELTA), Parity([0])
+    # Rows are labels and columns are points. Only the point 1 tells the two parities apart, and
+    # under the tilt its labels lean slightly the wrong way.
+    true = np.array([[0.8, 0.2], [0.2, 0.8]]) / 2
+    tilted = np.array([[0.8, 0.55], [0.2, 0.45]]) / 2
+
+    def trial(examples: ExampleOracle) -> None:
+        if expect_parity(setting.run(answer, examples), 1) != target:
+            raise Failure(
+                f"The target is x0. From {examples.drawn:,} examples, you can return the wrong "
+                "parity, and runs with unlucky labels prove that this is more likely than δ.",
+                TOO_FEW if examples.drawn < setting.n else TRUSTS_LABELS,
+            )
+
+    with on(setting.describe()):
+        failure = convicted_by_tilting(answer, true, tilted, trial, setting.delta, rng)
+        if failure:
+            raise failure
+
+
+def expect_few_examples(answer: Answer, corners: Sequence[Setting], rng: Generator) -> None:
+    """The budget is kept, by an answer that learns easy targets."""
+    easy = Setting(2, 6, 0.02, 0.001)
+    with first_doing_the_job():
+        expect_learnt(answer, [easy], 2, rng)
+
+    def measure(setting: Setting) -> Use:
+        examples = Uniform(random_parity(setting.d, rng), setting.d, setting.eta, rng)
+        budget = GENEROSITY * setting.n
+        used = examples_asked(lambda oracle: setting.run(answer, oracle), examples, budget)
+        return Use(used, budget, setting.describe())
+
+    base = Setting(2, 2, 0.1, 0.1)
+    noisier = {1 / (1 - 2 * eta): {"setting": replace(base, eta=eta)} for eta in (0, 0.2, 0.35)}
+    surer = {-math.log(p): {"setting": replace(base, delta=p)} for p in (0.1, 1e-6, TINY_DELTA)}
+    axes = [Axis("s", "1/s", 4, noisier), Axis("delta", "ln(1/δ)", 1, surer)]
+    expect_within_budget(answer, "examples", axes, measure, [{"setting": c} for c in corners])

@@ -1,0 +1,146 @@
+import math
+
+import numpy as np
+
+from sqcourse_answers import right, wrong
+from sqcourse_solutions.parities.model import solve_parity
+from sqkit import Parity, all_points, to_coordinates
+from sqkit.fourier import nth_parity, walsh_hadamard
+
+
+def size(examples, a, delta, eta, power=None):
+    """The handout's n. `power` replaces the exponent of s in beta squared."""
+    b, squared = examples.d // a, (1 - 2 * eta) ** (power or 2**a)
+    return 2 ** (a - 1) * (math.ceil(4 * math.log(a * 2**b / delta) / squared) + 2**b)
+
+
+def pairs(keys):
+    order = np.argsort(keys, kind="stable")
+    ends = np.flatnonzero((np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])) % 2)
+    return order[ends - 1], order[ends]
+
+
+def one_block(x, y, a, kept, sign=-1, pick=np.argmin):
+    b = x.shape[1] // a
+    blocks = to_coordinates(x, b)
+    for other in range(a):
+        if other != kept:
+            i, j = pairs(blocks[:, other])
+            blocks, y = blocks[i] ^ blocks[j], sign * y[i] * y[j]
+    votes = np.bincount(blocks[:, kept], weights=y, minlength=2**b)
+    return [kept * b + i for i in nth_parity(pick(walsh_hadamard(votes)), b).indices]
+
+
+def bkw(x, y, a, **how):
+    return Parity(i for kept in range(a) for i in one_block(x, y, a, kept, **how))
+
+
+@right
+def fresh_sample_for_each_block(examples, a, delta, eta):
+    """Draws a times, and multiplies labels in place of adding bits."""
+    n = size(examples, a, delta, eta)
+    return Parity(i for kept in range(a) for i in one_block(*examples.draw(n).rows(), a, kept))
+
+
+@right
+def with_dictionaries(examples, a, delta, eta):
+    """Pairs rows as they arrive, and scores every candidate for a block directly."""
+    b = examples.d // a
+    x, y = examples.draw(float(size(examples, a, delta, eta))).rows()
+    drawn = (2 * to_coordinates(x, examples.d)[:, 0] + (y == 1)).tolist()
+    shifts, cube, mask = [1 + b * (a - 1 - k) for k in range(a)], all_points(b), []
+    for kept in shifts:
+        rows = drawn
+        for shift in set(shifts) - {kept}:
+            waiting, sums = {}, []
+            for row in rows:
+                key = row >> shift & 2**b - 1
+                if key in waiting:
+                    sums.append(row ^ waiting.pop(key))
+                else:
+                    waiting[key] = row
+            rows = sums
+        votes = [0] * 2**b
+        for row in rows:
+            votes[row >> kept] += 1 if row & 1 else -1
+        mask.extend(cube[np.argmax((cube.astype(int) @ cube.T % 2) @ votes)])
+    return Parity(np.flatnonzero(mask))
+
+
+@right
+def likelihood_when_small(examples, a, delta, eta):
+    """Uses the whole budget. Up to 12 variables it takes the best of all parities, by counts."""
+    sample = examples.draw(8 * size(examples, a, delta, eta))
+    if examples.d > 12:
+        return bkw(*sample.rows(), a)
+    numbers = to_coordinates(sample.points, examples.d)[:, 0]
+    votes = np.bincount(numbers, sample.labels * sample.counts, 2**examples.d)
+    return nth_parity(walsh_hadamard(votes).argmin(), examples.d)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_decoding")
+def least_agreement(examples, a, delta, eta):
+    """Misses the minus sign between the transform and a parity's labels."""
+    return bkw(*examples.draw(size(examples, a, delta, eta)).rows(), a, pick=np.argmax)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+def multiplies_labels(examples, a, delta, eta):
+    """Labels a sum by y·y', which is right only where true is -1."""
+    return bkw(*examples.draw(size(examples, a, delta, eta)).rows(), a, sign=1)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+def first_block_only(examples, a, delta, eta):
+    """Stops after one block."""
+    return Parity(one_block(*examples.draw(size(examples, a, delta, eta)).rows(), a, 0))
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="ignores_counts")
+def stored_rows(examples, a, delta, eta):
+    """Uses each stored row once."""
+    sample = examples.draw(size(examples, a, delta, eta))
+    return bkw(sample.points, sample.labels, a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels")
+def eliminates(examples, a, delta, eta):
+    """Solves the noisy equations as they stand."""
+    sample = examples.draw(size(examples, a, delta, eta))
+    return solve_parity(sample.points, sample.labels)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+def bias_stays(examples, a, delta, eta):
+    """Takes beta to be s, as if adding examples added no noise."""
+    return bkw(*examples.draw(size(examples, a, delta, eta, power=2)).rows(), a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+def bias_not_squared(examples, a, delta, eta):
+    """Divides by beta, not by its square."""
+    return bkw(*examples.draw(size(examples, a, delta, eta, power=2 ** (a - 1))).rows(), a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+def no_halving(examples, a, delta, eta):
+    """Draws only what the last round needs."""
+    return bkw(*examples.draw(size(examples, a, delta, eta) // 2 ** (a - 1)).rows(), a)
+
+
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+def fixed_confidence(examples, a, delta, eta):
+    """Always uses delta = 10^-6."""
+    return bkw(*examples.draw(size(examples, a, 1e-6, eta)).rows(), a)
+
+
+@wrong(caught_by="few_noisy_examples", mistake="too_fast_in_s")
+def one_round_too_many(examples, a, delta, eta):
+    """Takes beta to be s^(2^a)."""
+    return bkw(*examples.draw(size(examples, a, delta, eta, power=2 ** (a + 1))).rows(), a)
+
+
+@wrong(caught_by="few_noisy_examples", mistake="constant_too_large")
+def ten_times(examples, a, delta, eta):
+    """Ten times n, to be safe."""
+    return bkw(*examples.draw(10 * size(examples, a, delta, eta)).rows(), a)
