@@ -7,6 +7,7 @@ from sqkit import (
     Clause,
     Conjunction,
     ExampleOracle,
+    Literal,
     Rectangle,
     Sample,
     all_literals,
@@ -65,7 +66,7 @@ def learn_kcnf(examples: ExampleOracle, k: int, epsilon: float, delta: float) ->
     With probability at least 1 - delta, its error is at most epsilon.
     """
     ### BEGIN SOLUTION
-    literals = all_literals(examples.d)
+    literals: list[Literal] = all_literals(examples.d)
     clauses = [
         Clause(chosen)
         for width in range(1, k + 1)

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
@@ -64,6 +64,7 @@ def test_a_dnf_equals_its_cnf(dnf):
     assert all(len(clause.literals) <= len(dnf.terms) for clause in cnf.clauses)
 
 
+@example(306)  # a term of one point beside two larger ones
 @given(st.one_of(samples(), st.integers(0, 2**16 - 1)))
 def test_the_search_finds_a_three_term_dnf_exactly_when_there_is_one(sample):
     if isinstance(sample, int):

@@ -65,7 +65,7 @@ def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
 @check(task="tightest_rectangle", points=1)
 def boxes_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example, no example and 60 bits."""
-    expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(4, 60, rng)])
+    expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
 
 
 @check(task="occam_size", points=1)

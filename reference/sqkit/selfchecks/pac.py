@@ -29,7 +29,7 @@ from sqkit.selfchecks.pac_learning import (
 )
 from sqkit.selfchecks.pac_sizes import WASTE, expect_both_sizes, expect_occam, listed_counts
 
-_SIZE = f"A size may be at most {WASTE} times the least that is enough."
+_SIZE = f"To be correct, a size must also be at most {WASTE} times the least that is enough."
 
 TASKS = [
     Task("eliminate"),
@@ -73,7 +73,7 @@ def boxes_odd_samples(answer: Answer, rng: Generator) -> None:
 @check(task="occam_size")
 def occam_on_a_few_classes(answer: Answer, rng: Generator) -> None:
     """Is enough, and not wasteful, for small and large classes."""
-    settings = [(100, 0.1, 0.05), (2, 0.01, 1e-9), (1, 0.4, 0.5), (10**100, 0.001, 0.1)]
+    settings = [(100, 0.1, 0.05), (2, 0.01, 1e-9), (1, 0.4, 0.5), (10**290, 0.001, 1e-20)]
     expect_occam(answer, settings)
 
 

@@ -61,7 +61,8 @@ class Case:
 
         size = f"k = {rows.shape[1]}, bits = {self.bits}" if self.bits else f"d = {rows.shape[1]}"
         positives, negatives = listed(rows[self.positive]), listed(rows[~self.positive])
-        return f"{size}. Positive examples: {positives}. Negative: {negatives}."
+        uneven = " The first positive one has count 10⁹." if (self.counts > 1).any() else ""
+        return f"{size}. Positive examples: {positives}. Negative: {negatives}.{uneven}"
 
     def lopsided(self) -> Case:
         """One positive row is drawn a billion times, and every other row once."""
@@ -107,7 +108,7 @@ def rectangle_case(k: int, bits: int, rng: Generator, *, whole: bool = False) ->
         low = rng.integers(3, top // 2 - 1, k) | 1
         high = rng.integers(top // 2 + 2, top - 3, k) | 1
         inner = (low + high) // 2
-    ends = [low, high] if whole else [low, high, 0, top]
+    ends = [low, high] if whole else [low, high, np.zeros(k, np.int64), np.full(k, top)]
     z = np.vstack([inner, *(np.where(np.eye(k, dtype=np.bool_), end, inner) for end in ends)])
     return _shuffled(from_coordinates(z, bits), Rectangle(low, high, bits), bits, rng)
 
@@ -184,8 +185,8 @@ def _mistake(answer: Answer, case: Case, found: Conjunction | Rectangle) -> Mist
             return WRONG_SIGN
     if isinstance(found, Rectangle) and isinstance(fit, Rectangle):
         gaps = np.subtract(found.low + found.high, fit.low + fit.high).reshape(2, -1)
-        if abs(gaps).max() == 1 and (gaps == gaps[:, :1]).all():
-            return OFF_BY_ONE
         if case.bits > 53 and abs(gaps).max() < 2 ** (case.bits - 53):
             return ROUNDED
+        if abs(gaps).max() == 1 and (gaps == gaps[:, :1]).all():
+            return OFF_BY_ONE
     return NOT_TIGHTEST if found.holds(case.x[keep]).all() else REJECTS_POSITIVE

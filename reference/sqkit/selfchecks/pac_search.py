@@ -61,8 +61,8 @@ def search_three_term_dnf(sample: Sample) -> DNF:
             steps += 1
             if steps > MAX_STEPS:
                 raise LimitError(f"The search gave up after {MAX_STEPS:,} steps. Use a smaller d.")
-            if most * accepted.bit_count() < left.bit_count():
-                break
+            if accepted.bit_count() + (most - 1) * safe[0][0].bit_count() < left.bit_count():
+                break  # too small even with the largest terms beside it, as are all that follow
             if accepted & one and (rest := cover(left & ~accepted, most - 1)) is not None:
                 return [term, *rest]
         return None

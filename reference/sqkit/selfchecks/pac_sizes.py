@@ -60,11 +60,12 @@ def off_in(key: str, label: str, too_fast: bool) -> Mistake:
     return Mistake(f"too_{name}_in_{key}", hint)
 
 
-def least_size(log_class: float, epsilon: float, delta: float) -> int:
-    """The first m that meets the definition, by search. Ties within rounding count as met."""
+def least_size(log_class: float, epsilon: float, delta: float, ties: int = 1) -> int:
+    """The first m that meets the definition. A tie within rounding meets it, unless ties = -1."""
+    rounding = ties * (1e-9 + 1e-11 * log_class)
 
     def enough(m: int) -> bool:
-        return log_class + m * math.log1p(-epsilon) <= math.log(delta) + 1e-9
+        return log_class + m * math.log1p(-epsilon) <= math.log(delta) + rounding
 
     return bisect_left(range(10**15), True, key=enough)
 
@@ -95,8 +96,10 @@ def _whole(value: Any) -> float:
     return m
 
 
-def _fits(m: float, least: int) -> bool:
-    return least <= m <= WASTE * least
+def _fits(m: float, log_class: float, epsilon: float, delta: float) -> bool:
+    """Rounding goes the answer's way at both ends."""
+    most = WASTE * least_size(log_class, epsilon, delta, ties=-1)
+    return least_size(log_class, epsilon, delta) <= m <= most
 
 
 def _complaint(m: float, least: int) -> str:
@@ -117,8 +120,8 @@ def expect_occam(answer: Answer, settings: Iterable[tuple[int, float, float]]) -
     for size, epsilon, delta in settings:
         with on(f"|H| = {size:.6g}, ε = {epsilon:g}, δ = {delta:g}."):
             m = _whole(_call(answer, size >= 2**63, size, epsilon, delta))
-            least = least_size(math.log(size), epsilon, delta)
-            if not _fits(m, least):
+            if not _fits(m, math.log(size), epsilon, delta):
+                least = least_size(math.log(size), epsilon, delta)
                 raise Failure(
                     f"You return {_complaint(m, least)}", _occam_mistake(answer, m, least)
                 )
@@ -161,12 +164,13 @@ def expect_both_sizes(
     for d, epsilon, delta in settings:
         with on(f"d = {d}, ε = {epsilon:g}, δ = {delta:g}."):
             sizes = _pair(answer, d, epsilon, delta)
-            least = [least_size(count, epsilon, delta) for count in counts(d)]
+            logs = counts(d)
             for which, name in enumerate(("proper", "improper")):
-                if not _fits(sizes[which], least[which]):
-                    swapped = all(map(_fits, reversed(sizes), least))
+                if not _fits(sizes[which], logs[which], epsilon, delta):
+                    least = least_size(logs[which], epsilon, delta)
+                    swapped = all(_fits(sizes[1 - i], logs[i], epsilon, delta) for i in (0, 1))
                     raise Failure(
-                        f"Your {name} size is {_complaint(sizes[which], least[which])}",
+                        f"Your {name} size is {_complaint(sizes[which], least)}",
                         SWAPPED if swapped else _pair_mistake(answer, which),
                     )
 
