@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqcourse.catalogue import Assignment
 from sqcourse.grading.scoring import Grading
 from sqcourse.known_answers import KnownAnswer
+from sqkit.checking.declare import Check
 from sqkit.checking.examiner import PUBLIC_SEED, Examiner
 from sqkit.checking.loading import Limits, Runtime
 from sqkit.checking.verdicts import CheckResult
@@ -44,11 +46,23 @@ def examine(
     limits: Limits | None = None,
 ) -> Finding:
     """Run one answer's task through its hidden and public checks."""
-    work, failed = answer.work(), []
-    for checks, key in ((assignment.hidden, seed), (assignment.public, PUBLIC_SEED)):
-        mine = [check for check in checks if check.task == answer.task]
-        failed.append([r for r in Examiner(runtime, work, key, limits).run(mine) if not r.passed])
-    return Finding(answer, *failed)
+    return Finding(
+        answer,
+        failed(assignment.hidden, answer, runtime, seed, limits),
+        failed(assignment.public, answer, runtime, PUBLIC_SEED, limits),
+    )
+
+
+def failed(
+    checks: Iterable[Check],
+    answer: KnownAnswer,
+    runtime: Runtime,
+    seed: str,
+    limits: Limits | None = None,
+) -> list[CheckResult]:
+    """Those of the checks on the answer's task that it fails."""
+    mine = [check for check in checks if check.task == answer.task]
+    return [r for r in Examiner(runtime, answer.work(), seed, limits).run(mine) if not r.passed]
 
 
 def examine_job(job: tuple[KnownAnswer, Grading]) -> Finding:

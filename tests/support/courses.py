@@ -34,7 +34,7 @@ def cell(notebook, cell_id):
 
 
 def solved(course, assignment="conjunctions", answers=(), proof=None):
-    """The released notebook with the model answers filled in, or these known ones in their place."""
+    """The released notebook filled in with the model answers, or with these known ones."""
     notebook = released(course, assignment)
     sources = model.functions(catalogue.load(assignment))
     sources |= {answer.task: answer.source for answer in answers}

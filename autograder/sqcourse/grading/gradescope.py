@@ -68,9 +68,13 @@ def main(root: Path) -> int:
     )
     points = tuple((name, most) for name, most in settings["points"])
     private = tuple(root / name for name in ("source", "submission", "results"))
-    grading = Grading(settings["assignment"], points, settings["seed"], "isolated", limits, private)
+    name, seed = settings["assignment"], settings["seed"]
+    grading = Grading(name, points, seed, limits=limits, private=private, drop_root=True)
+    for folder in private:  # what protects them where the kernel has no Landlock
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o700)
     (root / "results" / "results.json").unlink(missing_ok=True)
-    trial = IsolatedRuntime(limits, private)
+    trial = IsolatedRuntime(limits, private, drop_root=True)
     trial.start("trial", {})
     trial.stop()
     if sandbox.FILES in trial.unprotected:

@@ -53,6 +53,7 @@ class Grading:
     engine: str = "isolated"
     limits: Limits = Limits()  # noqa: RUF009
     private: tuple[Path, ...] = ()
+    drop_root: bool = False
 
     @classmethod
     def of(cls, assignment: Assignment, seed: str) -> Grading:
@@ -79,11 +80,9 @@ class Grading:
         return records.digest({code_digest(): settings.encode()})
 
     def runtime(self) -> IsolatedRuntime | LocalRuntime:
-        return (
-            LocalRuntime()
-            if self.engine == "kernel"
-            else IsolatedRuntime(self.limits, self.private)
-        )
+        if self.engine == "kernel":
+            return LocalRuntime()
+        return IsolatedRuntime(self.limits, self.private, drop_root=self.drop_root)
 
 
 @cache

@@ -35,13 +35,14 @@ class IsolatedRuntime:
         limits: Limits | None = None,
         private: Sequence[Path] = (),
         launcher: Launcher | None = None,
+        drop_root: bool = False,
     ) -> None:
         self.spent = 0.0
         self.unprotected: list[str] = []
         self._limits, self._private = limits or Limits(), tuple(private)
         self._launcher = launcher or shared_launcher()
         self._worker: Worker | None = None
-        self._waits = 0
+        self._waits, self._drop_root = 0, drop_root
 
     def start(self, module: str, helpers: Mapping[str, str]) -> None:
         limits, readable = self._limits, _readable(self._private)
@@ -50,7 +51,7 @@ class IsolatedRuntime:
         worker = self._launcher.start()
         setup = [module, str(self._folder), readable, limits.memory_mb, limits.disk_mb]
         try:
-            worker.to_worker.write(wire.encode(setup))
+            worker.to_worker.write(wire.encode([*setup, self._drop_root]))
             worker.to_worker.flush()
             self.unprotected = wire.receive(worker.from_worker)  # no student code has run yet
         except (EOFError, OSError) as problem:

@@ -18,6 +18,7 @@ METADATA = "file attributes: a submission can change permissions and times, and 
 NETWORK = "network: a submission can open connections"
 PROCESSES = "processes: a submission can start programs, and signal yours"
 MEMORY = "memory: a submission is stopped only after it has passed its limit"
+SHARED_FILES = "files: a submission can read and change what any user of this machine can"
 EVERYTHING = [FILES, METADATA, NETWORK, PROCESSES, MEMORY]
 
 # Landlock decides which paths these may touch. Everything else fails, even for root: sockets, new
@@ -37,6 +38,7 @@ _ALLOWED = """
     getrandom exit exit_group
 """.split()  # noqa: SIM905
 
+_NOBODY = 65534
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG = 1
 _SAFE_FCNTLS = (0, 1, 2, 3, 1030)  # duplicate, get and set close-on-exec, get flags
@@ -55,24 +57,38 @@ def prepare() -> None:
         get_abi_version()
 
 
-def confine(scratch: Path, readable: Sequence[str], memory_mb: float, disk_mb: float) -> list[str]:
-    """Apply every guard that this system has, and return what is left open."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, 9)
-        with suppress(OSError):  # if memory runs out, the kernel picks this process
+def confine(
+    scratch: Path, readable: Sequence[str], memory_mb: float, disk_mb: float, drop_root: bool
+) -> list[str]:
+    """Apply every guard that this system has, and return what is left open.
+
+    With `drop_root`, a root worker that Landlock cannot confine becomes the user nobody.
+    """
+    with suppress(OSError):  # if memory runs out, the kernel picks this process
+        if sys.platform == "linux":
             Path("/proc/self/oom_score_adj").write_text("1000")
-    guards: list[tuple[Callable[[], None], list[str]]] = [
-        (lambda: _limit_resources(memory_mb, disk_mb), [MEMORY]),
-        (lambda: _limit_paths(scratch, readable), [FILES]),
-        (_limit_system_calls, [METADATA, NETWORK, PROCESSES]),
-    ]
-    unprotected = []
-    for guard, protects in guards:
-        try:
-            guard()
-        except Exception:
-            unprotected += protects
-    return unprotected
+    unprotected = [] if _applied(_limit_resources, memory_mb, disk_mb) else [MEMORY]
+    if not _applied(_limit_paths, scratch, readable):
+        unprotected.append(SHARED_FILES if drop_root and _applied(_drop_root, scratch) else FILES)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, 9)  # a change of user would have cleared it
+    return unprotected + ([] if _applied(_limit_system_calls) else [METADATA, NETWORK, PROCESSES])
+
+
+def _applied(guard: Callable[..., None], *args: object) -> bool:
+    try:
+        guard(*args)
+    except Exception:  # each library and each system has its own way to say "not here"
+        return False
+    return True
+
+
+def _drop_root(scratch: Path) -> None:
+    scratch.parent.chmod(0o711)
+    os.chown(scratch, _NOBODY, _NOBODY)
+    os.setgroups([])
+    os.setgid(_NOBODY)
+    os.setuid(_NOBODY)
 
 
 def _limit_resources(memory_mb: float, disk_mb: float) -> None:

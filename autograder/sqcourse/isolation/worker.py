@@ -23,7 +23,7 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
         null = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(null, descriptor)
-        module, folder, readable, memory_mb, disk_mb = wire.receive(incoming, trusted=True)
+        module, folder, *confinement = wire.receive(incoming, trusted=True)
         os.chdir(folder)
         os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
         tempfile.tempdir = folder
@@ -42,7 +42,7 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
         guest = Guest(fresh_namespace(module), send, Path(folder))
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), guest.output, guest.output
         warnings.simplefilter("ignore")
-        send(sandbox.confine(Path(folder), readable, memory_mb, disk_mb))
+        send(sandbox.confine(Path(folder), *confinement))
     finally:
         os._exit(1)
 

@@ -105,12 +105,12 @@ def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
     best, *others = works
     best.helpers = helpers_of(best, files) | best.helpers
     rivals = [other.name for other in others if _rivals(other, best)]
-    notes = [f"Not marked: {message}" for message in damaged[:3]]
-    if others:
+    notes = [f"Passed over: {message}" for message in damaged[:3]]
+    if others and (best.name != f"{assignment}.ipynb" or others[0].answers):
         done = f"{len(best.answers)} of {len(best.tasks)} tasks"
-        notes.append(f"Marked {best.name}, which has work on {done}; no other file has more.")
+        notes.append(f"Chose {best.name}, which has work on {done}; no other file has more.")
     if rivals:
-        notes.append(f"Not marked: {', '.join(rivals[:5])}, with different work on some tasks.")
+        notes.append(f"Passed over: {', '.join(rivals[:5])}, with different work on some tasks.")
     return Choice(best, others, notes, ambiguous=bool(rivals or damaged))
 
 

@@ -1,0 +1,93 @@
+"""Every known answer gets the marks and the hint that its label says, on both engines."""
+
+from functools import cache
+
+import pytest
+
+from sqcourse import audit, catalogue, known_answers
+from sqcourse.grading.scoring import score_work
+from support.scoring import grading
+
+ANSWERS = [answer for name in catalogue.names() for answer in known_answers.load(name)]
+WRONG = [answer for answer in ANSWERS if not answer.is_right]
+
+
+@cache
+def finding(answer, engine):
+    return audit.examine_job((answer, grading(answer.assignment, engine=engine)))
+
+
+@pytest.mark.parametrize("answer", ANSWERS, ids=lambda answer: f"{answer.assignment}/{answer}")
+def test_an_answer_is_marked_as_labelled(answer):
+    found = finding(answer, "isolated")
+    assert found.as_labelled, found
+    if answer.mistake:
+        assert found.catch.mistake == answer.mistake, found.catch.message
+    in_kernel = finding(answer, "kernel")
+    assert [each.name for each in in_kernel.hidden] == [each.name for each in found.hidden]
+
+
+def test_the_set_is_large_and_its_hints_name_the_mistakes():
+    assert len(WRONG) >= 80
+    assert sum(answer.mistake is not None for answer in WRONG) >= 0.9 * len(WRONG)
+
+
+def test_public_checks_alone_catch_most_wrong_answers():
+    caught = 0
+    for answer in WRONG:
+        settings = grading(answer.assignment, engine="kernel")
+        public = settings.assignment.public
+        caught += bool(audit.failed(public, answer, settings.runtime(), audit.PUBLIC_SEED))
+    assert caught >= 0.7 * len(WRONG)
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+def test_an_assignment_is_complete(name):
+    assignment = catalogue.load(name)
+    names = [check.name for check in (*assignment.hidden, *assignment.public)]
+    assert len(set(names)) == len(names)
+    assert all(check.points > 0 for check in assignment.hidden)
+    assert 2 <= len(assignment.proofs) <= 3
+    for task in assignment.task_names:
+        mine = [answer for answer in known_answers.load(name) if answer.task == task]
+        assert sum(answer.is_right for answer in mine) >= (3 if assignment.points(task) > 1 else 1)
+        assert any(not answer.is_right for answer in mine)
+        assert any(check.task == task for check in assignment.public)
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+def test_false_alarms_total_under_one_in_a_billion(name):
+    model = known_answers.as_work(name, catalogue.load(name).model_source)
+    checks = score_work(model, grading(name, engine="kernel")).checks
+    assert all(check.passed for check in checks)
+    assert sum(check.false_alarm for check in checks) <= 1e-9
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(
+            "None",
+            "True",
+            "0",
+            "0.5",
+            "-1",
+            "float('nan')",
+            "10**400",
+            "'text'",
+            "[]",
+            "[[]]",
+            "{}",
+        ),
+        *("np.zeros((2, 2))", "np.array([])", "(None, None)", "object()", "lambda *args: None"),
+        *("(lambda *args: 'a', lambda *args: 'b')", "args[0]", "Conjunction([Literal(10**9)])"),
+    ],
+)
+def test_no_constant_earns_a_mark_or_breaks_a_check(name, value):
+    source = "import numpy as np\nfrom sqkit import *\n" + "".join(
+        f"def {task}(*args):\n    return {value}\n" for task in catalogue.load(name).task_names
+    )
+    record = score_work(known_answers.as_work(name, source), grading(name, engine="kernel"))
+    assert record.status == "graded", record.message
+    assert [check.name for check in record.checks if check.passed] == []
