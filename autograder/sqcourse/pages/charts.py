@@ -83,7 +83,7 @@ def _label(digit: int, exponent: int) -> str:
 
 
 def histogram(marks: Sequence[float], most: float) -> list[tuple[float, int]]:
-    """Each bin's lowest mark, and how many marks it holds. The bins span 0, `most` and all marks."""
+    """Each bin's lowest mark, and its count. The bins span 0, `most` and every mark."""
     low, high = min([0, *marks]), max([most, *marks])
     scale = 10 ** math.floor(math.log10(max((high - low) / _BINS, 1)))
     width = next(n * scale for n in (1, 2, 5, 10) if (high - low) / (n * scale) <= _BINS)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
@@ -19,6 +21,8 @@ MAX_CHARACTERS = 20_000
 
 MAX_FORMULA, MAX_DEPTH = 2000, 30
 """The typesetter recurses on the native stack, so a larger or deeper formula is shown as typed."""
+
+_DEFINES = re.compile(r"\\([gex]?def|let|\w*command)(?![A-Za-z])")  # could expand past those limits
 
 
 def proof(text: str, pictures: Mapping[str, str]) -> Markup:
@@ -40,11 +44,9 @@ def _typeset(parser: MarkdownIt, text: str, pictures: Mapping[str, str]) -> Mark
 @lru_cache(maxsize=4096)
 def _formula(latex: str, display: bool) -> str:
     depth = max(accumulate((c == "{") - (c == "}") for c in latex), default=0)
-    if len(latex) <= MAX_FORMULA and depth <= MAX_DEPTH:
-        try:
+    if len(latex) <= MAX_FORMULA and depth <= MAX_DEPTH and not _DEFINES.search(latex):
+        with suppress(LatexError, UnicodeEncodeError):
             return _typesetter().convert_with_local_state(latex, displaystyle=display)
-        except LatexError:
-            pass
     return f"<code>{escape(latex)}</code>"
 
 

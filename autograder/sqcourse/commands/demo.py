@@ -1,0 +1,44 @@
+"""`sqcourse demo`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sqcourse import demo
+from sqcourse.commands import unprotected_notice
+from sqcourse.course import Course
+from sqcourse.pages.rendering import number
+from sqcourse.standing import standings
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
+
+def run(args: Namespace) -> None:
+    course = demo.make(args.folder, lambda step: print(f"{step} ...", flush=True))
+    _print_marks(course)
+    first, last = demo.GRADED_ASSIGNMENTS[0], demo.GRADED_ASSIGNMENTS[-1]
+    pages = {
+        "A handout": f"release/{first}/handout.html",
+        "Feedback": f"feedback/{demo.SHOWN_STUDENT}/{last}/{last}.html",
+        "The report": f"reports/{last}.html",
+    }
+    print("\nOpen these in a browser:")
+    for what, path in pages.items():
+        print(f"  {what:<12}{course.root / path}")
+    print(f"To mark the proofs, run `jupyter lab` in {args.folder} and open Nbgrader > Formgrader.")
+
+
+def _print_marks(course: Course) -> None:
+    rows = {"Marks for the code": list(demo.GRADED_ASSIGNMENTS)}
+    gaps: list[str] = []
+    for name in demo.GRADED_ASSIGNMENTS:
+        most = number(course.assignment(name).max_autograded)
+        for each in sorted(standings(course, name), key=lambda each: -(each.score or 0)):
+            rows.setdefault(each.student.id, []).append(f"{number(each.score or 0)}/{most}")
+            gaps += each.record.unprotected if each.record else []
+    print()
+    for student, cells in rows.items():
+        print(f"{student:<26}" + "".join(f"{cell:>14}" for cell in cells))
+    if gaps:
+        print(f"\n{unprotected_notice(gaps)}")

@@ -1,0 +1,151 @@
+"""Writes the instructor's page on how a class did on one assignment."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from sqcourse import files
+from sqcourse.catalogue import Assignment
+from sqcourse.course import Course
+from sqcourse.pages import charts, feedback, marks
+from sqcourse.pages.rendering import render
+from sqcourse.records import GRADED, GRADER_ERROR, UNREADABLE
+from sqcourse.standing import MISSING, NOT_GRADED, Standing, standings
+from sqkit.checking.mistakes import CALLS_WRONG_TASK
+from sqkit.checking.verdicts import CheckResult
+
+_NO_MARK = {UNREADABLE: "Unreadable", GRADER_ERROR: "Grader error", NOT_GRADED: "Not graded"}
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The marks of some students, out of `most`."""
+
+    marks: list[float]
+    most: float
+
+    @property
+    def bins(self) -> list[tuple[float, int]]:
+        return charts.histogram(self.marks, self.most)
+
+    @property
+    def summary(self) -> dict[str, float]:
+        middle = {"median": statistics.median(self.marks), "mean": statistics.fmean(self.marks)}
+        return {"lowest": min(self.marks), **middle, "highest": max(self.marks)}
+
+
+@dataclass
+class CommonMistake:
+    """One mistake in one task, with the first student's verdict as an example."""
+
+    example: CheckResult
+    students: list[str] = field(default_factory=list)
+
+
+def write(course: Course, name: str) -> Path:
+    """Write `reports/NAME.html`, and return its path."""
+    path = course.root / "reports" / f"{name}.html"
+    with course.writing():
+        files.write(path, page(course, name, standings(course, name)))
+    return path
+
+
+def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
+    """A student's id links to their feedback, if it has been written."""
+    assignment = course.assignment(name)
+    graded = [each for each in everyone if each.status == GRADED]
+    code = {each.student.id: code_score(each, assignment) for each in graded}
+    final = [each.score for each in graded if each.score is not None and not each.unmarked]
+    paged = (s.student.id for s in everyone if s.status in (GRADED, UNREADABLE))
+    return render(
+        "report",
+        title=assignment.title,
+        course=[course.settings.name, course.settings.term],
+        assignment=assignment,
+        everyone=everyone,
+        statuses=Counter(each.status for each in everyone),
+        links={
+            student: f"../feedback/{quote(student, errors='replace')}/{name}/{name}.html"
+            for student in paged
+            if feedback.page_file(course, student, name).is_file()
+        },
+        code=code,
+        code_marks=Distribution(list(code.values()), assignment.max_autograded),
+        final_marks=Distribution(final, assignment.max_score),
+        passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
+        mistakes=common_mistakes(graded),
+        cases=list(_cases(everyone)),
+        unmarked=_unmarked(graded, assignment),
+        unprotected=_unprotected(everyone),
+        missing=[each.student.id for each in everyone if each.status == MISSING],
+    )
+
+
+def code_score(standing: Standing, assignment: Assignment) -> float:
+    """The marks for the tasks, with a marker's changes, before any penalty."""
+    return round(sum(task.score for task in marks.task_marks(standing, assignment)), 4)
+
+
+def _verdicts(graded: Sequence[Standing]) -> Iterator[tuple[str, CheckResult]]:
+    for each in graded:
+        for result in each.record.checks if each.record else ():
+            yield each.student.id, result
+
+
+def common_mistakes(graded: Sequence[Standing]) -> list[CommonMistake]:
+    """Commonest first. A student counts once a mistake, however many checks it fails.
+
+    A failure that no hint recognises is grouped by its check. One that only follows from another
+    task's is left out, since that task's own mistake is listed.
+    """
+    found: dict[tuple[str, str | None, str], CommonMistake] = {}
+    for student, result in _verdicts(graded):
+        if not result.passed and result.mistake != CALLS_WRONG_TASK.name:
+            key = (result.task, result.mistake, "" if result.mistake else result.name)
+            students = found.setdefault(key, CommonMistake(result)).students
+            if student not in students[-1:]:
+                students.append(student)
+    return sorted(found.values(), key=lambda mistake: -len(mistake.students))
+
+
+def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]:
+    """What is wrong with a submission, and the cause, with every student whom both describe."""
+    cases: dict[tuple[str, str], list[str]] = {}
+    for each in everyone:
+        if each.status in _NO_MARK:
+            cases.setdefault((_NO_MARK[each.status], each.message), []).append(each.student.id)
+        elif each.record and each.record.ambiguous:
+            cause = "\n".join([f"Marked from {each.record.file}.", *each.record.notes[:3]])
+            cases.setdefault(("Ambiguous", cause), []).append(each.student.id)
+    for (what, cause), students in sorted(cases.items()):
+        yield what, cause, students
+
+
+def _unmarked(graded: Sequence[Standing], assignment: Assignment) -> dict[str, list[str]]:
+    """The students who wait for each proof's mark, or for a second look at a mark."""
+    titles = {proof.name: proof.title for proof in assignment.proofs}
+    waiting: dict[str, list[str]] = {}
+    for each in graded:
+        reasons = (
+            f"Proof to mark: {titles[cell]}"
+            if cell in titles and each.entry.grades[cell].manual is None
+            else "Work changed after it was marked by hand"
+            for cell in each.unmarked
+        )
+        for reason in dict.fromkeys(reasons):
+            waiting.setdefault(reason, []).append(each.student.id)
+    return dict(sorted(waiting.items()))
+
+
+def _unprotected(everyone: Sequence[Standing]) -> dict[tuple[str, ...], list[str]]:
+    """The students who were graded with each set of gaps in the sandbox."""
+    gaps: dict[tuple[str, ...], list[str]] = {}
+    for each in everyone:
+        if each.record and each.record.unprotected:
+            gaps.setdefault(tuple(each.record.unprotected), []).append(each.student.id)
+    return gaps
