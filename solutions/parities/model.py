@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sqkit import Concept, ExampleOracle, Labels, Parity, Points, Query, all_points, to_coordinates
+from sqkit import ExampleOracle, Labels, Parity, Points, Query, all_points, to_coordinates
 from sqkit.fourier import nth_parity, walsh_hadamard
 
 
@@ -59,7 +59,7 @@ def count_ruled_out(chi: Query, d: int, tau: float) -> int:
     ### END SOLUTION
 
 
-def parity_adversary(d: int) -> tuple[Callable[[Query, float], float], Callable[[Concept], Parity]]:
+def parity_adversary(d: int) -> tuple[Callable, Callable]:
     """Two functions, (answer, name_target), that play one game against an SQ learner.
 
     answer(chi, tau) replies to each query in turn. Then name_target(hypothesis)

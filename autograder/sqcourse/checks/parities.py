@@ -181,7 +181,6 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
 @check(task="learn_noisy_parity", points=0.5)
 def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough that unlucky labels stay within a tiny delta."""
-    noisy.expect_learnt(answer, [Setting(1, 4, 0.2, 1e-6)], 6, rng)
     noisy.expect_confident(answer, rng)
 
 

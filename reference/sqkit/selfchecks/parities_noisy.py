@@ -144,6 +144,7 @@ def _expect_learnt(answer: Answer, setting: Setting, runs: int, rng: Generator) 
 
 def expect_confident(answer: Answer, rng: Generator) -> None:
     """With one variable and a tiny delta, the sample is large enough to outvote bad luck."""
+    expect_learnt(answer, [Setting(1, 4, 0.2, 1e-6)], 6, rng)  # so that no constant passes
     setting, target = Setting(1, 1, 0.2, TINY_DELTA), Parity([0])
     # Rows are labels and columns are points. Only the point 1 tells the two parities apart, and
     # under the tilt its labels lean slightly the wrong way.
