@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,12 @@ class Miss:
     answer: float
     value: float
     tau: float
+
+    def __str__(self) -> str:
+        return (
+            f"Query {self.number} has the value {self.value:.4f} and τ = {self.tau:g}. "
+            f"You answered {self.answer:.4f}, so the learner's hypothesis is bad."
+        )
 
 
 def require_dimension(stat: StatOracle, d: int) -> None:
@@ -181,7 +188,7 @@ def expect_survives(
 ) -> None:
     """The reduction gets a good hypothesis out of the probe, with probability 1 - delta.
 
-    `blame` names the mistake, from the last miss, once the answer has been convicted.
+    `blame` names the mistake, from the query missed most often, once the answer is convicted.
     """
     blames: dict[Failure, Miss] = {}
 
@@ -191,19 +198,18 @@ def expect_survives(
         with on(f"{run}; {about}."):
             if not probe.succeeded(reduction(probe, examples, run.epsilon, run.delta, run.eta)):
                 assert probe.miss
-                miss = probe.miss
-                failure = Failure(
-                    f"Query {miss.number} has the value {miss.value:.4f} and τ = {miss.tau:g}. "
-                    f"You answered {miss.answer:.4f}, so the learner's hypothesis is bad."
-                )
-                blames[failure] = miss
+                failure = Failure(str(probe.miss))
+                blames[failure] = probe.miss
                 raise failure
 
     try:
         expect_reliable(answer, trial, run.delta, patience)
     except Failure as failure:
         if failure in blames:
-            failure.mistake = blame(blames[failure])
+            usual = mode(miss.number for miss in blames.values())
+            typical = next(miss for miss in blames.values() if miss.number == usual)
+            failure.message = failure.message.replace(str(blames[failure]), str(typical))
+            failure.mistake = blame(typical)
         raise
 
 
