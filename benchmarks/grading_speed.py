@@ -1,0 +1,104 @@
+"""Times `sqcourse grade` against nbgrader's stock executor, or against itself on a larger class.
+
+    python benchmarks/grading_speed.py conjunctions simulation
+    python benchmarks/grading_speed.py conjunctions --scale 1000
+
+Each figure is for the whole command. Run it on a machine that is otherwise idle (Linux or macOS).
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from sqcourse import catalogue, known_answers
+from sqcourse.building import model
+from sqcourse.course import Course
+from sqcourse.standing import standings
+
+WRONG_SHARE = 0.25
+
+
+def run(root, *command):
+    """Wall seconds, CPU seconds of all its processes, and the peak MB of the largest."""
+    started = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, "-m", *command], cwd=root, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
+
+
+def make_class(root, name, engine, size):
+    """Each task of each notebook is a random known answer: wrong a quarter of the time."""
+    root.mkdir()
+    run(root, "sqcourse", "init", ".", "--engine", engine)
+    settings = root / "course.toml"
+    settings.write_text(settings.read_text().replace(Course.open(root).settings.seed, "benchmark"))
+    run(root, "sqcourse", "build", name)
+    rng, models = random.Random(0), model.functions(catalogue.load(name))
+    for number in range(size):
+        notebook = json.loads((root / "release" / name / f"{name}.ipynb").read_bytes())
+        for cell in notebook["cells"]:
+            if (task := cell["id"].removeprefix("answer-")) in models:
+                right = rng.random() > WRONG_SHARE
+                known = known_answers.load(name)
+                choices = [a.source for a in known if a.task == task and a.is_right == right]
+                source = rng.choice(choices + [models[task]] * right)
+                cell["source"] = f"{source}\n\nSTUDENT = {number}"
+        folder = root / "submitted" / f"s{number:04}" / name
+        folder.mkdir(parents=True)
+        (folder / f"{name}.ipynb").write_text(json.dumps(notebook))
+    return root
+
+
+def marks(root, name):
+    return [each.score for each in standings(Course.open(root), name)]
+
+
+def show(label, size, measured):
+    wall, cpu, megabytes = measured
+    print(
+        f"  {label:28} wall {wall:6.1f} s   CPU {cpu:6.1f} s   "
+        f"{1000 * wall / size:5.0f} ms each   largest process {megabytes:.0f} MB",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("assignments", nargs="+")
+    parser.add_argument("--size", type=int, default=100)
+    parser.add_argument("--scale", type=int, help="compare with a class this large instead")
+    args = parser.parse_args()
+    for name in args.assignments:
+        with tempfile.TemporaryDirectory() as folder:
+            print(f"{name}, on {os.cpu_count()} cores")
+            ours = make_class(Path(folder, "ours"), name, "isolated", args.size)
+            fast = run(ours, "sqcourse", "grade", name)
+            show(f"sqcourse grade, {args.size}", args.size, fast)
+            if args.scale:
+                large = make_class(Path(folder, "large"), name, "isolated", args.scale)
+                more = run(large, "sqcourse", "grade", name)
+                show(f"sqcourse grade, {args.scale}", args.scale, more)
+                print(f"  time per submission: ×{more[0] / args.scale / (fast[0] / args.size):.2f}")
+                continue
+            stock = make_class(Path(folder, "stock"), name, "kernel", args.size)
+            slow = run(stock, "nbgrader", "autograde", name)
+            show(f"stock executor, {args.size}", args.size, slow)
+            same = sum(a == b for a, b in zip(marks(ours, name), marks(stock, name), strict=True))
+            print(
+                f"  {slow[0] / fast[0]:.1f} times faster in wall time, {slow[1] / fast[1]:.1f} in "
+                f"CPU time; {same} of {args.size} marks are the same"
+            )
+
+
+if __name__ == "__main__":
+    main()

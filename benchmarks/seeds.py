@@ -1,0 +1,66 @@
+"""Marks every known answer under many course seeds.
+
+    python benchmarks/seeds.py [ASSIGNMENT...] [--seeds 100]
+
+A right answer must pass all the hidden checks of its task. A wrong one must fail the check that
+its label names. This uses the kernel engine; the tests show that both engines agree.
+"""
+
+import argparse
+import sys
+from collections import Counter
+
+from sqcourse import audit, catalogue, known_answers
+from sqcourse.grading import pool
+from sqkit.checking.local import LocalRuntime
+
+
+def try_seeds(job):
+    """The seeds that mismark one answer, and how many gave the hint that names its mistake."""
+    answer, seeds = job
+    hidden = catalogue.load(answer.assignment).hidden
+    checks = [check for check in hidden if answer.caught_by in (None, check.name)]
+    mismarked, hinted = [], 0
+    for seed in range(seeds):
+        failed = audit.failed(checks, answer, LocalRuntime(), f"benchmark {seed}")
+        if bool(failed) == answer.is_right:
+            mismarked.append(seed)
+        hinted += bool(failed and answer.mistake and failed[0].mistake == answer.mistake)
+    return mismarked, hinted
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("assignments", nargs="*", default=catalogue.names())
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=pool.cores())
+    args = parser.parse_args()
+    faults = 0
+    for name in args.assignments:
+        assignment, totals = catalogue.load(name), Counter()
+        models = [
+            known_answers.KnownAnswer(name, t, "model", "", "") for t in assignment.task_names
+        ]
+        jobs = [(answer, args.seeds) for answer in [*models, *known_answers.load(name)]]
+        for (answer, _), outcome in pool.run(try_seeds, jobs, args.jobs):
+            if isinstance(outcome, BaseException):
+                print(f"  {answer}: {outcome}", flush=True)
+                outcome = range(args.seeds), 0
+            mismarked, hinted = outcome
+            kind = "right" if answer.is_right else "wrong"
+            totals.update({kind: 1, f"{kind} mismarked": len(mismarked), "hinted": hinted})
+            if mismarked:
+                print(f"  {answer} ({kind}) is mismarked under seeds {mismarked}", flush=True)
+            faults += len(mismarked)
+        print(
+            f"{name}, {args.seeds} seeds: {totals['right']} right answers lost marks "
+            f"{totals['right mismarked']} times; {totals['wrong']} wrong ones escaped "
+            f"{totals['wrong mismarked']} times, and got the hint for their mistake in "
+            f"{totals['hinted'] / (totals['wrong'] * args.seeds):.1%} of runs",
+            flush=True,
+        )
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
