@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
@@ -59,9 +60,15 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
     wrong = [each for each in mistaken if kinds[each.caught_by or ""] == CORRECTNESS]
     wasteful = [each for each in mistaken if each not in wrong]
 
-    def code(answers: Iterable[KnownAnswer], tasks: Iterable[str]) -> dict[str, str]:
-        first = {each.task: each.source for each in reversed(list(answers))}
-        return model.functions(assignment) | {task: first[task] for task in tasks}
+    def code(answers: Iterable[KnownAnswer], tasks: list[str]) -> dict[str, str]:
+        """Each task's first answer, unless its helpers would replace another task's."""
+        chosen, taken = model.functions(assignment), set[str]()
+        for answer in answers:
+            defined = set(re.findall(r"(?m)^(?:def|class) (\w+)", answer.source))
+            if answer.task in tasks and not defined & taken:
+                chosen[answer.task] = answer.source
+                taken |= defined
+        return chosen
 
     return {
         "sample-right": code([], []),

@@ -35,6 +35,11 @@ def comment(text: str) -> Markup:
     return _typeset(_comment_parser(), text, {})
 
 
+def hint(text: str) -> Markup:
+    """Plain text, with `code` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _typeset(parser: MarkdownIt, text: str, pictures: Mapping[str, str]) -> Markup:
     if len(text) > MAX_CHARACTERS:
         return Markup('<pre class="typed">{}</pre>').format(text)

@@ -31,7 +31,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=number, counted=counted, comment=prose.comment)
+    environment.filters.update(
+        number=number, counted=counted, comment=prose.comment, hint=prose.hint
+    )
     environment.globals.update(style=style(), log_plot=charts.log_plot, frame=charts.FRAME)
     return environment
 

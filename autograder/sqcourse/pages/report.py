@@ -16,7 +16,7 @@ from sqcourse.pages import charts, feedback, marks
 from sqcourse.pages.rendering import render
 from sqcourse.records import GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.standing import MISSING, NOT_GRADED, Standing, standings
-from sqkit.checking.mistakes import CALLS_WRONG_TASK
+from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
 _NO_MARK = {UNREADABLE: "Unreadable", GRADER_ERROR: "Grader error", NOT_GRADED: "Not graded"}
@@ -110,7 +110,10 @@ def common_mistakes(graded: Sequence[Standing]) -> list[CommonMistake]:
             students = found.setdefault(key, CommonMistake(result)).students
             if student not in students[-1:]:
                 students.append(student)
-    return sorted(found.values(), key=lambda mistake: -len(mistake.students))
+    return sorted(
+        found.values(),
+        key=lambda each: (-len(each.students), each.example.mistake == NOT_ATTEMPTED.name),
+    )
 
 
 def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]:
