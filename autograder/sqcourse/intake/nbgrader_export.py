@@ -26,11 +26,11 @@ class ExportPlugin(BasePlugin):  # type: ignore[misc]
         except CourseError as problem:
             raise SystemExit(f"sqcourse: {problem}") from None
         if self.student:
-            rows = [row for row in rows if row["student_id"] in map(str, self.student)]
+            rows = [row for row in rows if str(row["student_id"]) in map(str, self.student)]
         destination = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", destination)
         files.write(destination, plain.dumps(rows))
-        if waiting := sum(row["status"] == plain.UNMARKED for row in rows):
+        if waiting := sum(bool(row.get("unmarked")) for row in rows):
             self.log.warning("%d submissions have proofs that are not marked yet.", waiting)
 
     def _rows(self, gradebook: Gradebook) -> Iterator[plain.Row]:

@@ -16,19 +16,21 @@ COLUMNS = (
     *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
 )
 
-UNMARKED = "needs_marking"
-"""The status of graded work whose score lacks a mark that a person must give or confirm."""
-
 Row = Mapping[str, object]
 
 
 def inert(text: str) -> str:
     """Text that a spreadsheet shows and never runs: an apostrophe goes before any formula."""
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
+    return f"'{text}" if is_formula else text
 
 
-def status(standing: Standing) -> str:
-    return UNMARKED if standing.unmarked else standing.status
+def note(standing: Standing) -> str:
+    """Why there is no mark, or what the mark still lacks and what it lost for lateness."""
+    if standing.score is None:
+        return standing.message
+    waiting = f"Not marked yet: {', '.join(standing.unmarked)}." if standing.unmarked else ""
+    return f"{waiting} {standing.lateness.reason}".strip()
 
 
 def student_fields(student: Student) -> Row:
@@ -48,12 +50,14 @@ def row(course: Course, assignment: str, standing: Standing) -> Row:
         "late_submission_penalty": None if standing.score is None else standing.penalty,
         "score": standing.score,
         "max_score": schedule.assignment.max_score,
-        "status": status(standing),
+        "status": standing.status,
+        "note": note(standing),
+        "unmarked": len(standing.unmarked),
     }
 
 
-def dumps(rows: Iterable[Row]) -> str:
-    return as_csv([COLUMNS, *([_cell(each.get(name)) for name in COLUMNS] for each in rows)])
+def dumps(rows: Iterable[Row], columns: Sequence[str] = COLUMNS) -> str:
+    return as_csv([columns, *([_cell(each.get(name)) for name in columns] for each in rows)])
 
 
 def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:

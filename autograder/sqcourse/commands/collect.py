@@ -1,0 +1,37 @@
+"""`sqcourse collect`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sqcourse.commands import add_course, open_course
+from sqcourse.intake import collecting, rosters, summary
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT")
+    parser.add_argument(
+        "path", type=Path, metavar="PATH", help="a Canvas or Moodle zip, or a folder of folders"
+    )
+    parser.add_argument(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        help="add this class list first; a Moodle worksheet also gives the times of handing in",
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="file the download even over work that seems newer"
+    )
+    add_course(parser)
+
+
+def run(args: Namespace) -> int:
+    course = open_course(args)
+    course.assignment(args.assignment)
+    people = (
+        rosters.distinct(rosters.read(args.roster, course.settings.zone)) if args.roster else []
+    )
+    done = collecting.collect(course, args.assignment, args.path, people, args.force)
+    print(summary.of_collection(course, args.assignment, done), end="")
+    return 0

@@ -1,0 +1,44 @@
+"""`sqcourse roster`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sqcourse.commands import add_course, open_course
+from sqcourse.intake import rosters
+from sqcourse.intake.people import ID
+from sqcourse.intake.register import Register
+from sqcourse.intake.summary import listing
+
+_KINDS = {"plain": "a class list", "canvas": "a Canvas gradebook", "moodle": "a Moodle worksheet"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a CSV, a Canvas gradebook or a Moodle worksheet"
+    )
+    add_course(parser)
+
+
+def run(args: Namespace) -> int:
+    course, roster = open_course(args), rosters.read(args.file)
+    people = rosters.distinct(roster)
+    with course.writing():
+        register = Register(course)
+        matches = register.enrol(people, is_list=True)
+        register.save()
+    new, pairs = sum(match.is_new for match in matches), list(zip(people, matches, strict=True))
+    print(f"Read {_KINDS[roster.kind]}: {len(people)} students, {new} new.")
+    renamed = [
+        f"{p.wanted} as {m.student}" for p, m in pairs if p.keys.get(ID, m.student) != m.student
+    ]
+    notices = {
+        "Filed under another id": renamed,
+        "Matched by name alone": [f"{p.name} as {m.student}" for p, m in pairs if m.by_name],
+        "In the course but not on this list, and kept": sorted(
+            register.known.keys() - {match.student for match in matches}
+        ),
+    }
+    print(listing(notices), end="")
+    return 0

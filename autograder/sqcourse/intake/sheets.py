@@ -1,0 +1,137 @@
+"""Reads a CSV file as a spreadsheet or an LMS really saves it. Every cell stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqcourse.errors import CourseError
+from sqcourse.intake.people import squash
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+MAX_BYTES = 20_000_000
+MAX_ROWS = 20_000
+_HEADER_WITHIN = 30  # rows, which leaves room for a title and notes
+
+
+@dataclass
+class Row:
+    line: int
+    cells: list[str]
+
+    def text(self, column: int | None) -> str:
+        """A cell on one line, without padding or characters that do not show."""
+        cell = "" if column is None else self.cells[column]
+        return "".join(c for c in " ".join(cell.split()) if c.isprintable() or c in "\u200c\u200d")
+
+
+@dataclass
+class Sheet:
+    """`rows` are those under the header that hold anything, each as wide as the header."""
+
+    name: str
+    header: list[str]
+    rows: list[Row]
+    delimiter: str
+    has_mark: bool
+
+    def column(self, *names: str) -> int | None:
+        """The column with the first of these names that the sheet has, however it is punctuated."""
+        for name in map(squash, names):
+            found = [n for n, title in enumerate(self.header) if squash(title) == name]
+            if len({tuple(row.text(n) for row in self.rows) for n in found}) > 1:
+                title = self.header[found[0]]
+                raise CourseError(f"{self.name} has two columns named {title!r}. Rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def error(self, row: Row, text: str) -> CourseError:
+        return CourseError(f"{self.name}, line {row.line}: {text}")
+
+
+def read(path: Path, likeness: Callable[[Collection[str]], int]) -> Sheet:
+    """The header is the early row that has the most `likeness`, under any usual delimiter."""
+    text, name = _text(path), path.name
+    has_mark, text = text.startswith("\ufeff"), text.lstrip("\ufeff")
+    csv.field_size_limit(MAX_BYTES)  # a Moodle worksheet holds whole essays
+    best = (0, 0, ",")
+    for delimiter in ",;\t|":
+        early = zip(range(_HEADER_WITHIN), _reader(text, delimiter, strict=False), strict=False)
+        for n, cells in early:
+            best = max(best, (likeness(cells), -n, delimiter), key=lambda each: each[:2])
+    score, skipped, delimiter = best
+    if not score:
+        raise CourseError(
+            f"{name} has no header row that names its columns. Start it with a line such as "
+            "id,first_name,last_name,email."
+        )
+    reader, rows, line = _reader(text, delimiter, strict=True), [], 1
+    try:
+        for cells in reader:
+            rows.append(Row(line, cells))
+            line = reader.line_num + 1
+            if len(rows) > MAX_ROWS + _HEADER_WITHIN and not "".join(cells).strip():
+                rows.pop()  # a spreadsheet may save its empty rows too
+            elif len(rows) > MAX_ROWS + _HEADER_WITHIN:
+                raise CourseError(f"{name} has more than {MAX_ROWS:,} rows.")
+    except csv.Error:
+        raise CourseError(f"{name}, line {line}: a quotation mark is not closed.") from None
+    return _tidy(Sheet(name, rows[-skipped].cells, rows[1 - skipped :], delimiter, has_mark))
+
+
+def _reader(text: str, delimiter: str, strict: bool) -> Reader:
+    source = io.StringIO(text, newline="")
+    padded = f'{delimiter} "' in text
+    return csv.reader(source, delimiter=delimiter, skipinitialspace=padded, strict=strict)
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise CourseError(f"{path.name} is larger than {MAX_BYTES // 10**6} MB.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise CourseError(f'{path.name} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise CourseError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".')
+    if not text.strip("\ufeff \t\r\n"):
+        raise CourseError(f"{path.name} is empty.")
+    return text.rstrip("\x1a")
+
+
+def _tidy(sheet: Sheet) -> Sheet:
+    """Without empty rows, empty columns at either side, or repeats of the header."""
+    sheet.rows = [r for r in sheet.rows if "".join(r.cells).strip() and r.cells != sheet.header]
+    while not sheet.header[0].strip() and not any(row.cells[0].strip() for row in sheet.rows):
+        for cells in (sheet.header, *(row.cells for row in sheet.rows)):
+            del cells[0]
+    while not sheet.header[-1].strip() and not any(
+        "".join(row.cells[len(sheet.header) - 1 :]).strip() for row in sheet.rows
+    ):
+        sheet.header.pop()
+    width = len(sheet.header)
+    for row in sheet.rows:
+        if "".join(row.cells[width:]).strip():
+            raise sheet.error(
+                row, f"more cells than the header has. Quote text that holds {sheet.delimiter!r}."
+            )
+        row.cells = (row.cells + [""] * width)[:width]
+    return sheet
+
+
+def number(text: str) -> float | None:
+    """A mark or a maximum, with a decimal point or a decimal comma. None for anything else."""
+    found = re.fullmatch(r"(-?[0-9]+(?:[.,\s][0-9]{3})*?)(?:[.,]([0-9]+))?", text.strip())
+    return float(f"{re.sub(r'[^-0-9]', '', found[1])}.{found[2] or 0}") if found else None

@@ -1,0 +1,111 @@
+"""What `collect`, `roster` and `export` tell the instructor."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from sqcourse.course import Course
+from sqcourse.intake.layouts import FOLDERS, MOODLE
+from sqcourse.intake.people import CANVAS
+from sqcourse.records import GRADED
+from sqcourse.standing import MISSING, Standing, standings
+
+if TYPE_CHECKING:
+    from sqcourse.intake.collecting import Collection
+
+_LAYOUTS = {CANVAS: "a Canvas download", MOODLE: "a Moodle download", FOLDERS: "student folders"}
+_NO_TIME = {
+    CANVAS: "Canvas gives only a late flag, which counts as {days:g} day(s) late.",
+    MOODLE: "They count as on time. Pass this assignment's worksheet as --roster for the times.",
+    FOLDERS: "They count as on time. A timestamp.txt is read from a folder, never from a zip.",
+}
+
+
+def listing(groups: Mapping[str, Sequence[str]]) -> str:
+    """Each group that has members, under its heading. Sentences get a line each."""
+    lines = []
+    for heading, members in groups.items():
+        if members:
+            lines.append(f"{heading} ({len(members)}):")
+            if any(member.endswith(".") for member in members):
+                lines += [f"  {member}" for member in members]
+            else:
+                wrapped = textwrap.wrap(
+                    ", ".join(members), 98, break_long_words=False, break_on_hyphens=False
+                )
+                lines += [f"  {line}" for line in wrapped]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def of_collection(course: Course, assignment: str, done: Collection) -> str:
+    from sqcourse.intake.filing import OLDER, REPLACED
+
+    everyone, outcomes = standings(course, assignment), done.outcomes
+    who = {each.student.id: _who(each) for each in everyone}
+    layout = done.download.layout
+    changes = ", ".join(f"{n} {c}" for c, n in Counter(o.change for o in outcomes).items())
+    text = f"{assignment}: {len(outcomes)} hand-ins from {_LAYOUTS[layout]} ({changes}).\n"
+    text += listing(
+        {
+            "In": [o.student for o in outcomes if not o.cause and o.change != OLDER],
+            "Missing": [_who(each) for each in everyone if each.status == MISSING],
+            "Late": [f"{_who(e)}: {e.lateness.reason}" for e in everyone if e.lateness.reason],
+            "Unreadable": [f"{who[o.student]}: {o.cause}" for o in outcomes if o.cause],
+            "Ambiguous": [
+                f"{who[o.student]}: {' '.join(o.doubts)}"
+                for o in outcomes
+                if o.doubts and not o.cause
+            ],
+            f"Replaced; the earlier work is in intake/{assignment}/superseded/": [
+                o.student for o in outcomes if o.change == REPLACED
+            ],
+            "Older than the work already held, so not filed; --force files it": [
+                f"{who[o.student]}: {o.why}." for o in outcomes if o.change == OLDER
+            ],
+            "Matched to the class list by name alone": [who[each] for each in done.by_name],
+            "Not on the class list, or sharing a name there; filed as new students": (
+                done.unlisted if done.has_list else []
+            ),
+            "Belonging to no student, and left out": [
+                f"{entry.name} {entry.fault}." if entry.fault else entry.name
+                for entry in done.download.strays
+            ],
+        }
+    )
+    untimed = sum(each.status != MISSING and not each.handed_in for each in everyone)
+    if untimed and (layout == CANVAS or course.settings.schedules[assignment].due):
+        rule = _NO_TIME[layout].format(days=course.settings.late.days_when_flagged)
+        text += f"{untimed} submissions have no time of handing in. {rule}\n"
+    if not done.has_list:
+        text += "Without a class list (--roster), students who never hand in are not known.\n"
+        if layout == MOODLE:
+            text += "With the worksheet as --roster, students also keep one id all term.\n"
+    return f"{text}Next: sqcourse grade {assignment}\n"
+
+
+def of_marks(assignment: str, everyone: Sequence[Standing]) -> str:
+    counts = Counter(each.status.replace("_", " ") for each in everyone)
+    text = f"{assignment}: {', '.join(f'{n} {s}' for s, n in counts.items()) or 'no students'}.\n"
+    return text + listing(
+        {
+            "Left blank": [
+                f"{_who(each)}: {each.status.replace('_', ' ')}. {each.message}"
+                for each in everyone
+                if each.status not in (GRADED, MISSING)
+            ],
+            "Left blank, as nothing was handed in": [
+                each.student.id for each in everyone if each.status == MISSING
+            ],
+            "Warning: proofs or changed work not yet marked, so these totals are not final": [
+                each.student.id for each in everyone if each.unmarked
+            ],
+        }
+    )
+
+
+def _who(standing: Standing) -> str:
+    student = standing.student
+    return f"{student.id} ({student.name})" if student.name else student.id
