@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 import os
+import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from sqkit.checking.declare import public_checks
+from sqkit.checking.declare import is_optional, public_checks
 from sqkit.checking.examiner import PUBLIC_SEED, Examiner
 from sqkit.checking.guest import CHECKING
 from sqkit.checking.local import LocalRuntime
@@ -29,7 +29,7 @@ def _is_being_graded(namespace: dict[str, Any]) -> bool:
 
 def self_check(assignment: str, task: str) -> None:
     """Run a task's public checks on the calling notebook's functions, and plot what they use."""
-    namespace = inspect.stack(0)[1].frame.f_globals
+    namespace = sys._getframe(1).f_globals
     if _is_being_graded(namespace):
         return
     tasks, checks = public_checks(assignment)
@@ -37,6 +37,9 @@ def self_check(assignment: str, task: str) -> None:
     if not chosen:
         raise ArgumentError(f"The tasks of {assignment} are {', '.join(t.name for t in tasks)}.")
     results = Examiner(LocalRuntime(namespace), None, PUBLIC_SEED).run(chosen)
+    if all(is_optional(result, tasks) for result in results):
+        print(f"{task} is for extra credit, and is not written yet.")
+        return
     passed = all(result.passed for result in results)
     if passed:
         print(report(results))

@@ -34,7 +34,8 @@ def contents(folder):
 def student_pytest(folder, *args):
     """A bare pytest, by a student who has only the release."""
     barred = "import sys; sys.modules['sqcourse'] = sys.modules['sqref'] = None"
-    code = f"{barred}; import pytest, sqkit; assert {str(folder)!r} in sqkit.__file__; sys.exit(pytest.main())"
+    own_kit = f"import pytest, sqkit; assert {str(folder)!r} in sqkit.__file__"
+    code = f"{barred}; {own_kit}; sys.exit(pytest.main())"
     return subprocess.run(
         [sys.executable, "-c", code, *args], cwd=folder, capture_output=True, text=True
     )
@@ -54,7 +55,7 @@ def test_a_release_has_its_files_and_a_valid_notebook(whole_course, name):
     nbformat.validate(released(whole_course, name))
     html = (folder / "handout.html").read_text()
     assert "<math" in html
-    assert not any(outside in html for outside in ("<script", "src=", "href="))
+    assert not any(outside in html for outside in ("<script", "src=", "<link", "url("))
 
 
 @EVERY

@@ -214,7 +214,11 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_marks(course, tmp_pat
     distributed = pytest.importorskip("distributed")
     fill(course, 14)
     local = shutil.copytree(course, tmp_path / "local")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "local_directory": str(tmp_path),
+    }
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         distributed.Client(cluster) as client,

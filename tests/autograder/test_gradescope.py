@@ -76,7 +76,7 @@ def test_marks_match_and_hidden_checks_wait_for_publication(root, built_conjunct
 
 
 def test_a_memory_hog_stays_within_the_default_container(root):
-    hog = "def learn_conjunction(stat, epsilon):\n    kept = []\n    while True: kept.append(b'x' * 10**7)"
+    hog = "def learn_conjunction(stat, epsilon):\n    return [b'x' * n for n in [10**7] * 999]"
     results, peak = autograde(root, {"a.py": f"{MODEL}\n{hog}"})
     assert sum(t["score"] for t in results["tests"]) == 8
     assert peak < 768 * 2**20
@@ -90,7 +90,8 @@ def test_a_submission_reaches_neither_the_checks_nor_the_results(root, kernel):
         pytest.skip("without Landlock it takes root, and a Python that any user can read")
     prying = f"""
 import statistics, textwrap, scipy.special
-for path, mode in [("source/settings.json", "r"), ("source/packages/sqcourse/checks/conjunctions.py", "r"),
+for path, mode in [("source/settings.json", "r"),
+                   ("source/packages/sqcourse/checks/conjunctions.py", "r"),
                    ("results/results.json", "w"), ("run_autograder", "a")]:
     try:
         open({str(root)!r} + "/" + path, mode)

@@ -269,7 +269,7 @@ def test_resetting_a_counter_does_not_hide_queries():
 )
 def test_a_fault_costs_only_the_check_that_it_touches(fault, cause):
     touched = "if stat.d == 24:\n" + textwrap.indent(fault, "    ")
-    body = f"{touched}\nreturn Conjunction(set(all_literals(stat.d)) - harmful_literals(stat, epsilon))"
+    body = f"SCALE = 1\n{touched}\n{_SCALED}"
     (failed,) = failures(score(as_learner(body), limits=QUICK))
     assert failed.name == "small_harms_add_up"
     assert any(part in failed.message for part in cause.split("|")), failed.message

@@ -85,6 +85,23 @@ def test_arrays_arrive_as_they_left(array):
     np.testing.assert_array_equal(arrived[1], array.T, strict=True)
 
 
+@given(st.integers(0, 5), st.integers(1, 4), st.integers(0, 10**15), st.floats(0, 1), st.data())
+def test_the_fixed_layouts_round_trip_and_survive_damage(n, d, m, tau, data):
+    x = data.draw(arrays.arrays(np.bool_, (n, d)))
+    y = data.draw(arrays.arrays(np.int64, n))
+    for tree in (
+        ["ok", tau],
+        ["use", d, "draw", m],
+        ["use", d, "query", x[:, 0], tau],
+        ["ok", ["Sample", x, y, y // 2, m]],
+    ):
+        message = bytearray(wire.encode(tree))
+        assert message[:8] == bytes(8)
+        np.testing.assert_equal(received(message), tree)
+        message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
+        decodes_or_refuses(bytes(message))
+
+
 def decodes_or_refuses(data):
     try:
         restore(received(data), no_handles)

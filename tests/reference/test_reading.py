@@ -14,6 +14,7 @@ from support.courses import cell, known, released, solved
 from support.scoring import FULL, MODEL, by_task, grading
 
 NAME = "conjunctions.ipynb"
+_DATACLASS = "import dataclasses\n@dataclasses.dataclass\nclass Rule:\n    share: 'int' = 8\n"
 LEARNER = "answer-learn_conjunction"
 
 
@@ -138,8 +139,10 @@ def test_a_proof_continues_into_added_cells_and_a_blank_one_is_blank(built_conju
         f"# Zo\u00eb\u2019s work\n{MODEL}".encode("cp1252"),
         MODEL.replace("    ", "\t").encode(),
         f'{MODEL}\nif __name__ == "__main__":\n    del learn_conjunction\n'.encode(),
+        f"from __future__ import annotations\n{MODEL}".replace("set[Literal]", "Later").encode(),
+        (_DATACLASS + MODEL.replace("(8 *", "(Rule().share *")).encode(),
     ],
-    ids=["bom-crlf", "cp1252", "tabs", "main"],
+    ids=["bom-crlf", "cp1252", "tabs", "main", "future", "dataclass"],
 )
 def test_python_files_as_editors_save_them(data):
     assert by_task(marked({"conjunctions.py": data})) == FULL

@@ -1,4 +1,4 @@
-"""Runs a command on what looks like a kernel without Landlock: `python old_kernel.py COMMAND...`."""
+"""Runs a command on what seems a kernel without Landlock: `python old_kernel.py COMMAND...`."""
 
 import errno
 import os

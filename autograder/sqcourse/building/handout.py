@@ -13,6 +13,7 @@ from sqcourse.catalogue import Assignment
 from sqcourse.course import Course
 from sqcourse.errors import CourseError
 from sqcourse.notebooks import Cell
+from sqkit.checking.host import MAX_REQUESTS
 
 _BREAK = "\x1e"
 
@@ -60,6 +61,7 @@ def render(course: Course, assignment: Assignment) -> list[Part]:
             assignment=assignment,
             tasks={task.name: task for task in assignment.tasks},
             proofs={proof.name: proof for proof in assignment.proofs},
+            max_requests=MAX_REQUESTS,
             imports=model.imports(assignment),
             cell=lambda kind, name="": f"\n{_BREAK}{kind} {name}\n",
         )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -25,7 +25,7 @@ def grade(assignment: str, name: str) -> None:
     root = next((p for p in (here, *here.parents) if (p / "course.toml").exists()), here)
     course = Course.open(root)
     checks = [check for check in course.assignment(assignment).hidden if check.name == name]
-    runtime = LocalRuntime(inspect.stack(0)[1].frame.f_globals)
+    runtime = LocalRuntime(sys._getframe(1).f_globals)
     (result,) = Examiner(runtime, None, course.settings.seed, course.settings.limits).run(checks)
     publish_display_data({"text/plain": describe(result), VERDICT: asdict(result)})  # type: ignore[no-untyped-call]
     if not result.passed:

@@ -1,1 +1,1 @@
-"""The isolated engine. Only `nursery`, `worker`, `sandbox` and `wire` load beside students."""
+"""The isolated engine. A worker loads only `nursery`, `worker` and what they import."""

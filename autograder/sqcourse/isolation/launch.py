@@ -1,4 +1,4 @@
-"""Starts and ends workers: by forking from a nursery where the system can, or else afresh."""
+"""Starts and ends workers: by forking from a nursery on Linux, where that is safe, or else afresh."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def _environment() -> dict[str, str]:
 class Launcher:
     """Runs one worker at a time, in a scratch folder of its own."""
 
-    def __init__(self, fork: bool = hasattr(os, "fork")) -> None:
+    def __init__(self, fork: bool = sys.platform == "linux") -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="sqcourse-")).resolve()
         self.owner, self._fork = os.getpid(), fork
         self._nursery: subprocess.Popen[bytes] | None = None

@@ -7,6 +7,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,8 @@ def library_folders() -> list[Path]:
 
 def readable_paths(private: Iterable[Path]) -> list[str]:
     """Paths for `sandbox.confine`. None holds anything in `private`, or our own packages."""
-    secrets = {path.resolve() for path in [*private, *map(package_folder, _PACKAGES)]}
+    ours = map(package_folder, filter(find_spec, _PACKAGES))  # Gradescope has no model answers
+    secrets = {path.resolve() for path in [*private, *ours]}
     paths = [str(package_folder("sqkit")), *_SYSTEM]
     # Any Python's folder of packages may hold a copy of ours, so none is opened whole.
     for folder in [Path(sysconfig.get_path("stdlib")).resolve(), *library_folders()]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import signal
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -17,9 +19,12 @@ from sqcourse.isolation.watchdog import Watchdog
 from sqkit.checking import mistakes
 from sqkit.checking.host import bad_reply
 from sqkit.checking.loading import Limits
-from sqkit.checking.local import write_helpers
+from sqkit.checking.local import out_of_time, write_helpers
 from sqkit.checking.values import Malformed, Tree
 from sqkit.checking.verdicts import GraderError, Stopped
+
+SERVING_SLACK = 3
+"""A worker's requests may cost the judge this many times the worker's own limit."""
 
 _readable = lru_cache(maxsize=8)(readable_paths)
 
@@ -43,6 +48,7 @@ class IsolatedRuntime:
         self._launcher = launcher or shared_launcher()
         self._worker: Worker | None = None
         self._waits, self._drop_root = 0, drop_root
+        self._allowance = 0.0, math.inf
 
     def start(self, module: str, helpers: Mapping[str, str]) -> None:
         limits, readable = self._limits, _readable(self._private)
@@ -79,15 +85,23 @@ class IsolatedRuntime:
     @contextmanager
     def limit(self, seconds: float) -> Iterator[None]:
         watchdog = self._watchdog
-        before = watchdog.allow(seconds)
+        before, serving = watchdog.allow(seconds), time.thread_time()
+        self._allowance = serving, seconds
         try:
             yield
         finally:
-            self.spent += watchdog.allow(None) - before
+            served = (time.thread_time() - serving) / SERVING_SLACK
+            self.spent += max(watchdog.allow(None) - before, served)
+            self._allowance = 0.0, math.inf
 
     def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
         message = self._round_trip(request)
         while type(message) is list and message and type(message[0]) is str and message[0] == "use":
+            since, seconds = self._allowance
+            if self._waits % 16 == 0 and time.thread_time() - since > SERVING_SLACK * seconds:
+                self._death: Exception = out_of_time(seconds)
+                self._end()
+                raise self._death
             message = self._round_trip(serve(message))
         return message
 
@@ -102,7 +116,7 @@ class IsolatedRuntime:
             self._worker.to_worker.flush()
             return wire.receive(self._worker.from_worker)
         except Malformed as problem:
-            self._death: Exception = bad_reply(problem)
+            self._death = bad_reply(problem)
             self._end()
         except (EOFError, OSError):
             status = self._end()

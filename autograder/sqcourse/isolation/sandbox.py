@@ -6,6 +6,7 @@ import ctypes
 import errno
 import os
 import socket
+import stat
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -52,9 +53,10 @@ def prepare() -> None:
     with suppress(Exception):
         import pyseccomp  # noqa: F401
     with suppress(Exception):
-        from py_landlock import get_abi_version
+        from py_landlock import get_abi_version, prctl
 
         get_abi_version()
+        prctl.set_no_new_privs()
 
 
 def confine(
@@ -108,21 +110,36 @@ def _limit_resources(memory_mb: float, disk_mb: float) -> None:
 
 def _limit_paths(scratch: Path, readable: Sequence[str]) -> None:
     """An entry of `readable` that ends in a separator may be listed, but its files not read."""
-    from py_landlock import AccessFs, Landlock
+    # The library's builder resolves each path again, which for hundreds costs more than a check.
+    import py_landlock as ll
+    from py_landlock import abi, prctl
 
-    rules = Landlock(strict=False)
+    version, fs = abi.ABIVersion(ll.get_abi_version()), ll.AccessFs
+    handled = abi.get_supported_fs(version)
+    network, scope = abi.get_supported_net(version), abi.get_supported_scope(version)
+    rules = ll.create_ruleset(
+        ll.RulesetAttr(handled_access_fs=handled, handled_access_net=network, scoped=scope)
+    )
+
+    def allow(path: str, on_file: int, on_folder: int) -> None:
+        try:
+            opened = os.open(path, os.O_PATH)
+        except OSError:  # absent, or closed to this user already
+            return
+        access = on_folder if stat.S_ISDIR(os.fstat(opened).st_mode) else on_file
+        ll.add_rule(rules, ll.PathBeneathAttr(allowed_access=access, parent_fd=opened))
+        os.close(opened)
+
+    read, listing = int(fs.READ_FILE), int(fs.READ_DIR)
     for path in readable:
-        if path.endswith(os.sep):
-            rules.add_path_rule(path, access=AccessFs.READ_DIR)
-        elif Path(path).is_dir():
-            rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.READ_DIR)
-        elif Path(path).exists():
-            rules.add_path_rule(path, access=AccessFs.READ_FILE)
-    writing = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-    making = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
-    rules.add_path_rule(os.devnull, access=writing)
-    rules.add_path_rule(scratch, access=writing | making | AccessFs.READ_DIR)
-    rules.apply()
+        allow(path, read, listing if path.endswith(os.sep) else listing | read)
+    writing = (fs.READ_FILE | fs.WRITE_FILE | fs.TRUNCATE) & handled
+    making = fs.MAKE_REG | fs.MAKE_DIR | fs.REMOVE_FILE | fs.REMOVE_DIR
+    allow(os.devnull, writing, 0)
+    allow(str(scratch), 0, writing | making | listing)
+    prctl.set_no_new_privs()
+    ll.restrict_self(rules, None)
+    os.close(rules)
 
 
 def _limit_system_calls() -> None:

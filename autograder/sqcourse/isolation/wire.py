@@ -1,4 +1,7 @@
-"""Messages as bytes: two lengths, a JSON tree, then the tree's arrays. Never pickle."""
+"""Messages as bytes: two lengths, a JSON tree, then the tree's arrays. Never pickle.
+
+A message with no tree is in one of the fixed layouts of `compact`.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from sqcourse.isolation import compact
 from sqkit.checking.values import Malformed, Tree
 
 MAX_TREE_BYTES = 4_000_000
@@ -21,6 +25,8 @@ _DTYPES = {"b": np.dtype(np.bool_), "i": np.dtype("<i8"), "f": np.dtype("<f8")}
 
 def encode(tree: Tree) -> bytes:
     """One message."""
+    if packed := compact.pack(tree):
+        return _LENGTHS.pack(0, len(packed)) + packed
     blobs: list[bytes] = []
 
     def array(value: Any) -> dict[str, Any]:
@@ -39,7 +45,15 @@ def receive(stream: IO[bytes], trusted: bool = False) -> Tree:
             f"it is garbled, or larger than {MAX_TREE_BYTES // 10**6} MB of values and "
             f"{MAX_ARRAY_BYTES // 10**6} MB of arrays"
         )
-    text, blob = _read(stream, text_size), _read(stream, blob_size)
+    try:
+        if not text_size:
+            return compact.unpack(_read(stream, blob_size))
+        return _decode(_read(stream, text_size), _read(stream, blob_size))
+    except (ValueError, TypeError, KeyError, RecursionError, struct.error):
+        raise Malformed("it is garbled") from None
+
+
+def _decode(text: bytes, blob: bytes) -> Tree:
     offset = 0
 
     def array(fields: dict[str, Any]) -> Any:
@@ -48,16 +62,13 @@ def receive(stream: IO[bytes], trusted: bool = False) -> Tree:
         if len(shape) > 4 or not all(type(n) is int and 0 <= n < 2**31 for n in shape):
             raise ValueError
         # An empty array takes no bytes, so its other sides need a bound of their own.
-        if math.prod(n or 1 for n in shape) > max(blob_size, 10**6):
+        if math.prod(n or 1 for n in shape) > max(len(blob), 10**6):
             raise ValueError
         flat = np.frombuffer(blob, _DTYPES[kind], math.prod(shape), offset)
         offset += flat.nbytes
         return (flat.view(np.uint8) != 0 if kind == "b" else flat.copy()).reshape(shape)
 
-    try:
-        return json.JSONDecoder(object_hook=array).decode(text.decode())
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise Malformed("it is garbled") from None
+    return json.JSONDecoder(object_hook=array).decode(text.decode())
 
 
 def _read(stream: IO[bytes], size: int) -> bytes:

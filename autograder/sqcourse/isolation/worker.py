@@ -47,5 +47,5 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
         os._exit(1)
 
 
-if __name__ == "__main__":  # where there is no fork, each worker is a new interpreter
+if __name__ == "__main__":  # outside Linux, each worker is a new interpreter
     serve(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))

@@ -11,6 +11,8 @@ from types import ModuleType
 from numpy.random import Generator
 
 from sqkit.checking.host import Answer
+from sqkit.checking.mistakes import NOT_ATTEMPTED
+from sqkit.checking.verdicts import CheckResult
 
 CORRECTNESS = "correct output"
 QUERY_LIMITS = "query limits"
@@ -65,3 +67,9 @@ def public_checks(assignment: str) -> tuple[list[Task], list[Check]]:
     """An assignment's tasks, and the checks that students run on them."""
     module = importlib.import_module(f"sqkit.selfchecks.{assignment}")
     return list(module.TASKS), checks_in(module)
+
+
+def is_optional(result: CheckResult, tasks: list[Task]) -> bool:
+    """Whether a check failed only because a task for extra credit is not attempted."""
+    extra = any(task.extra_credit for task in tasks if task.name == result.task)
+    return extra and result.mistake == NOT_ATTEMPTED.name

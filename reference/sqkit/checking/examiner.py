@@ -124,7 +124,7 @@ class Examiner:
             return result
         names = " and ".join(called)
         if reference is None:
-            note = f"This task calls {names}, which fails its own checks. Mend that first."
+            note = f"This task calls {names}, whose own checks fail. Start there."
             return replace(result, message=f"{result.message}\n{note}")
         seconds = self._allowance(reserve=0, least=0)
         with suppress(GraderError):
@@ -133,7 +133,6 @@ class Examiner:
                 cause = f"This fails only because of {names}: with a right version, it passes."
                 outcome = result.message.split("\nHint: ")[0]
                 result = _failed(result, Failure(f"{cause}\n{outcome}", mistakes.CALLS_WRONG_TASK))
-        self._loader.unload()
         return result
 
 
@@ -145,11 +144,13 @@ def _taking_foreign_oracles(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _growth(answer: Answer) -> str:
-    return "\n".join(
+    lines = [
         f"{sweep.resource} against {sweep.axis}: exponent {round(sweep.fitted, 2) + 0:.2f}; "
         f"the theorem has {sweep.theorem:g}."
         for sweep in answer.sweeps
-    )
+    ]
+    heading = "Measured growth, for information (any use within the limit is right):"
+    return "\n  ".join([heading, *lines]) if lines else ""
 
 
 def _failed(result: CheckResult, failure: Failure) -> CheckResult:

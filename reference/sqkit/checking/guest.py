@@ -5,15 +5,18 @@ A request is a list that starts with one of `_OPERATIONS`. The reply is `["ok", 
 """
 
 from __future__ import annotations
+import __future__
 
 import io
 import linecache
 import os
 import random
+import sys
 import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -57,7 +60,11 @@ class Output(io.TextIOBase):
 
 def fresh_namespace(name: str) -> dict[str, Any]:
     """A module's globals, with the one name that notebooks have for free and answers use."""
-    return {"__name__": name, CHECKING: True, "display": print}
+    module = ModuleType(name)
+    if name != "__main__":  # a dataclass looks its module up by name
+        sys.modules[name] = module
+    vars(module).update({CHECKING: True, "display": print})
+    return vars(module)
 
 
 class Guest:
@@ -71,6 +78,8 @@ class Guest:
         self._held: list[Any] = []
         self._views: dict[int, tuple[Any, int]] = {}
         self._files: set[str] = set()
+        self._replaced: dict[str, Any] = {}
+        self._future = 0
 
     def handle(self, request: Tree) -> Tree:
         """The reply to one request."""
@@ -89,6 +98,8 @@ class Guest:
             return ["raised", len(self._held) - 1, kind, str(problem)[:600], self._frames(problem)]
 
     def _begin(self, seed: int) -> None:
+        self.namespace.update(self._replaced)
+        self._replaced.clear()
         self._held.clear()
         self._views.clear()
         self.output.text = ""
@@ -101,7 +112,8 @@ class Guest:
         lines = list(linecache.cache[place][2]) if place in linecache.cache else []  # type: ignore[misc]
         lines = (lines + ["\n"] * line)[: line - 1] + [f"{each}\n" for each in source.split("\n")]
         linecache.cache[place] = (0, None, lines, place)
-        code = compile("\n" * (line - 1) + source, place, "exec", dont_inherit=True)
+        code = compile("\n" * (line - 1) + source, place, "exec", self._future, dont_inherit=True)
+        self._future = code.co_flags & __future__.annotations.compiler_flag  # as in one whole file
         exec(code, self.namespace)
 
     def _task(self, name: str, *args: Any) -> Any:
@@ -115,6 +127,8 @@ class Guest:
         return getattr(target, name)
 
     def _replace(self, name: str, function: Any) -> None:
+        """Until the next `begin`."""
+        self._replaced[name] = self.namespace.get(name)
         self.namespace[name] = function
 
     def _output(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from sqkit.checking.declare import public_checks
+from sqkit.checking.declare import is_optional, public_checks
 from sqkit.checking.examiner import PUBLIC_SEED, Examiner
 from sqkit.checking.local import LocalRuntime
 from sqkit.checking.text import report
@@ -25,7 +25,8 @@ class SelfChecks:
 
     def __init__(self, folder: Path, assignment: str, tasks: Collection[str]) -> None:
         self._folder, self._assignment, self._tasks = folder, assignment, tasks
-        self.checks = [check for check in public_checks(assignment)[1] if check.task in tasks]
+        self._declared, checks = public_checks(assignment)
+        self.checks = [check for check in checks if check.task in tasks]
         self._results: dict[str, CheckResult] = {}
         self._problems: list[str] = []
 
@@ -57,6 +58,8 @@ class SelfChecks:
             self._results = {result.name: result for result in results}
             self._problems = examiner.problems
         result = self._results[name]
+        if is_optional(result, self._declared):
+            pytest.skip("This task is for extra credit.")
         if not result.passed:
             pytest.fail(f"{result.label}\n{result.message}", pytrace=False)
 

@@ -64,6 +64,7 @@ _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     TableQuery: (lambda v: [_array(v.table)], TableQuery),
     Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
 }
+_KIT = tuple(_RECORDS)
 _BUILDERS = {kind.__name__: build for kind, (_, build) in _RECORDS.items()}
 _CONTAINERS: dict[str, Callable[[Any], Any]] = {
     "list": list,
@@ -72,6 +73,7 @@ _CONTAINERS: dict[str, Callable[[Any], Any]] = {
     "dict": dict,
 }
 _SCALARS = (type(None), bool, float, str)
+_PASSED_AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
 
 def _array(value: Any) -> Any:
@@ -86,8 +88,12 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
         return value
     if kind is int:
         return value if abs(value) < 10**300 else np.inf if value > 0 else -np.inf
+    if kind is np.ndarray and value.ndim and value.dtype in _PASSED_AS_THEY_ARE:
+        return value
     if kind in _RECORDS:
         return [kind.__name__, *_RECORDS[kind][0](value)]
+    if callable(value) and not isinstance(value, _KIT):
+        return hold(value)
     if depth > MAX_DEPTH:
         raise Malformed(f"it is nested more than {MAX_DEPTH} deep")
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
