@@ -52,9 +52,9 @@ def test_a_very_long_proof_is_shown_whole_as_typed():
     assert parsed(str(prose.proof(text, {}))).pre.text == text
 
 
-def test_a_comment_keeps_its_stars_prices_and_lines():
-    page = parsed(str(prose.comment("2*3*4 costs $5 or $6\n# no heading")))
-    assert page.p.text == "2*3*4 costs $5 or $6\n# no heading" and page.br
+def test_a_comment_is_markdown_and_keeps_its_lines():
+    page = parsed(str(prose.comment("Call `query`.\nThen <stop>.")))
+    assert page.p.text == "Call query.\nThen <stop>." and page.br and page.code
 
 
 amounts = st.floats(1e-9, 1e305) | st.just(0.0)

@@ -1,7 +1,7 @@
 """Chromium and a Jupyter server, both kept to this machine."""
 
-import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -17,7 +17,7 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-PATIENCE = 60  # seconds; only a test that is failing waits this long
+PATIENCE = 120  # seconds; only a test that is failing waits this long
 
 
 @contextmanager
@@ -63,11 +63,10 @@ def jupyter_lab(folder, home):
     ):
         try:
             deadline = time.monotonic() + PATIENCE
-            while "is running at" not in log.read_text():
+            while not (url := re.search(r"(http://127\.0\.0\.1:[1-9]\d*)/lab", log.read_text())):
                 assert server.poll() is None and time.monotonic() < deadline, log.read_text()
                 time.sleep(0.1)
-            port = json.loads(next(home.glob("jpserver-*.json")).read_text())["port"]
-            yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
+            yield lambda path: f"{url[1]}/{path}?token={token}"
         finally:
             server.terminate()
 

@@ -27,12 +27,12 @@ _DEFINES = re.compile(r"\\([gex]?def|let|\w*command)(?![A-Za-z])")  # could expa
 
 def proof(text: str, pictures: Mapping[str, str]) -> Markup:
     """A Markdown cell. `pictures` has a data URL for each `attachment:NAME` that it may show."""
-    return _typeset(_proof_parser(), text, pictures)
+    return _typeset(_parser(breaks=False), text, pictures)
 
 
 def comment(text: str) -> Markup:
-    """A marker's comment: plain text, with its line breaks and its $maths$."""
-    return _typeset(_comment_parser(), text, {})
+    """A marker's comment: Markdown, as the formgrader's box promises, with its line breaks."""
+    return _typeset(_parser(breaks=True), text, {})
 
 
 def hint(text: str) -> Markup:
@@ -72,17 +72,10 @@ def _picture(_: Any, tokens: Sequence[Token], at: int, __: Any, env: dict[str, A
 
 
 @cache
-def _proof_parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+def _parser(breaks: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": breaks}).enable("table")
     parser.disable(["link", "autolink", "reference"])
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_dollars)
     parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, True))
     parser.add_render_rule("image", _picture)
     return parser
-
-
-@cache
-def _comment_parser() -> MarkdownIt:
-    parser = MarkdownIt("zero", {"breaks": True}).enable("newline")
-    options = {"allow_labels": False, "allow_space": False, "double_inline": True}
-    return parser.use(dollarmath_plugin, renderer=_dollars, **options)
