@@ -211,6 +211,11 @@ def test_a_damaged_notebook_is_unreadable_even_beside_a_stub(built_conjunctions,
     assert cause in record.message
 
 
+def test_the_reason_that_collect_refused_a_hand_in_survives_a_regrade():
+    record = marked({"not-collected.txt": "work.zip is locked."})
+    assert (record.status, record.message) == ("unreadable", "work.zip is locked.")
+
+
 def test_links_and_environments_in_a_folder_are_passed_over(tmp_path):
     (tmp_path / "model.py").write_text(MODEL)
     folder = tmp_path / "student"

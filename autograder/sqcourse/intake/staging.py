@@ -12,7 +12,7 @@ from sqcourse.catalogue import Assignment
 from sqcourse.intake import unpack
 from sqcourse.intake.layouts import HandIn
 from sqcourse.intake.unpack import Unpacked
-from sqkit.reading.choose import Choice, choose
+from sqkit.reading.choose import CAUSE_FILE, Choice, choose
 from sqkit.reading.work import Unreadable, parse_work
 
 _RENAMED_BY_CANVAS = re.compile(r"(-\d+)+(?=\.\w+$)")
@@ -50,7 +50,7 @@ def stage(hand_in: HandIn, assignment: Assignment, folder: Path) -> Staged:
     if staged.cause and (refusals or hand_in.typed):
         staged.folder = folder = folder.with_name(f"{folder.name}-refused")
         folder.mkdir()
-        (folder / unpack.CAUSE_FILE).write_text(staged.cause, encoding="utf-8")
+        (folder / CAUSE_FILE).write_text(staged.cause, encoding="utf-8")
     if not any(folder.glob("*.ipynb")):
         text = "nbgrader looks for a notebook here. The student handed in the other files."
         marker = notebooks.dumps([notebooks.cell("markdown", text, "placeholder")])

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from sqcourse.intake import entries
 from sqcourse.intake.entries import Entry
-from sqkit.reading.choose import BOOKKEEPING, MAX_FILES, MAX_TOTAL_BYTES, is_clutter
+from sqkit.reading.choose import BOOKKEEPING, CAUSE_FILE, MAX_FILES, MAX_TOTAL_BYTES, is_clutter
 from sqkit.reading.work import MAX_FILE_BYTES
 
 MAX_NESTING = 3
@@ -24,9 +24,6 @@ MAX_DEPTH = 20
 
 MAX_PATH_BYTES = 700
 """macOS stops at 1,024, and the course folder needs the rest."""
-
-CAUSE_FILE = "not-collected.txt"
-"""Stands in a student's folder for a hand-in that was refused, and says why."""
 
 _OURS = BOOKKEEPING | {CAUSE_FILE}
 _ZIPPED_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".pages", ".npz", ".whl")

@@ -1,4 +1,4 @@
-"""Starts and ends workers: by forking from a nursery on Linux, where that is safe, or else afresh."""
+"""Starts and ends workers: forked from a nursery on Linux, where that is safe, or else afresh."""
 
 from __future__ import annotations
 

@@ -27,6 +27,9 @@ NOT_WORK = frozenset({"sqkit", "__pycache__", "__MACOSX", "site-packages", "node
 
 BOOKKEEPING = frozenset({"timestamp.txt", "submission_secret.txt"})
 
+CAUSE_FILE = "not-collected.txt"
+"""Left by `collect` in place of a hand-in that it had to refuse, with the reason."""
+
 Files = Mapping[str, bytes]
 """A submission: each file's content, by its path with forward slashes."""
 
@@ -83,6 +86,8 @@ def _could_be_text(path: Path) -> bool:
 def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
     """The file in which the most tasks are worked on. Raises `Unreadable` if there is none."""
     works, damaged = [], []
+    if CAUSE_FILE in files:
+        damaged.append("".join(filter(str.isprintable, decode(files[CAUSE_FILE])[:1000])))
     defines = re.compile(rf"def\s+({'|'.join(tasks)})\s*\(".encode())
     for name, data in files.items():
         expected = name.lower().endswith((".ipynb", ".py"))
