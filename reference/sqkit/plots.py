@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
     from sqkit.checking.verdicts import Sweep
 
@@ -33,10 +34,21 @@ def show() -> None:
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize=8)
         for axis in (axes.xaxis, axes.yaxis):
-            low, high = sorted(axis.get_view_interval())
-            if axis.get_scale() == "log" and high > 12 * low:
-                axis.set_minor_formatter(NullFormatter())
+            if axis.get_scale() == "log":
+                _thin_labels(axis)
     plt.show()
+
+
+def _thin_labels(axis: Axis) -> None:
+    """Label a short logarithmic axis 1, 2, 5, 10. matplotlib's own labels would collide."""
+    low, high = sorted(axis.get_view_interval())
+    # A range of 2.5 holds one of those ticks; past 100, the powers of ten are enough.
+    is_short = 2.5 * low < high < 100 * low and low > 1e-3 and high < 1e4
+    if is_short and isinstance(axis.get_major_locator(), LogLocator):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+    if is_short or high > 12 * low:
+        axis.set_minor_formatter(NullFormatter())
 
 
 def show_sweeps(sweeps: Sequence[Sweep]) -> None:
