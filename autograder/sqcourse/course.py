@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -66,9 +68,13 @@ class Course:
 
         text = file.read_text(encoding="utf-8-sig", errors="replace").strip()
         try:
-            moment = parse(text[:100])
+            if not re.match(r"\d{4}-\d\d-\d\d", text):  # 01/02 could be either month
+                raise ValueError
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")  # it would ignore a zone that it does not know
+                moment = parse(text[:100])
             return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
-        except (ValueError, OverflowError):
+        except (ValueError, OverflowError, Warning):
             raise CourseError(
                 f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC."
             ) from None

@@ -70,7 +70,7 @@ def parse(data: bytes) -> Settings:
     except tomli.TOMLDecodeError as problem:
         raise CourseError(
             f'course.toml is not valid TOML: {problem}. Text goes in straight quotes ("), a '
-            "decimal takes a point, and a date looks like 2027-01-31T23:59:00."
+            "decimal takes a point, a date looks like 2027-01-31T23:59:00, and spaces are plain."
         ) from None
     except (_Invalid, RecursionError) as problem:
         raise CourseError(f"course.toml: {problem}") from None
@@ -82,7 +82,7 @@ class _Invalid(Exception):
 
 def _settings(document: dict[str, Any]) -> Settings:
     if document.get("format", FORMAT) != FORMAT:
-        raise _Invalid(f"this release reads format {FORMAT}, not {document['format']!r}.")
+        raise _Invalid(f"this release reads only format {FORMAT}, written with no quotes.")
     _table(document, "the top level", ["format", "course", "limits", "late", "assignments"])
     known = ["name", "term", "timezone", "seed", "engine"]
     course = _table(document.get("course", {}), "[course]", known)

@@ -143,7 +143,9 @@ def test_late_work_follows_the_policy_and_extensions(course):
     for student in ("late", "extended", "granted"):
         submit(course, student, solved(course), timestamp="2027-01-11 11:00:01 UTC")
     submit(course, "in_time", solved(course), timestamp="2027-01-10 20:00:00+09:00")
-    submit(course, "garbled", solved(course), timestamp="yesterday-ish")
+    unclear = {"words": "yesterday", "order": "01/02/2027 10:00", "zone": "2027-01-01 10:00 XST"}
+    for student, timestamp in unclear.items():
+        submit(course, student, solved(course), timestamp=timestamp)
     grade(course)
     with book(course) as gb:
         assert gb.find_submission(NAME, "late").late_submission_penalty == 3.2
@@ -154,7 +156,7 @@ def test_late_work_follows_the_policy_and_extensions(course):
         "extended": 16,
         "granted": 14.4,
         "in_time": 16,
-        "garbled": "grader_error",
+        **dict.fromkeys(unclear, "grader_error"),
     }
 
 

@@ -29,8 +29,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def _grading(args: Namespace) -> Grading:
     """In a course folder, its seed, points and limits apply."""
-    if course_folder(args) or Path("course.toml").exists():
-        grading = Grading.in_course(open_course(args), args.assignment)
+    course = open_course(args) if course_folder(args) or Path("course.toml").exists() else None
+    if course and args.assignment in course.settings.schedules:
+        grading = Grading.in_course(course, args.assignment)
     else:
         grading = Grading.of(catalogue.load(args.assignment), DEFAULT_SEED)
     return replace(grading, seed=args.seed or grading.seed, engine=args.engine or grading.engine)

@@ -51,9 +51,8 @@ def results(record: Record) -> dict[str, Any]:
     report["extra_data"] = {"status": record.status, "unprotected": record.unprotected}
     if record.status != GRADED:
         return report | {"score": 0, "output": f"Not graded. {record.message} Please resubmit."}
-    checks = sorted(record.checks, key=lambda check: not check.public)
     output = "\n".join([f"Checked {record.file}.", *record.notes])
-    return report | {"output": output, "tests": [_test(check) for check in checks]}
+    return report | {"output": output, "tests": [_test(check) for check in record.checks]}
 
 
 def main(root: Path) -> int:

@@ -91,16 +91,16 @@ def _configured(name: str, points: tuple[tuple[str, float], ...]) -> Assignment:
 
 
 def score_work(work: Work, grading: Grading, with_public: bool = False) -> Record:
-    """Run the hidden checks, and then the public ones if asked."""
+    """Run the hidden checks. Public ones go first, so that they can pass on nothing hidden."""
     assignment, runtime = grading.assignment, grading.runtime()
     record = Record(GRADED, file=work.name, engine=grading.engine)
     try:
-        examiner = Examiner(runtime, work, grading.seed, grading.limits)
-        record.checks = examiner.run(assignment.hidden, assignment.reference())
-        record.notes = examiner.problems[:20]
         if with_public:
             public = Examiner(grading.runtime(), work, PUBLIC_SEED, grading.limits)
-            record.checks += public.run(assignment.public)
+            record.checks = public.run(assignment.public)
+        examiner = Examiner(runtime, work, grading.seed, grading.limits)
+        record.checks += examiner.run(assignment.hidden, assignment.reference())
+        record.notes = examiner.problems[:20]
     except GraderError as problem:
         record.status, record.message, record.checks = GRADER_ERROR, str(problem), []
     record.unprotected = (
