@@ -5,10 +5,13 @@ import json
 import shutil
 
 import pytest
+from nbconvert.filters import markdown2html_mistune
 
 from sqcourse import catalogue
 from sqcourse.course import Course
+from sqcourse.grading.scoring import score_folder
 from support.courses import cell, configure, known, marks, released, run, solved, submit
+from support.scoring import grading
 
 NAME = "conjunctions"
 WRONG = known(NAME, "learn_conjunction/significant_only")
@@ -113,6 +116,24 @@ def test_stock_feedback_and_export_work_and_leak_nothing(course):
     with (course / "grades.csv").open(encoding="utf-8-sig") as file:
         scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
     assert (float(scores["a"]), float(scores["stubs"]), scores["broken"]) == (8, 0, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a](javascript:alert(1))",
+        "[a](java&#115;cript:alert(1))",
+        "[a]\n\n[a]: javascript:alert(1)",
+        "<javascript:alert(1)> <img src=x onerror=alert(1)>",
+        "![a](//127.0.0.1/pixel)",
+        r"$\href{javascript:alert(1)}{a}$",
+    ],
+)
+def test_a_students_markdown_stays_text_in_the_formgrader(built_conjunctions, text):
+    files = {"a.ipynb": json.dumps(solved(built_conjunctions, proof=text)).encode()}
+    _, notebook = score_folder(files, grading(engine="kernel"))
+    html = markdown2html_mistune(cell(json.loads(notebook), "proof_band")["source"])
+    assert not any(live in html for live in ("<a ", "<img", "\\href"))
 
 
 def test_the_instructors_other_assignments_take_nbgraders_usual_path(course):

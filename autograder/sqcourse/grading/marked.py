@@ -17,7 +17,11 @@ from sqkit.checking.text import describe
 from sqkit.reading.work import Work
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
-_OPENS_TAG = re.compile(r"<(?=[A-Za-z/!?])")
+# What opens a tag, gives a link its target, or starts one of MathJax's commands that do either.
+_LIVE = re.compile(
+    r"<(?=[A-Za-z/!?])|\](?=[(:])(?!\(attachment:)"
+    r"|\\(?=href|mmlToken|require|style|class|cssId|unicode|bbox)"
+)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
 
@@ -79,8 +83,8 @@ def _is_blank_check(cell: Cell) -> bool:
 
 
 def _markdown(source: str, name: str, originals: list[Cell]) -> Cell:
-    """The formgrader runs any HTML in Markdown. A space after < ends that, and suits maths too."""
-    cell = notebooks.cell("markdown", _OPENS_TAG.sub("< ", source), name)
+    """The formgrader obeys HTML and links in Markdown. A space ends them, and suits maths too."""
+    cell = notebooks.cell("markdown", _LIVE.sub(r"\g<0> ", source), name)
     pictures = {
         file: kept
         for original in originals
