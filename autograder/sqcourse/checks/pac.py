@@ -141,6 +141,7 @@ def sizes_for_both_classes(answer: Answer, rng: Generator) -> None:
         (5, 0.1, 0.05),
         (3, 1e-4, 0.5),
         (4, 0.5, 1e-30),
+        (10, 0.5, 0.5),  # the usual estimate wastes most here, so a loose count has least room
         (int(rng.integers(15, 40)), 0.01, 0.01),
     ]
     expect_both_sizes(answer, [*settings, (100, 0.001, 0.1)], _counts)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from sqkit import Concept, signs
+from sqkit import Concept, Parity, signs
 from sqkit.checking import SAMPLE_USAGE, Answer, check
 from sqkit.fourier import walsh_hadamard
 from sqkit.selfchecks import parities_examples as clean
@@ -152,6 +152,8 @@ def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
     """Copes with mixed tolerances, gaps equal to tau, and hypotheses that are not parities."""
     expect_defeated(answer, (game for games, _ in ladder() for game in games))
     expect_defeated(answer, ((4, one_by_one(end, rng)) for end in (blurs(0), blurs(1), hedges)))
+    # Both parities that are left then have a large negative entry in the hypothesis's transform.
+    expect_defeated(answer, [(7, by_groups(2, hedges, rng))])
 
 
 @check(task="parity_adversary", points=3)
@@ -176,6 +178,12 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
     small = [Setting(1, 5, 0.4, 1e-6), Setting(2, 3, 0.2, 1e-6), Setting(3, 2, 0.0, 1e-6)]
     noisy.expect_learnt(answer, small, 3, rng)
     noisy.expect_learnt(answer, [Setting(3, 8, 0.25, 0.01), Setting(4, 8, 0.1, 0.01)], 1, rng)
+    # Blocks of one variable, and samples so small that the odd rows out are much of them.
+    edges = [Setting(2, 1, 0.1, 1e-6), Setting(4, 8, 0.0, 1e-3), Setting(4, 8, 0.0, 1e-25)]
+    noisy.expect_learnt(answer, edges, 3, rng)
+    # Pairs that go astray spoil only some runs, so this one is repeated.
+    noisy.expect_learnt(answer, [Setting(4, 8, 0.02, 0.01)], 16, rng)
+    noisy.expect_learnt(answer, small[:1], 1, rng, target=Parity([]))
 
 
 @check(task="learn_noisy_parity", points=0.5)
@@ -187,4 +195,5 @@ def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
 @check(task="learn_noisy_parity", kind=SAMPLE_USAGE, points=1)
 def few_noisy_examples(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget as 1/s, ln(1/delta) and the blocks grow."""
-    noisy.expect_few_examples(answer, [Setting(1, 8, 0.4, 0.1), Setting(4, 6, 0.05, 0.1)], rng)
+    corners = [Setting(1, 8, 0.4, 0.1), Setting(1, 8, 0.0, 0.1), Setting(4, 6, 0.05, 0.1)]
+    noisy.expect_few_examples(answer, corners, rng)

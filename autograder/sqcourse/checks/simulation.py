@@ -24,6 +24,7 @@ from sqkit.checking.usage import SLACK
 from sqkit.selfchecks import simulation_claims as claims
 from sqkit.selfchecks.simulation_claims import estimator_of
 from sqkit.selfchecks.simulation_parts import expect_decomposes
+from sqkit.selfchecks.simulation_streaks import expect_enough_at_the_corner
 
 _SWEEPS = (
     [0.3, 0.05, 0.007, 0.001],
@@ -97,8 +98,9 @@ def estimates_within_tau(answer: Answer, rng: Generator) -> None:
 
 @check(task="estimate_query", points=1)
 def draws_enough_for_delta(answer: Answer, rng: Generator) -> None:
-    """Misses no more often than delta, down to delta = 10⁻³⁰."""
+    """Misses no more often than delta, from nearly 1/2 down to 10⁻³⁰."""
     expect_enough_examples(answer, estimator_of(answer), [(0.1, 0.0), (0.001, 0.0)], rng)
+    expect_enough_at_the_corner(answer, rng)
 
 
 @check(task="estimate_query", kind=SAMPLE_USAGE, points=1)
@@ -120,6 +122,7 @@ def pac_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
     expect_enough_examples(answer, estimator_of(answer), [(0.01, 0.0)], rng)
     claims.expect_union_bound(answer, _MANY, 0.0, rng)
+    claims.expect_tiny_delta_shared(answer, 0.0, rng)
 
 
 @check(task="pac_from_sq", points=1)
@@ -185,6 +188,7 @@ def rcn_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
     expect_enough_examples(answer, estimator_of(answer), [(0.01, 0.49)], rng)
     claims.expect_union_bound(answer, _MANY, 0.4, rng)
+    claims.expect_tiny_delta_shared(answer, 0.4, rng)
 
 
 @check(task="rcn_from_sq", points=1)

@@ -99,6 +99,8 @@ def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
     reduction.expect_learns(answer, [*coarse, Setting(3, 0.3, 0.485, 0.49), *fine], rng)
     reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
     reduction.expect_learns_thresholds(answer, 4, 0.25, rng)
+    # No guess of a grid for this learner's tolerance at epsilon is close to this rate.
+    reduction.expect_learns(answer, [Setting(2, 0.05, 0.11, 0.3, elastic=True)], rng)
 
 
 @check(task="rcn_from_sq_unknown_noise", points=1)
@@ -107,6 +109,7 @@ def survives_wrong_guesses(answer: Answer, rng: Generator) -> None:
     settings = [
         *(Setting(2, 0.15, eta, 0.4, temper="raises") for eta in (0.3, 0.0)),
         *(Setting(2, 0.15, eta, 0.4, temper="keeps asking") for eta in (0.3, 0.0)),
+        Setting(2, 0.15, 0.2, 0.2, epsilon=0.01, temper="keeps asking", elastic=True),
     ]
     reduction.expect_learns(answer, settings, rng)
 
@@ -116,6 +119,7 @@ def leaves_room_to_select(answer: Answer, rng: Generator) -> None:
     """Stays within epsilon when the learner is only as accurate as it is asked to be."""
     tiny = [Setting(1, 0.2, eta, 0.45, epsilon=0.001) for eta in (0.35, 0.4)]
     reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.25, 0.4), *tiny], rng)
+    reduction.expect_sure_selection(answer, rng)
 
 
 @check(task="rcn_from_sq_unknown_noise", points=1)

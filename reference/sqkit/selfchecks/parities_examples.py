@@ -46,6 +46,11 @@ WASTES_EXAMPLES = Mistake(
     "wastes_examples",
     "You drew enough examples to settle the target. Does your parity fit every one of them?",
 )
+TOO_MANY = Mistake(
+    "constant_too_large",
+    "It grows no faster than it should with d alone, or with δ alone. Look at the constant in "
+    "front, and at how you combine the two.",
+)
 FAR_TOO_MANY = Mistake(
     "far_too_many_examples", "Print your sample size beside the budget. Which term is too large?"
 )
@@ -166,4 +171,5 @@ def expect_few_examples(
         Axis("d", "d", 1, {d: {"d": d, "delta": 0.1} for d in sizes}),
         Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"d": 2, "delta": p} for p in deltas}),
     ]
-    expect_within_budget(answer, "examples", axes, measure)
+    hardest = {"d": max(sizes), "delta": min(deltas)}
+    expect_within_budget(answer, "examples", axes, measure, [hardest], TOO_MANY)

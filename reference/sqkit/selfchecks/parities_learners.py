@@ -51,6 +51,11 @@ ONE_TOLERANCE = Mistake("one_tolerance", "Each query has its own τ. Hold each a
 WANTS_MORE = Mistake(
     "wants_more_than_a_quarter", "A hypothesis can be at exactly 1/4 from both of two parities."
 )
+ROUNDS_ERRORS = Mistake(
+    "rounds_errors",
+    "A hypothesis can beat a coin against every parity that is left, and still be far from one of "
+    "them. Print the errors that you compare.",
+)
 LOSES_TRACK = Mistake(
     "loses_track",
     "You win the simplest games. Play this one with SimulatedOracle, and test the parity that you "
@@ -79,6 +84,19 @@ def hedges(game: Game) -> Concept:
     first, last = (guesses(place)(game)(all_points(game.d)) for place in (0, -1))
     first[np.flatnonzero(first != last)[::2]] *= -1
     return TableConcept(first)
+
+
+def leans(place: int) -> Ending:
+    """Return a concept at 1/8 from the first (0) or last (-1) parity that fits, and 3/8 from the
+    other. d ≥ 3.
+    """
+
+    def ending(game: Game) -> Concept:
+        near, far = (guesses(each)(game)(all_points(game.d)) for each in (place, ~place))
+        near[np.flatnonzero(near != far)[::4]] *= -1
+        return TableConcept(near)
+
+    return ending
 
 
 def scripted(tests: Sequence[tuple[int, float]], ending: Ending, sign: int = 1) -> Learner:
@@ -154,6 +172,8 @@ def ladder() -> Iterator[tuple[Games, Mistake]]:
     yield ((2, scripted(_all_four(0.5), guesses(place))) for place in range(4)), DISCARDS_TIES
     yield (game for place in ends for game in _mixed(place)), ONE_TOLERANCE
     yield _pairs(hedges), WANTS_MORE
+    all_but_two = [(s, ONE_EACH) for s in range(6)]
+    yield ((3, scripted(all_but_two, leans(place))) for place in (0, -1)), ROUNDS_ERRORS
 
 
 def _diagnosis(answer: Answer) -> Mistake | None:

@@ -98,11 +98,11 @@ def _learn(answer: Answer, setting: Setting, examples: Uniform) -> None:
     expect_target(call, examples, lambda: None)
 
 
-def _diagnosis(answer: Answer, setting: Setting, drawn: int, rng: Generator) -> Mistake:
-    def learns(setting: Setting, eta: float) -> bool:
+def _diagnosis(answer: Answer, setting: Setting, failed: Uniform, rng: Generator) -> Mistake:
+    def learns(setting: Setting, eta: float, *also: Parity) -> bool:
         """On a target that no reversal or shift of the variables leaves alone, and on others."""
         d = setting.d
-        for target in (Parity([d - 1]), *(random_parity(d, rng) for _ in range(5))):
+        for target in (Parity([d - 1]), *also, *(random_parity(d, rng) for _ in range(5))):
             try:
                 _learn(answer, setting, Uniform(target, d, eta, rng, listed=True))
             except Stopped:
@@ -115,41 +115,58 @@ def _diagnosis(answer: Answer, setting: Setting, drawn: int, rng: Generator) -> 
         return WRONG_DECODING
     if not all(learns(Setting(a, 4, 0.1, 1e-6), 0.0) for a in (2, 3)):
         return WRONG_CANCELLING
-    if drawn < setting.n:
+    if failed.drawn < setting.n:
         return TOO_FEW
-    is_counted = drawn >= 2**setting.d
-    return IGNORES_COUNTS if is_counted and learns(setting, setting.eta) else TRUSTS_LABELS
+    if setting.a > 1 and not learns(Setting(4, 8, 0.0, 0.01), 0.0):  # where most groups are tiny
+        return WRONG_CANCELLING
+    if failed.drawn >= 2**setting.d and learns(setting, setting.eta, failed.target):
+        return IGNORES_COUNTS
+    return TRUSTS_LABELS
 
 
-def expect_learnt(answer: Answer, settings: Iterable[Setting], runs: int, rng: Generator) -> None:
-    """Random targets are found, except as often as delta allows."""
+def expect_learnt(
+    answer: Answer,
+    settings: Iterable[Setting],
+    runs: int,
+    rng: Generator,
+    target: Parity | None = None,
+) -> None:
+    """Random targets, or else `target`, are found, except as often as delta allows."""
     for setting in settings:
         with on(setting.describe()):
-            _expect_learnt(answer, setting, runs, rng)
+            _expect_learnt(answer, setting, runs, rng, target)
 
 
-def _expect_learnt(answer: Answer, setting: Setting, runs: int, rng: Generator) -> None:
+def _expect_learnt(
+    answer: Answer, setting: Setting, runs: int, rng: Generator, target: Parity | None
+) -> None:
     used: list[Uniform] = []
 
     def trial() -> None:
-        used[:] = [Uniform(random_parity(setting.d, rng), setting.d, setting.eta, rng)]
+        parity = random_parity(setting.d, rng) if target is None else target
+        used[:] = [Uniform(parity, setting.d, setting.eta, rng)]
         _learn(answer, setting, used[0])
 
     try:
         expect_reliable(answer, trial, setting.delta, runs)
     except Failure as failure:
-        failure.mistake = failure.mistake or _diagnosis(answer, setting, used[0].drawn, rng)
+        failure.mistake = failure.mistake or _diagnosis(answer, setting, used[0], rng)
         raise
 
 
 def expect_confident(answer: Answer, rng: Generator) -> None:
     """With one variable and a tiny delta, the sample is large enough to outvote bad luck."""
     expect_learnt(answer, [Setting(1, 4, 0.2, 1e-6)], 6, rng)  # so that no constant passes
-    setting, target = Setting(1, 1, 0.2, TINY_DELTA), Parity([0])
+    _expect_outvotes(answer, 0.2, 0.55, rng)
+    _expect_outvotes(answer, 0.4, 0.505, rng)  # the handout's n has least slack at high noise
+
+
+def _expect_outvotes(answer: Answer, eta: float, lean: float, rng: Generator) -> None:
+    setting, target = Setting(1, 1, eta, TINY_DELTA), Parity([0])
     # Rows are labels and columns are points. Only the point 1 tells the two parities apart, and
     # under the tilt its labels lean slightly the wrong way.
-    true = np.array([[0.8, 0.2], [0.2, 0.8]]) / 2
-    tilted = np.array([[0.8, 0.55], [0.2, 0.45]]) / 2
+    true = np.array([[1 - eta, eta], [eta, 1 - eta]]) / 2
+    tilted = np.array([[1 - eta, lean], [eta, 1 - lean]]) / 2
 
     def trial(examples: ExampleOracle) -> None:
         if expect_parity(setting.run(answer, examples), 1) != target:

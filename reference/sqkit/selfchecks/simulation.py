@@ -7,6 +7,7 @@ from sqkit.checking.estimators import expect_enough_examples, varied_cases
 from sqkit.selfchecks import simulation_claims as claims
 from sqkit.selfchecks.simulation_claims import BUDGET, estimator_of
 from sqkit.selfchecks.simulation_parts import expect_decomposes
+from sqkit.selfchecks.simulation_streaks import expect_enough_at_the_corner
 
 _ONE = rf"One call may draw at most ${BUDGET}\ln(4/\delta)/"
 _ALL = rf"One call may draw at most ${BUDGET}M\ln(4M/\delta)/"
@@ -34,8 +35,9 @@ def clean_estimates(answer: Answer, rng: Generator) -> None:
 
 @check(task="estimate_query")
 def clean_confidence(answer: Answer, rng: Generator) -> None:
-    """Draws enough examples for a tiny delta."""
+    """Draws enough examples for a tiny delta, and for a large one."""
     expect_enough_examples(answer, estimator_of(answer), [(0.05, 0.0), (0.001, 0.0)], rng)
+    expect_enough_at_the_corner(answer, rng)
 
 
 @check(task="estimate_query", kind=SAMPLE_USAGE)

@@ -83,6 +83,18 @@ def expect_union_bound(answer: Answer, queries: int, eta: float, rng: Generator)
     )
 
 
+def expect_tiny_delta_shared(answer: Answer, eta: float, rng: Generator) -> None:
+    """The smallest delta is shared among several queries, where a share can underflow to 0."""
+    queries = 12  # 10^-30 to this power is below the smallest float
+    problem, run = Problem.random(1, rng), probes.Run(queries, 0.1, est.SMALLEST_DELTA, eta)
+    probes.expect_survives(
+        *(answer, reduction_of(answer), problem, probes.repeating(problem, queries, run.tau), run),
+        about="every query is a fair coin",
+        blame=lambda miss: probes.shortfall(reduction_of(answer), problem, run, rng),
+        rng=rng,
+    )
+
+
 def expect_fresh_samples(answer: Answer, k: int, eta: float, rng: Generator) -> None:
     """A query that is built from the earlier answers is still answered within tau."""
     est.expect_does_the_job(answer, estimator_of(answer), rng)

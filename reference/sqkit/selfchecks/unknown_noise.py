@@ -109,6 +109,7 @@ def reduction_learns(answer: Answer, rng: Generator) -> None:
     """Learns when the noise rate is 0, eta_max, or in between."""
     reduction.expect_learns(answer, [Setting(2, 0.1, eta, 0.35) for eta in (0.2, 0, 0.35)], rng)
     reduction.expect_learns_thresholds(answer, 3, 0.2, rng)
+    reduction.expect_learns(answer, [Setting(2, 0.05, 0.1, 0.2, elastic=True)], rng)
 
 
 @check(task="rcn_from_sq_unknown_noise")
@@ -124,6 +125,7 @@ def reduction_survives(answer: Answer, rng: Generator) -> None:
 def reduction_accuracy(answer: Answer, rng: Generator) -> None:
     """Stays within epsilon when the learner is only as accurate as it is asked to be."""
     reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.2, 0.35)], rng)
+    reduction.expect_sure_selection(answer, rng)
 
 
 @check(task="rcn_from_sq_unknown_noise")

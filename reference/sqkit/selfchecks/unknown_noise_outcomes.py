@@ -79,6 +79,8 @@ def name_crash(crash: Crash, probe: GuessProbe) -> None:
         crash.mistake = WRONG_LIMITS
     elif probe.runs and not probe.legal:
         crash.message += f"\nBy then, none of your {probe.runs} runs had ended on legal answers."
+        if probe.cut_short:
+            crash.mistake = WRONG_LIMITS
 
 
 def expect_good(
@@ -103,8 +105,8 @@ def expect_good(
         raise Failure(f"{found} You asked the learner for {min(probe.legal):g}.", NO_ROOM)
     if probe.legal:
         raise Failure(f"{found}\n{runs}", BAD_SELECTION)
-    if not probe.misses:
-        raise Failure(f"{found}\n{runs} Your oracle cut every run short.", WRONG_LIMITS)
+    if probe.cut_short or not probe.misses:
+        raise Failure(f"{found}\n{runs} Your oracle cut a run short.", WRONG_LIMITS)
     miss = probe.nearest
     raise Failure(
         f"{found}\n{runs}\nIn the best run, query {miss.number} has the value {miss.value:.4f}, "

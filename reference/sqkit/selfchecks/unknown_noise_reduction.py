@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +17,7 @@ from numpy.random import Generator
 from sqkit.arrays import Concept
 from sqkit.checking import Answer, Failure, Mistake, probes
 from sqkit.checking import estimators as est
-from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, Axis, Use, examples_used, expect_within_budget
@@ -65,7 +66,8 @@ def _expect_survives(
     def trial() -> None:
         probe = GuessProbe(problem, script, setting)
         examples = problem.examples(setting.eta, rng, listed=outcomes.MOST_LISTED)
-        with on(f"d = {problem.d}, {setting}; {about or _ABOUT[setting.temper]}."):
+        limits = ". M and τ are for ε/2, and change with the accuracy" if setting.elastic else ""
+        with on(f"d = {problem.d}, {setting}; {about or _ABOUT[setting.temper]}{limits}."):
             try:
                 hypothesis = _call(answer, probe, examples)
             except Crash as crash:
@@ -83,8 +85,8 @@ def _sensitive(problem: Problem, setting: Setting) -> probes.Script:
     """Queries that lean hard on the label, yet leave room to miss on both sides."""
     height = 1 - 1.2 * setting.tau
     tables = [height * problem.agrees, 1 - height * problem.agrees]
-    queries = [TableQuery(tables[i % 2]) for i in range(setting.queries)]
-    return lambda ask: [ask(chi, setting.tau) for chi in queries]
+    queries = [TableQuery(table) for table in tables]
+    return lambda ask: [ask(chi, setting.tau) for chi in cycle(queries)]  # the probe ends it
 
 
 def expect_learns(
@@ -106,6 +108,33 @@ def expect_room_to_select(answer: Answer, settings: Iterable[Setting], rng: Gene
         script, grudging = _sensitive(problem, setting), replace(setting, grudging=True)
         about = "the learner is only as accurate as you ask it to be"
         _expect_survives(answer, problem, script, grudging, rng, about)
+
+
+def expect_sure_selection(answer: Answer, rng: Generator) -> None:
+    """A bad run, just over ε, beats a good one at ε/2 no more often than delta = 10^-30."""
+    setting = Setting(1, 0.1, 0.2, 0.2, 0.5, est.SMALLEST_DELTA, grudging=True, apart=True)
+    # Good runs err on the first point and bad ones on the last two, which is hardest to judge.
+    problem = Problem(TableConcept(rng.permutation(4) % 2), np.array([0.25, 0.24, 0.25, 0.26]))
+    true = problem.chances(setting.eta)
+    for_bad = np.where(problem.agrees, 1, -1) * [1, 0, -1, -1]
+    # Under this tilt, the bad hypothesis wins a little more than half the time.
+    lean = 1.03 * math.sqrt(true[for_bad < 0].sum() / true[for_bad > 0].sum())
+    tilted = true * lean**for_bad
+
+    def trial(examples: ExampleOracle) -> None:
+        probe = GuessProbe(problem, _sensitive(problem, setting), setting)
+        outcomes.expect_good(_call(answer, probe, examples), probe, rng)
+
+    with on(f"d = 2, {setting}; the learner is only as accurate as you ask it to be."):
+        failure = convicted_by_tilting(
+            answer, true, tilted / tilted.sum(), trial, setting.delta, rng
+        )
+        if failure:
+            failure.message += (
+                "\nThat happens far more often than δ. The check proves this by drawing rare "
+                "samples and weighing how rare they are."
+            )
+            raise failure
 
 
 def expect_learns_thresholds(answer: Answer, d: int, eta: float, rng: Generator) -> None:
@@ -177,6 +206,10 @@ def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
         about="every query is a fair coin",
         blame=lambda miss: outcomes.NOT_ALL_AT_ONCE,
     )
+    # A share of delta that falls exponentially with M underflows here.
+    setting = Setting(1000, 0.5, 0.0, 0.0, delta=est.SMALLEST_DELTA)
+    script = probes.repeating(problem, 1, setting.tau)
+    _expect_survives(answer, problem, script, setting, rng, "the learner needs only one query")
 
 
 def expect_fresh_samples(answer: Answer, k: int, rng: Generator) -> None:

@@ -88,3 +88,9 @@ def no_delta(d, epsilon, delta):
 def hoeffding(d, epsilon, delta):
     """Squares epsilon."""
     return sizes(triples(d), sets(d), 2 * epsilon**2, delta)
+
+
+@wrong(caught_by="sizes_for_both_classes", mistake="miscounts_clauses")
+def three_ways_for_a_clause(d, epsilon, delta):
+    """Counts a clause as absent, plain or negated, like a variable in a term."""
+    return sizes(triples(d), 8 * math.comb(d, 3) * math.log(3), epsilon, delta)

@@ -144,3 +144,67 @@ def one_round_too_many(examples, a, delta, eta):
 def ten_times(examples, a, delta, eta):
     """Ten times n, to be safe."""
     return bkw(*examples.draw(10 * size(examples, a, delta, eta)).rows(), a)
+
+
+def votes_needed(examples, a, delta, eta, constant=4):
+    log = math.log(a * 2 ** (examples.d // a) / delta)
+    return math.ceil(constant * log / (1 - 2 * eta) ** 2**a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+def no_spare_rows(examples, a, delta, eta):
+    """Allows 2b in place of 2^b for the odd rows out."""
+    n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) + 2 * (examples.d // a))
+    return bkw(*examples.draw(n).rows(), a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+def xor_for_plus(examples, a, delta, eta):
+    """Combines the two terms of n with ^, so that they can cancel."""
+    n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) ^ 2 ** (examples.d // a))
+    return bkw(*examples.draw(n).rows(), a)
+
+
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+def three_for_four(examples, a, delta, eta):
+    """Shaves the constant in n."""
+    n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta, 3) + 2 ** (examples.d // a))
+    return bkw(*examples.draw(n).rows(), a)
+
+
+@wrong(caught_by="few_noisy_examples", mistake="constant_too_large")
+def three_to_the_b(examples, a, delta, eta):
+    """Allows 3^b for the odd rows out, which is most of the sample when there is no noise."""
+    n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) + 3 ** (examples.d // a))
+    return bkw(*examples.draw(n).rows(), a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels")
+def only_positives_vote(examples, a, delta, eta):
+    """Gives negative rows no vote, so that under noise the empty parity always loses."""
+    x, y = examples.draw(size(examples, a, delta, eta)).rows()
+    return bkw(x, (y == 1) * 1.0, a) if a == 1 else bkw(x, y, a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="crash")
+def remainder_for_product(examples, a, delta, eta):
+    """Has a % 2^b for a * 2^b, which is 0 for two blocks of one variable."""
+    b = examples.d // a
+    votes = math.ceil(4 * math.log(a % 2**b / delta) / (1 - 2 * eta) ** 2**a)
+    return bkw(*examples.draw(2 ** (a - 1) * (votes + 2**b)).rows(), a)
+
+
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+def pairs_across_groups(examples, a, delta, eta):
+    """Pairs places 0 and 1, 2 and 3 of the whole sorted list, and not of each group."""
+    x, labels = examples.draw(size(examples, a, delta, eta)).rows()
+    b, found = examples.d // a, []
+    for kept in range(a):
+        blocks, y = to_coordinates(x, b), labels
+        for other in set(range(a)) - {kept}:
+            order = np.argsort(blocks[:, other], kind="stable")
+            i, j = order[:-1:2], order[1::2]
+            blocks, y = blocks[i] ^ blocks[j], -y[i] * y[j]
+        votes = np.bincount(blocks[:, kept], weights=y, minlength=2**b)
+        found += [kept * b + i for i in nth_parity(walsh_hadamard(votes).argmin(), b).indices]
+    return Parity(found)

@@ -104,3 +104,9 @@ def twenty_times(examples, delta):
 def size_of_the_class(examples, delta):
     """Grows with the number of parities, not with its logarithm."""
     return from_sample(examples, 2**examples.d + math.log2(1 / delta))
+
+
+@wrong(caught_by="few_clean_examples", mistake="constant_too_large")
+def product_for_sum(examples, delta):
+    """Multiplies the two terms, which shows only when both are large."""
+    return from_sample(examples, examples.d * math.ceil(math.log2(1 / delta)))

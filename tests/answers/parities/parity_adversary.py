@@ -256,3 +256,27 @@ def variable_out_of_range(d):
 def answers_nan(d):
     """No comparison with NaN is true, so none could find it too far off."""
     return lambda chi, tau: float("nan"), Book(d).farthest
+
+
+@wrong(caught_by="defeats_awkward_learners", mistake="rounds_errors")
+def floor_division(d):
+    """Divides the transform with //, so that all errors below 1/2 tie."""
+    book = Book(d)
+
+    def name_target(hypothesis):
+        errors = (1 + walsh_hadamard(hypothesis(book.x)) // 2**d) / 2
+        return nth_parity(np.where(book.left, errors, -1).argmax(), d)
+
+    return book.answer, name_target
+
+
+@wrong(caught_by="defeats_awkward_learners", mistake="loses_track")
+def divides_by_2d(d):
+    """Has 2d for 2^d, so that from d = 7 an error can fall below the mark for ruled out."""
+    book = Book(d)
+
+    def name_target(hypothesis):
+        errors = (1 + walsh_hadamard(hypothesis(book.x)) / (2 * d)) / 2
+        return nth_parity(np.where(book.left, errors, -1).argmax(), d)
+
+    return book.answer, name_target

@@ -175,3 +175,15 @@ def always_a_half(examples, chi, tau, delta):
 def size_not_rounded(examples, chi, tau, delta):
     """Asks for a fraction of an example."""
     return examples.draw(hoeffding(tau, delta)).mean(chi)
+
+
+@wrong(caught_by="draws_enough_for_delta", mistake="just_too_few")
+def one_sided(examples, chi, tau, delta):
+    """Bounds only one tail. At tau = 0.4999 and delta = 0.447, it misses a coin half the time."""
+    return examples.draw(math.ceil(math.log(1 / delta) / (2 * tau**2))).mean(chi)
+
+
+@wrong(caught_by="draws_enough_for_delta", mistake="just_too_few")
+def rounds_down(examples, chi, tau, delta):
+    """Truncates Hoeffding's size, which leaves two examples where three are needed."""
+    return examples.draw(int(hoeffding(tau, delta))).mean(chi)

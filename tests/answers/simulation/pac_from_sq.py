@@ -169,3 +169,9 @@ def the_total_for_each_query(learner, examples, epsilon, delta):
     most, tau = limits(learner, examples, epsilon)
     m = most * size(tau, delta / most)
     return learner(SimulatedOracle(examples.d, lambda chi, _: examples.draw(m).mean(chi)), epsilon)
+
+
+@wrong(caught_by="pac_fails_at_most_delta", mistake="crash")
+def delta_to_the_power_m(learner, examples, epsilon, delta):
+    """Raises delta to the power M, which underflows to 0."""
+    return learner(fresh(examples, delta ** learner.max_queries(examples.d, epsilon)), epsilon)

@@ -168,3 +168,14 @@ def shrinks_tau_twice(learner, examples, epsilon, delta, eta):
         return estimate_noisy_query(examples, chi, tau * (1 - 2 * eta), each, eta)
 
     return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="crash")
+def delta_to_the_power_m(learner, examples, epsilon, delta, eta):
+    """Raises delta to the power M, which underflows to 0."""
+    each = delta ** learner.max_queries(examples.d, epsilon)
+
+    def answer(chi, tau):
+        return estimate_noisy_query(examples, chi, tau, each, eta)
+
+    return run(learner, examples, epsilon, answer)

@@ -270,3 +270,55 @@ def chebyshev(learner, examples, epsilon, delta, eta_max):
         *(learner, examples, epsilon, delta, eta_max),
         lambda guess: examples.draw(math.ceil(most / (delta * (tau * (1 - 2 * guess)) ** 2))),
     )
+
+
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+def grid_for_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
+    """Builds the grid from the tolerance at epsilon, but runs the learner at epsilon / 2."""
+    guesses = noise_grid(learner.min_tolerance(examples.d, epsilon), eta_max)
+    found = candidates(learner, examples, epsilon / 2, delta / 2, guesses)
+    return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
+
+
+def split(learner, examples, epsilon, delta, eta_max, most, each, accuracy):
+    """The reduction, with a given cap, share of delta for a query, and accuracy for the learner."""
+    guesses = noise_grid(learner.min_tolerance(examples.d, epsilon / 2), eta_max)
+    oracles = (oracle(examples, each, guess, max_queries=most) for guess in guesses)
+    found = runs(learner, accuracy, oracles)
+    return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
+
+
+@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits")
+def cap_for_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
+    """Takes M at epsilon, but runs the learner at epsilon / 2."""
+    most = learner.max_queries(examples.d, epsilon)
+    return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 2)
+
+
+@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits")
+def runs_at_a_third(learner, examples, epsilon, delta, eta_max):
+    """Takes the limits at epsilon / 2, but runs the learner at epsilon / 3."""
+    most = learner.max_queries(examples.d, epsilon / 2)
+    return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 3)
+
+
+@wrong(caught_by="survives_wrong_guesses", mistake="never_stops_the_learner")
+def cap_for_epsilon_squared(learner, examples, epsilon, delta, eta_max):
+    """Takes M at epsilon squared, which can be any number of times too large."""
+    most = learner.max_queries(examples.d, epsilon**2)
+    return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 2)
+
+
+@wrong(caught_by="fails_at_most_delta", mistake="crash")
+def halves_delta_m_times(learner, examples, epsilon, delta, eta_max):
+    """Divides delta by 2^M, which no float survives."""
+    most = learner.max_queries(examples.d, epsilon / 2)
+    return split(learner, examples, epsilon, delta, eta_max, most, delta / 2**most, epsilon / 2)
+
+
+@wrong(caught_by="leaves_room_to_select", mistake="discards_the_good_run")
+def selects_within_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
+    """Gives half of epsilon to the learner, and all of it to the selection."""
+    guesses = noise_grid(learner.min_tolerance(examples.d, epsilon / 2), eta_max)
+    found = candidates(learner, examples, epsilon / 2, delta / 2, guesses)
+    return select_hypothesis(found, examples, epsilon, delta / 2, eta_max)
