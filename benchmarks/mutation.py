@@ -1,10 +1,12 @@
 """Mutates the model answers with cosmic-ray, and marks each mutant with the hidden checks.
 
     pip install -e ".[mutation]"
-    python benchmarks/mutation.py [ASSIGNMENT...]
+    python benchmarks/mutation.py [ASSIGNMENT...] [--only TEXT]...
 
-A mutant that keeps full marks must still meet the contract. tests/answers/<assignment>/
-survivors.toml says why each one does, and any survivor that is not there fails the run.
+A mutant that keeps full marks should still meet the contract. tests/answers/<assignment>/
+survivors.toml says why each one does. A table there with `unresolved = true` holds survivors that
+break the contract, or may, and that no check convicts: they are counted and printed apart.
+Any survivor that is not in the file fails the run, and so does an entry that is out of date.
 """
 
 import argparse
@@ -63,41 +65,59 @@ def survives(job):
     )
 
 
-def reasons(name):
+def listed(name):
+    """The labels in survivors.toml: those shown to meet the contract, and those unresolved."""
     file = catalogue.package_folder("sqcourse_answers") / name / "survivors.toml"
-    groups = tomli.loads(file.read_text(encoding="utf-8"))["survivors"] if file.exists() else []
-    return {mutant: group["why"] for group in groups for mutant in group["mutants"]}
+    right, unresolved = set(), set()
+    for group in tomli.loads(file.read_text(encoding="utf-8"))["survivors"]:
+        (unresolved if group.get("unresolved") else right).update(group["mutants"])
+    return right - unresolved, unresolved
+
+
+def judge(name, only, processes):
+    """Mark the mutants whose labels hold one of the texts in `only`. Returns how many faults."""
+    right, unresolved = listed(name)
+    every = {
+        label: (name, task, label, mutant)
+        for task, source in model.functions(catalogue.load(name)).items()
+        for label, mutant in mutants(task, source).items()
+    }
+    jobs = [job for label, job in every.items() if any(text in label for text in only)]
+    outcomes = {job[2]: outcome for job, outcome in pool.run(survives, jobs, processes)}
+    survivors = {label for label, outcome in outcomes.items() if outcome is True}
+    killed = {label for label, outcome in outcomes.items() if outcome is False}
+    faults = {
+        "unexplained": survivors - right - unresolved,
+        "grader error": {
+            f"{each}: {outcomes[each]}" for each in outcomes.keys() - survivors - killed
+        },
+        "listed, but no such mutant": (right | unresolved) - every.keys(),
+        "listed as right, but killed": right & killed,
+    }
+    for heading, labels in {"unresolved": survivors & unresolved, **faults}.items():
+        for label in sorted(labels):
+            print(f"  {heading}: {label}")
+    print(
+        f"{name}: {len(jobs)} mutants, {len(killed)} killed, "
+        f"{len(survivors & right)} shown to meet the contract, "
+        f"{len(survivors & unresolved)} unresolved, {len(faults['unexplained'])} unexplained",
+        flush=True,
+    )
+    return sum(map(len, faults.values()))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("assignments", nargs="*", default=catalogue.names())
-    parser.add_argument("--task", help="mutate only this task")
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="TEXT",
+        help="try only mutants whose label holds this, such as a task's name; may be repeated",
+    )
     parser.add_argument("--jobs", type=int, default=pool.cores())
     args = parser.parse_args()
-    faults = 0
-    for name in args.assignments:
-        jobs = [
-            (name, task, label, mutant)
-            for task, source in model.functions(catalogue.load(name)).items()
-            if args.task in (None, task)
-            for label, mutant in mutants(task, source).items()
-        ]
-        outcomes = {job[2]: outcome for job, outcome in pool.run(survives, jobs, args.jobs)}
-        survivors = {label for label, outcome in outcomes.items() if outcome is True}
-        errors = {label: o for label, o in outcomes.items() if isinstance(o, BaseException)}
-        unexplained = sorted(survivors - reasons(name).keys())
-        for label in unexplained:
-            print(f"  unexplained: {label}")
-        for label, problem in errors.items():
-            print(f"  grader error: {label}: {problem}")
-        print(
-            f"{name}: {len(jobs)} mutants, {len(survivors)} keep full marks, "
-            f"{len(unexplained)} of those unexplained",
-            flush=True,
-        )
-        faults += len(unexplained) + len(errors)
-    return int(faults > 0)
+    return int(sum(judge(name, args.only or [""], args.jobs) for name in args.assignments) > 0)
 
 
 if __name__ == "__main__":
