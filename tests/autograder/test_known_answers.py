@@ -56,6 +56,17 @@ def test_an_assignment_is_complete(name):
 
 
 @pytest.mark.parametrize("name", catalogue.names())
+def test_right_answers_to_different_tasks_work_together(name):
+    one_each = {answer.task: answer for answer in known_answers.load(name) if answer.is_right}
+    work = known_answers.as_work(name, known_answers.submission(name, one_each.values()))
+    helpers = {
+        (s.function, s.source) for s in work.statements if s.function not in (None, *one_each)
+    }
+    assert len(helpers) == len(dict(helpers)), "two files give one name to different helpers"
+    assert all(check.passed for check in score_work(work, grading(name)).checks)
+
+
+@pytest.mark.parametrize("name", catalogue.names())
 def test_false_alarms_total_under_one_in_a_billion(name):
     model = known_answers.as_work(name, catalogue.load(name).model_source)
     checks = score_work(model, grading(name, engine="kernel")).checks

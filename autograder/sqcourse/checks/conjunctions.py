@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from sqkit.checking import QUERY_LIMITS, Answer, check
 from sqkit.selfchecks.conjunctions_claims import expect_accurate, expect_band, expect_within_limits
-from sqkit.selfchecks.conjunctions_instances import Instance, Stars
+from sqkit.selfchecks.conjunctions_instances import Instance, Stars, plain_instance
 
 _SIZES = [1, 4, 12, 70]  # above 64, so that a tolerance of epsilon / d² is too fine
 _ACCURACIES = [0.5, 0.05, 0.005, 0.0001]
@@ -16,6 +16,7 @@ def _ordinary(rng: Generator) -> list[Instance]:
     return [
         *(single.star(in_target, 0.3, 0.2) for in_target in (True, False)),
         stars.contradictory(0.2),
+        plain_instance(),  # every role, under every seed
         # Two neighbours never occur, so that literals of both signs are left out.
         *(stars.star(rng.permutation(4) < 2, rng.permutation([0.3, 0.2, 0, 0]), 0.1) for _ in "ab"),
         *(stars.skewed(size, 0.05) for size in (0, 2, 4)),

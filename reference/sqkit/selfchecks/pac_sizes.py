@@ -168,7 +168,9 @@ def expect_both_sizes(
             for which, name in enumerate(("proper", "improper")):
                 if not _fits(sizes[which], logs[which], epsilon, delta):
                     least = least_size(logs[which], epsilon, delta)
-                    swapped = all(_fits(sizes[1 - i], logs[i], epsilon, delta) for i in (0, 1))
+                    # At small d the two sizes are close, so the order is judged at a large one.
+                    wide = _pair(answer, 20, epsilon, delta)
+                    swapped = all(_fits(wide[1 - i], counts(20)[i], epsilon, delta) for i in (0, 1))
                     raise Failure(
                         f"Your {name} size is {_complaint(sizes[which], least)}",
                         SWAPPED if swapped else _pair_mistake(answer, which),

@@ -51,7 +51,7 @@ IGNORES_COUNTS = Mistake(
 TOO_FEW = Mistake(
     "sample_too_small",
     "You draw fewer than n examples. What does each round do to the number of rows and to their "
-    "bias, and where does δ enter?",
+    "signal, and where does δ enter?",
 )
 TRUSTS_LABELS = Mistake(
     "trusts_single_labels",

@@ -21,8 +21,8 @@ LIMITS = rf"$1 \le d \le {MOST_VARIABLES}$ and $0 < \tau \le 1$."
 
 BOOL_ARITHMETIC = Mistake(
     "bool_arithmetic",
-    "You are right when the same query returns floats. A query may return bools, which numpy adds "
-    "as `or` and refuses to subtract.",
+    "Your code works when this query returns floats, but not when it returns bools, which numpy "
+    "adds as `or` and refuses to subtract.",
 )
 COUNTS_TIES = Mistake("counts_ties", "An answer that is off by exactly τ is legal.")
 ONE_SIDED = Mistake("one_sided", "A parity's value can be too far below, as well as too far above.")

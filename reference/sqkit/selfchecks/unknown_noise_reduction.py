@@ -62,6 +62,7 @@ def _expect_survives(
     rng: Generator,
     about: str = "",
     blame: Callable[[probes.Miss], Mistake | None] = lambda miss: None,
+    patience: int = 1,
 ) -> None:
     def trial() -> None:
         probe = GuessProbe(problem, script, setting)
@@ -78,7 +79,8 @@ def _expect_survives(
             if not (problem.salt and examples.drawn > outcomes.MOST_LISTED and probe.runs):
                 outcomes.expect_good(hypothesis, probe, rng, blame)
 
-    expect_reliable(answer, trial, setting.delta + outcomes.MISMEASURED * bool(problem.salt))
+    delta = setting.delta + outcomes.MISMEASURED * bool(problem.salt)
+    expect_reliable(answer, trial, delta, patience)
 
 
 def _sensitive(problem: Problem, setting: Setting) -> probes.Script:
@@ -107,7 +109,8 @@ def expect_room_to_select(answer: Answer, settings: Iterable[Setting], rng: Gene
         problem = Problem(TableConcept(rng.permutation(16) % 2), weights)
         script, grudging = _sensitive(problem, setting), replace(setting, grudging=True)
         about = "the learner is only as accurate as you ask it to be"
-        _expect_survives(answer, problem, script, grudging, rng, about)
+        # A careless selection is lucky in a fair share of runs, so one good run is not enough.
+        _expect_survives(answer, problem, script, grudging, rng, about, patience=4)
 
 
 def expect_sure_selection(answer: Answer, rng: Generator) -> None:

@@ -6,7 +6,7 @@ from sqcourse_solutions.simulation.model import estimate_query
 from sqkit import Conjunction, SimulatedOracle
 
 
-def size(tau, delta):
+def batch_size(tau, delta):
     return math.ceil(math.log(2 / delta) / (2 * tau**2))
 
 
@@ -33,7 +33,7 @@ def never_asks_for_m(learner, examples, epsilon, delta):
 def batches_in_advance(learner, examples, epsilon, delta):
     """Draws all M samples first, at the smallest tolerance."""
     most, tau = limits(learner, examples, epsilon)
-    batches = [examples.draw(size(tau, delta / most)) for _ in range(most)]
+    batches = [examples.draw(batch_size(tau, delta / most)) for _ in range(most)]
     return learner(SimulatedOracle(examples.d, lambda chi, _: batches.pop().mean(chi)), epsilon)
 
 
@@ -46,7 +46,7 @@ def own_oracle(learner, examples, epsilon, delta):
         d = examples.d
 
         def query(self, chi, tau):
-            return examples.draw(size(tau, each)).mean(chi)
+            return examples.draw(batch_size(tau, each)).mean(chi)
 
     hypothesis = learner(Oracle(), epsilon)
     return lambda x: hypothesis(x)
@@ -94,7 +94,7 @@ def common_logarithm(learner, examples, epsilon, delta):
 def one_sample(learner, examples, epsilon, delta):
     """A union bound over M queries, on a sample that they all share."""
     most, tau = limits(learner, examples, epsilon)
-    sample = examples.draw(size(tau, delta / most))
+    sample = examples.draw(batch_size(tau, delta / most))
     return learner(SimulatedOracle(examples.d, lambda chi, _: sample.mean(chi)), epsilon)
 
 
@@ -105,7 +105,7 @@ def size_from_the_first_query(learner, examples, epsilon, delta):
 
     def answer(chi, tau):
         if not sizes:
-            sizes.append(size(tau, each))
+            sizes.append(batch_size(tau, each))
         return examples.draw(sizes[0]).mean(chi)
 
     return learner(SimulatedOracle(examples.d, answer), epsilon)
@@ -114,7 +114,7 @@ def size_from_the_first_query(learner, examples, epsilon, delta):
 @wrong(caught_by="pac_serves_any_learner", mistake="too_few_for_tau")
 def epsilon_for_tau(learner, examples, epsilon, delta):
     """Answers every query to within epsilon."""
-    m = size(epsilon, delta / learner.max_queries(examples.d, epsilon))
+    m = batch_size(epsilon, delta / learner.max_queries(examples.d, epsilon))
     return learner(SimulatedOracle(examples.d, lambda chi, _: examples.draw(m).mean(chi)), epsilon)
 
 
@@ -127,7 +127,7 @@ def epsilon_and_delta_swapped(learner, examples, epsilon, delta):
 @wrong(caught_by="pac_serves_any_learner", mistake="ignores_learner")
 def ignores_the_learner(learner, examples, epsilon, delta):
     """Memorises the positive examples of one sample."""
-    sample = examples.draw(size(epsilon, delta))
+    sample = examples.draw(batch_size(epsilon, delta))
     positives = {row.tobytes() for row in sample.points[sample.labels == 1]}
     return lambda x: [1 if row.tobytes() in positives else -1 for row in x]
 
@@ -167,7 +167,7 @@ def shares_out_tau(learner, examples, epsilon, delta):
 def the_total_for_each_query(learner, examples, epsilon, delta):
     """Accurate, but draws the whole run's examples every time."""
     most, tau = limits(learner, examples, epsilon)
-    m = most * size(tau, delta / most)
+    m = most * batch_size(tau, delta / most)
     return learner(SimulatedOracle(examples.d, lambda chi, _: examples.draw(m).mean(chi)), epsilon)
 
 

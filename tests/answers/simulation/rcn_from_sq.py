@@ -8,11 +8,11 @@ from sqcourse_solutions.simulation.model import decompose, estimate_noisy_query,
 from sqkit import SimulatedOracle, SQLearner
 
 
-def size(tau, delta, eta):
+def noisy_size(tau, delta, eta):
     return math.ceil(math.log(2 / delta) / (2 * (tau * (1 - 2 * eta)) ** 2))
 
 
-def corrected(sample, chi, eta):
+def denoised(sample, chi, eta):
     f, g = decompose(chi)
     return sample.mean(lambda x, y: f(x) + g(x) * y / (1 - 2 * eta))
 
@@ -35,7 +35,7 @@ def tightest_with_own_oracle(learner, examples, epsilon, delta, eta):
             self.d = examples.d
 
         def query(self, chi, tau):
-            return np.float64(corrected(examples.draw(size(tau, each, eta)), chi, eta))
+            return np.float64(denoised(examples.draw(noisy_size(tau, each, eta)), chi, eta))
 
     return learner(Oracle(), epsilon)
 
@@ -57,7 +57,7 @@ def the_whole_budget_in_advance(learner, examples, epsilon, delta, eta):
     most, tau = limits(learner, examples, epsilon)
     m = int(64 * math.log(4 * most / delta) / (tau * (1 - 2 * eta)) ** 2)
     batches = [examples.draw(m) for _ in range(most)]
-    return run(learner, examples, epsilon, lambda chi, _: corrected(batches.pop(), chi, eta))
+    return run(learner, examples, epsilon, lambda chi, _: denoised(batches.pop(), chi, eta))
 
 
 @right
@@ -88,7 +88,7 @@ def halves_eta(learner, examples, epsilon, delta, eta):
     each = delta / learner.max_queries(examples.d, epsilon)
 
     def answer(chi, tau):
-        return corrected(examples.draw(size(tau, each, eta)), chi, eta / 2)
+        return denoised(examples.draw(noisy_size(tau, each, eta)), chi, eta / 2)
 
     return run(learner, examples, epsilon, answer)
 
@@ -98,7 +98,7 @@ def no_union_bound(learner, examples, epsilon, delta, eta):
     """Gives each query all of delta."""
 
     def answer(chi, tau):
-        return corrected(examples.draw(size(tau, delta, eta)), chi, eta)
+        return denoised(examples.draw(noisy_size(tau, delta, eta)), chi, eta)
 
     return run(learner, examples, epsilon, answer)
 
@@ -109,7 +109,7 @@ def clean_size(learner, examples, epsilon, delta, eta):
     each = delta / learner.max_queries(examples.d, epsilon)
 
     def answer(chi, tau):
-        return corrected(examples.draw(size(tau / 2, each, 0)), chi, eta)
+        return denoised(examples.draw(noisy_size(tau / 2, each, 0)), chi, eta)
 
     return run(learner, examples, epsilon, answer)
 
@@ -118,8 +118,8 @@ def clean_size(learner, examples, epsilon, delta, eta):
 def one_sample(learner, examples, epsilon, delta, eta):
     """The lecture's size with a union bound, for a sample that all the queries share."""
     most, tau = limits(learner, examples, epsilon)
-    sample = examples.draw(size(tau / 2, delta / (2 * most), eta))
-    return run(learner, examples, epsilon, lambda chi, _: corrected(sample, chi, eta))
+    sample = examples.draw(noisy_size(tau / 2, delta / (2 * most), eta))
+    return run(learner, examples, epsilon, lambda chi, _: denoised(sample, chi, eta))
 
 
 @wrong(caught_by="rcn_serves_any_learner", mistake="wrong_epsilon")
@@ -150,7 +150,7 @@ def majority_vote(learner, examples, epsilon, delta, eta):
     each = delta / learner.max_queries(examples.d, epsilon)
 
     def answer(chi, tau):
-        sample = examples.draw(4 * size(tau, each, eta))
+        sample = examples.draw(4 * noisy_size(tau, each, eta))
         points, which = np.unique(sample.points, axis=0, return_inverse=True)
         votes = np.bincount(which.ravel(), sample.labels * sample.counts)
         weights = np.bincount(which.ravel(), sample.counts)

@@ -37,7 +37,7 @@ def candidates(learner, examples, epsilon, delta, guesses):
     return runs(learner, epsilon, oracles)
 
 
-def corrected(sample, chi, guess):
+def denoised(sample, chi, guess):
     flipped = sample.mean(lambda x, y: chi(x, -y))
     return ((1 - guess) * sample.mean(chi) - guess * flipped) / (1 - 2 * guess)
 
@@ -47,7 +47,7 @@ def with_samples(learner, examples, epsilon, delta, eta_max, sample_for):
     most, tau = limits(learner, examples, epsilon / 2)
     oracles = (
         SimulatedOracle(
-            examples.d, lambda chi, _, g=g: corrected(sample_for(g), chi, g), max_queries=most
+            examples.d, lambda chi, _, g=g: denoised(sample_for(g), chi, g), max_queries=most
         )
         for g in noise_grid(tau, eta_max)
     )
@@ -79,7 +79,7 @@ def shared_rounds(learner, examples, epsilon, delta, eta_max):
             self.d, self.guess, self.left = examples.d, guess, list(samples)
 
         def query(self, chi, tau):
-            return corrected(self.left.pop(), chi, self.guess)
+            return denoised(self.left.pop(), chi, self.guess)
 
     guesses = noise_grid(min(2 * tau, 0.5), eta_max)[::-1]
     found = runs(learner, epsilon / 2, map(Oracle, guesses), caught=[Exception])
@@ -95,7 +95,7 @@ def lavish(learner, examples, epsilon, delta, eta_max):
     oracles = (
         SimulatedOracle(
             examples.d,
-            lambda chi, _, g=g: corrected(examples.draw(m), chi, g),
+            lambda chi, _, g=g: denoised(examples.draw(m), chi, g),
             max_queries=2 * most,
         )
         for g in guesses
