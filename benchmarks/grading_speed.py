@@ -23,6 +23,16 @@ from sqcourse.standing import standings
 
 WRONG_SHARE = 0.25
 
+# These spend seconds in their own loops, on purpose. No engine can shorten that.
+SLOW = (
+    "median_of_means",
+    "row_by_row",
+    "python_lists",
+    "empirical_bernstein",
+    "in_ten_batches",
+    "lists_the_rows",
+)
+
 
 def run(root, *command):
     """Wall seconds, CPU seconds of all its processes, and the peak MB of the largest."""
@@ -36,7 +46,7 @@ def run(root, *command):
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def make_class(root, name, engine, size):
+def make_class(root, name, engine, size, slow):
     """Each task of each notebook is a random known answer: wrong a quarter of the time."""
     root.mkdir()
     run(root, "sqcourse", "init", ".", "--engine", engine)
@@ -49,7 +59,7 @@ def make_class(root, name, engine, size):
         for cell in notebook["cells"]:
             if (task := cell["id"].removeprefix("answer-")) in models:
                 right = rng.random() > WRONG_SHARE
-                known = known_answers.load(name)
+                known = [a for a in known_answers.load(name) if slow or a.name not in SLOW]
                 choices = [a.source for a in known if a.task == task and a.is_right == right]
                 source = rng.choice(choices + [models[task]] * right)
                 cell["source"] = f"{source}\n\nSTUDENT = {number}"
@@ -77,20 +87,21 @@ def main():
     parser.add_argument("assignments", nargs="+")
     parser.add_argument("--size", type=int, default=100)
     parser.add_argument("--scale", type=int, help="compare with a class this large instead")
+    parser.add_argument("--slow", action="store_true", help="include the deliberately slow answers")
     args = parser.parse_args()
     for name in args.assignments:
         with tempfile.TemporaryDirectory() as folder:
             print(f"{name}, on {os.cpu_count()} cores")
-            ours = make_class(Path(folder, "ours"), name, "isolated", args.size)
+            ours = make_class(Path(folder, "ours"), name, "isolated", args.size, args.slow)
             fast = run(ours, "sqcourse", "grade", name)
             show(f"sqcourse grade, {args.size}", args.size, fast)
             if args.scale:
-                large = make_class(Path(folder, "large"), name, "isolated", args.scale)
+                large = make_class(Path(folder, "large"), name, "isolated", args.scale, args.slow)
                 more = run(large, "sqcourse", "grade", name)
                 show(f"sqcourse grade, {args.scale}", args.scale, more)
                 print(f"  time per submission: ×{more[0] / args.scale / (fast[0] / args.size):.2f}")
                 continue
-            stock = make_class(Path(folder, "stock"), name, "kernel", args.size)
+            stock = make_class(Path(folder, "stock"), name, "kernel", args.size, args.slow)
             slow = run(stock, "nbgrader", "autograde", name)
             show(f"stock executor, {args.size}", args.size, slow)
             same = sum(a == b for a, b in zip(marks(ours, name), marks(stock, name), strict=True))

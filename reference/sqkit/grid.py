@@ -15,6 +15,7 @@ from sqkit.concepts import Formula, Names
 from sqkit.errors import ArgumentError
 
 MAX_BITS = 62
+_PLACES = np.int64(1) << np.arange(MAX_BITS - 1, -1, -1, dtype=np.int64)
 
 
 def _bits(bits: Any) -> int:
@@ -29,8 +30,7 @@ def to_coordinates(x: Points, bits: int) -> NDArray[np.int64]:
     x, bits = validate.points(x), _bits(bits)
     if x.shape[1] % bits:
         raise ArgumentError(f"x has {x.shape[1]} columns, which is not a multiple of {bits} bits.")
-    places = np.int64(1) << np.arange(bits - 1, -1, -1, dtype=np.int64)
-    return x.reshape(len(x), x.shape[1] // bits, bits) @ places
+    return x.reshape(len(x), x.shape[1] // bits, bits) @ _PLACES[-bits:]
 
 
 def from_coordinates(coordinates: ArrayLike, bits: int) -> Points:
@@ -103,7 +103,7 @@ def _row_numbers(x: Points, size: int) -> NDArray[np.int64]:
     x = validate.points(x)
     if x.shape[1] < bits:
         raise ArgumentError(f"x must have at least {bits} columns, not {x.shape[1]}.")
-    return x[:, :bits] @ (np.int64(1) << np.arange(bits - 1, -1, -1, dtype=np.int64))
+    return x[:, :bits] @ _PLACES[-bits:]
 
 
 class TableConcept(Formula):
@@ -129,12 +129,12 @@ class TableQuery:
 
     def __call__(self, x: Points, y: Labels) -> Floats | NDArray[np.bool_]:
         rows, y = _row_numbers(x, self.table.shape[1]), np.asarray(y)
-        if y.shape != rows.shape or y.dtype.kind not in "iuf" or (abs(y) != 1).any():
+        if y.shape != rows.shape or y.dtype.kind not in "iuf" or np.count_nonzero(abs(y) - 1):
             raise ArgumentError(
                 f"A query needs one label, +1 or -1, for each of the {len(rows)} rows of x. "
                 "For a constant label, pass np.ones(len(x), dtype=int) or its negative."
             )
-        return self.table[(y > 0).astype(np.intp), rows]
+        return self.table[(y > 0).view(np.int8), rows]
 
     def __repr__(self) -> str:
         return f"a query given by a table with {self.table.shape[1]} rows"

@@ -300,6 +300,18 @@ def test_the_total_is_bounded_and_leaves_later_tasks_their_share():
     assert runtime.spent < 2 * limits.submission_seconds
 
 
+def test_slow_work_that_keeps_asking_gets_longer_than_an_endless_loop():
+    slow = f"""
+import time
+for _ in range(30 * (stat.d == 24)):
+    stat.query(lambda x, y: y == 1, epsilon)
+    end = time.process_time() + 0.015
+    while time.process_time() < end: pass
+SCALE = 1
+{_SCALED}"""
+    assert by_task(score(as_learner(slow), limits=Limits(check_seconds=0.5))) == FULL
+
+
 def test_time_spent_waiting_for_a_core_is_not_charged():
     """The worker needs 0.3 s of CPU, and gets a small share of a core that is otherwise busy."""
     runtime, core = IsolatedRuntime(), {min(os.sched_getaffinity(0))}

@@ -97,6 +97,7 @@ class IsolatedRuntime:
     def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
         message = self._round_trip(request)
         while type(message) is list and message and type(message[0]) is str and message[0] == "use":
+            self._watchdog.served += 1
             since, seconds = self._allowance
             if self._waits % 16 == 0 and time.thread_time() - since > SERVING_SLACK * seconds:
                 self._death: Exception = out_of_time(seconds)

@@ -11,10 +11,13 @@ import psutil
 
 from sqkit.checking import mistakes
 from sqkit.checking.loading import Limits
-from sqkit.checking.local import out_of_time
+from sqkit.checking.local import PATIENCE, out_of_time
 from sqkit.checking.verdicts import GraderError, Stopped
 
 TICK = 0.05
+
+CREDIT = 0.02
+"""Seconds added for each call to an oracle, so that slow work outlasts an endless loop."""
 
 BACKSTOP = 30
 """Wall time, as a multiple of the limit, after which the machine is at fault. No mark is given."""
@@ -29,6 +32,8 @@ class Watchdog:
         self.verdict: Exception | None = None
         self.waiting = 0
         """While the judge waits for the worker, a number that differs for each wait."""
+        self.served = 0
+        """How many requests to oracles the worker has made in this stretch."""
         self._process, self._scratch, self._limits = process, scratch, limits
         self._baseline = process.memory_info().rss
         self._cpu = self._asleep = 0.0
@@ -47,7 +52,7 @@ class Watchdog:
 
     def allow(self, seconds: float | None) -> float:
         """Start a stretch of `seconds`, or end one. Returns the time spent so far."""
-        spent, self._ticks = self.spent(), 0
+        spent, self._ticks, self.served = self.spent(), 0, 0
         self._allowance = None if seconds is None else (spent, seconds)
         return spent
 
@@ -82,9 +87,10 @@ class Watchdog:
         if allowance is None:
             return None
         start, seconds = allowance
-        if self._cpu + self._asleep - start > seconds:
-            return out_of_time(seconds)
-        if self._ticks * TICK > BACKSTOP * max(seconds, 2):
+        earned = min(seconds + self.served * CREDIT, seconds * PATIENCE)
+        if self._cpu + self._asleep - start > earned:
+            return out_of_time(earned)
+        if self._ticks * TICK > BACKSTOP * max(earned, 2):
             return GraderError("The machine was too busy to finish a check. Grade this again.")
         return None
 

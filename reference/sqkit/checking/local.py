@@ -21,7 +21,10 @@ from sqkit.checking.guest import Abort, Guest, fresh_namespace
 from sqkit.checking.values import Tree
 from sqkit.checking.verdicts import Stopped
 
-IN_PROCESS_SLACK = 2
+PATIENCE = 3
+"""Code that is still calling its oracles may run for up to this many times the limit."""
+
+IN_PROCESS_SLACK = PATIENCE + 1
 """Here the clock also counts the check's own work, so it allows this many times the limit."""
 
 

@@ -192,7 +192,7 @@ def expect_accurate(
                 if rejected + accepted > instance.epsilon * (1 + 1e-9):
                     raise Failure(
                         f"Your hypothesis ({shown(hypothesis, 60)}) has error "
-                        f"{rejected + accepted:.4g}, which is above ε.\nIt rejects positive examples "
+                        f"{rejected + accepted:.4g}, above ε.\nIt rejects positive examples "
                         f"of mass {rejected:.4g}, and accepts negative ones of mass {accepted:.4g}."
                         + (f" You asked with τ = {stat.smallest_tau:.3g}." if stat.queries else ""),
                         _learning_mistake(answer, instance, rng) if stat.queries else NO_QUERIES,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -169,8 +170,8 @@ def expect_both_sizes(
                 if not _fits(sizes[which], logs[which], epsilon, delta):
                     least = least_size(logs[which], epsilon, delta)
                     # At small d the two sizes are close, so the order is judged at a large one.
-                    wide = _pair(answer, 20, epsilon, delta)
-                    swapped = all(_fits(wide[1 - i], counts(20)[i], epsilon, delta) for i in (0, 1))
+                    fit = all(_fits(sizes[1 - i], logs[i], epsilon, delta) for i in (0, 1))
+                    swapped = fit and operator.gt(*_pair(answer, 20, epsilon, delta))
                     raise Failure(
                         f"Your {name} size is {_complaint(sizes[which], least)}",
                         SWAPPED if swapped else _pair_mistake(answer, which),

@@ -95,7 +95,9 @@ def expect_tiny_delta_shared(answer: Answer, eta: float, rng: Generator) -> None
     )
 
 
-def expect_fresh_samples(answer: Answer, k: int, eta: float, rng: Generator) -> None:
+def expect_fresh_samples(
+    answer: Answer, k: int, eta: float, rng: Generator, patience: int = 1
+) -> None:
     """A query that is built from the earlier answers is still answered within tau."""
     est.expect_does_the_job(answer, estimator_of(answer), rng)
     problem, run = Problem.random(k, rng), probes.Run(1 << k, 0.01, 0.5, eta)
@@ -108,6 +110,7 @@ def expect_fresh_samples(answer: Answer, k: int, eta: float, rng: Generator) -> 
             else probes.shortfall(reduction_of(answer), problem, run, rng)
         ),
         rng=rng,
+        patience=patience,
     )
 
 
