@@ -54,7 +54,7 @@ def one_per_row(result: Any, n: int, what: str) -> NDArray[Any]:
             f"{what} must return {n} values, one a row, but returned shape {values.shape}. "
             + _ALL_ROWS
         )
-    if values.dtype.kind == "f" and not np.isfinite(values).all():
+    if values.dtype.kind == "f" and np.count_nonzero(np.isfinite(values)) < n:
         raise QueryError(f"{what} returned NaN or infinity. Look for a division by 0.")
     return values
 

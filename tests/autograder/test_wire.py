@@ -93,6 +93,7 @@ def test_the_fixed_layouts_round_trip_and_survive_damage(n, d, m, tau, data):
         ["ok", tau],
         ["use", d, "draw", m],
         ["use", d, "query", x[:, 0], tau],
+        ["invoke", ["yours", d], "query", ["TableQuery", np.ones((2, d), dtype=bool)], tau],
         ["ok", ["Sample", x, y, y // 2, m]],
     ):
         message = bytearray(wire.encode(tree))

@@ -1,4 +1,4 @@
-"""Fixed layouts for the four messages that make up nearly all traffic, to spare them JSON."""
+"""Fixed layouts for the five messages that make up nearly all traffic, to spare them JSON."""
 
 from __future__ import annotations
 
@@ -36,6 +36,14 @@ def pack(tree: Tree) -> bytes | None:
         case [str("use"), int(handle), str("query"), np.ndarray(ndim=1) as values, float(tau)]:
             if values.dtype == np.bool_:
                 return _QUERY.pack(b"b", handle, tau) + values.tobytes()
+        case [
+            str("invoke"),
+            [str("yours"), int(handle)],
+            str("query"),
+            [str("TableQuery"), np.ndarray(shape=(2, _)) as table],
+            float(tau),
+        ] if table.dtype == np.bool_ and 0 <= handle < 2**32:
+            return _QUERY.pack(b"t", handle, tau) + table.tobytes()
     return None
 
 
@@ -58,6 +66,10 @@ def unpack(data: bytes) -> Tree:
                 np.frombuffer(data, np.uint8, -1, _QUERY.size) != 0,
                 tau,
             ]
+        case b"t":
+            _, handle, tau = _QUERY.unpack_from(data)
+            table = np.frombuffer(data, np.uint8, -1, _QUERY.size).reshape(2, -1) != 0
+            return ["invoke", ["yours", handle], "query", ["TableQuery", table], tau]
         case b"d":
             _, handle, m = _DRAW.unpack(data)
             return ["use", handle, "draw", m]

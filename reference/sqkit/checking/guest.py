@@ -150,7 +150,11 @@ class Guest:
         return ["mine", len(self._held) - 1, type(value).__name__, callable(value)]
 
     def _restore(self, tree: Tree) -> Any:
-        if type(tree) is list and tree[0] == "Sample":  # the host's samples need no validation
+        if type(tree) is not list:
+            return tree
+        if tree[0] == "yours":
+            return self._held[tree[1]]
+        if tree[0] == "Sample":  # the host's samples need no validation
             return Sample.unchecked(*tree[1:])
         return restore(tree, self._resolve)
 

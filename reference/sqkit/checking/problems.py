@@ -53,7 +53,11 @@ class Problem:
 
     def mean(self, chi: TableQuery, eta: float = 0.0) -> float:
         """The mean of chi when labels are flipped at rate eta."""
-        return float((self.chances(eta) * chi.table).sum())
+        return float(((self.chances(eta) if eta else self._clean) * chi.table).sum())
+
+    @cached_property
+    def _clean(self) -> Floats:
+        return self.chances(0.0)
 
     def examples(self, eta: float, rng: Generator, listed: float = math.inf) -> ExampleOracle:
         """An oracle for the problem. `listed` bounds the examples that get fresh salt."""
