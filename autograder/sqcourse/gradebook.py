@@ -16,6 +16,7 @@ from pathlib import Path
 
 from sqcourse.errors import CourseError
 
+COURSE_ID = "sqcourse"
 SCHEMA = "e43177bfe90b"
 """The migration that nbgrader 0.9 ends on."""
 
@@ -181,6 +182,25 @@ class Gradebook:
         values = ", ".join(f":{name}" for name in row)
         self._db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})", row)
         return str(row["id"])
+
+
+def create(root: Path, scratch: Path) -> None:
+    """Give a course an empty gradebook, whole or not at all, unless it has one.
+
+    To stamp a new database, nbgrader runs `alembic`, which is on the PATH only if the environment
+    is activated. It skips that step for a database that already has a table.
+    """
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
+
+    if (root / "gradebook.db").exists():
+        return
+    draft, head = scratch / "gradebook.db", ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+    with closing(sqlite3.connect(draft)) as db, db:
+        db.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+        db.execute("INSERT INTO alembic_version VALUES (?)", (head,))
+    api.Gradebook(f"sqlite:///{draft}", COURSE_ID).close()
+    draft.replace(root / "gradebook.db")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from sqcourse import catalogue, records
+from sqcourse import catalogue, gradebook, records
 from sqcourse.building import model, verify
 from sqcourse.cli import main
 from sqcourse.course import Course
@@ -207,6 +207,14 @@ def test_a_wrong_model_or_a_passing_stub_is_not_released(course, monkeypatch):
     monkeypatch.setattr("sqref.harmful_literals", lambda stat, epsilon: set())
     with pytest.raises(CourseError, match="sqref fails"):
         verify.require_right_marks(right, stubs, grading)
+
+
+def test_a_first_build_needs_no_activated_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.devnull)
+    assert main(["init", str(tmp_path)]) == 0
+    assert build(tmp_path) == 0
+    with gradebook.opened(tmp_path) as book:
+        assert book.points("conjunctions")
 
 
 def test_pdf_needs_chromium(course, monkeypatch, capsys):

@@ -8,8 +8,8 @@ from pathlib import Path
 import jinja2
 
 from sqcourse import catalogue, files, settings
-from sqcourse.building.release import COURSE_ID
 from sqcourse.errors import CourseError
+from sqcourse.gradebook import COURSE_ID
 from sqkit.checking.loading import Limits
 
 _FILES = ("nbgrader_config.py", "course.toml")

@@ -11,9 +11,9 @@ from sqcourse import cell_ids, files, gradebook, notebooks
 from sqcourse.building import handout, kit, model, page, verify
 from sqcourse.course import Course
 from sqcourse.errors import CourseError
+from sqcourse.gradebook import COURSE_ID
 from sqcourse.grading.scoring import Grading
 
-COURSE_ID = "sqcourse"
 _STAGE = ".build"
 
 
@@ -38,6 +38,7 @@ def build(course: Course, name: str, pdf: bool = False) -> Path:
             if pdf:
                 page.print_pdf(source / "handout.html", source / "handout.pdf")
             verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
+            gradebook.create(course.root, stage)
             release = _generate(course, name, stubs)
             files.replace_folder(source, course.root / "source" / name)
             files.replace_folder(release, course.root / "release" / name)
