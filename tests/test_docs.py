@@ -82,6 +82,8 @@ def test_the_false_alarm_table_and_the_points_are_the_codes(name):
     assignment = catalogue.load(name)
     model = known_answers.as_work(name, assignment.model_source)
     checks = score_work(model, grading(name, engine="kernel")).checks
+    assert all(check.passed for check in checks)
+    assert sum(check.false_alarm for check in checks) <= 1e-9
     tests = {c.name: round(c.false_alarm * 1e12) for c in checks if c.false_alarm}
     row = re.search(rf"(?m)^\| `{name}` \|(.*)\| (\d+)\S* \|$", page("checks.md"))
     assert {check: int(n) for check, n in re.findall(r"`(\w+)` (\d+)", row[1])} == tests

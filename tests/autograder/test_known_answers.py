@@ -1,7 +1,5 @@
 """Every known answer gets the marks and the hint that its label says, on both engines."""
 
-from functools import cache
-
 import pytest
 
 from sqcourse import audit, catalogue, known_answers
@@ -12,19 +10,33 @@ ANSWERS = [answer for name in catalogue.names() for answer in known_answers.load
 WRONG = [answer for answer in ANSWERS if not answer.is_right]
 
 
-@cache
-def finding(answer, engine):
-    return audit.examine_job((answer, grading(answer.assignment, engine=engine)))
+def failed(answer, engine):
+    settings = grading(answer.assignment, engine=engine)
+    found = audit.failed(settings.assignment.hidden, answer, settings.runtime(), settings.seed)
+    return {result.name: result for result in found}
+
+
+def fails_in_public(answer):
+    """Whether the student's own pytest would show a failure."""
+    settings = grading(answer.assignment, engine="kernel")
+    return any(
+        audit.failed([check], answer, settings.runtime(), audit.PUBLIC_SEED)
+        for check in settings.assignment.public
+        if check.task == answer.task
+    )
 
 
 @pytest.mark.parametrize("answer", ANSWERS, ids=lambda answer: f"{answer.assignment}/{answer}")
 def test_an_answer_is_marked_as_labelled(answer):
-    found = finding(answer, "isolated")
-    assert found.as_labelled, found
-    if answer.mistake:
-        assert found.catch.mistake == answer.mistake, found.catch.message
-    in_kernel = finding(answer, "kernel")
-    assert [each.name for each in in_kernel.hidden] == [each.name for each in found.hidden]
+    found = failed(answer, "isolated")
+    if answer.is_right:
+        assert found == {}
+        assert not fails_in_public(answer)
+    else:
+        assert answer.caught_by in found
+        catch = found[answer.caught_by]
+        assert answer.mistake in (None, catch.mistake), catch.message
+    assert failed(answer, "kernel").keys() == found.keys()
 
 
 def test_the_set_is_large_and_its_hints_name_the_mistakes():
@@ -33,12 +45,7 @@ def test_the_set_is_large_and_its_hints_name_the_mistakes():
 
 
 def test_public_checks_alone_catch_most_wrong_answers():
-    caught = 0
-    for answer in WRONG:
-        settings = grading(answer.assignment, engine="kernel")
-        public = settings.assignment.public
-        caught += bool(audit.failed(public, answer, settings.runtime(), audit.PUBLIC_SEED))
-    assert caught >= 0.7 * len(WRONG)
+    assert sum(map(fails_in_public, WRONG)) >= 0.7 * len(WRONG)
 
 
 @pytest.mark.parametrize("name", catalogue.names())
@@ -64,14 +71,6 @@ def test_right_answers_to_different_tasks_work_together(name):
     }
     assert len(helpers) == len(dict(helpers)), "two files give one name to different helpers"
     assert all(check.passed for check in score_work(work, grading(name)).checks)
-
-
-@pytest.mark.parametrize("name", catalogue.names())
-def test_false_alarms_total_under_one_in_a_billion(name):
-    model = known_answers.as_work(name, catalogue.load(name).model_source)
-    checks = score_work(model, grading(name, engine="kernel")).checks
-    assert all(check.passed for check in checks)
-    assert sum(check.false_alarm for check in checks) <= 1e-9
 
 
 @pytest.mark.parametrize("name", catalogue.names())

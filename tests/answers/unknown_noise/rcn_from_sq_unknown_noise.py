@@ -147,7 +147,8 @@ def whole_percentages(learner, examples, epsilon, delta, eta_max):
 @wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
 def grid_from_epsilon(learner, examples, epsilon, delta, eta_max):
     """Builds the grid for epsilon in place of the learner's tolerance."""
-    found = candidates(learner, examples, epsilon / 2, delta / 2, noise_grid(epsilon, eta_max))
+    guesses = noise_grid(max(epsilon, 0.05), eta_max)  # the floor only keeps this answer quick
+    found = candidates(learner, examples, epsilon / 2, delta / 2, guesses)
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
