@@ -29,14 +29,21 @@ def panels(*titles: str) -> list[Axes]:
 
 
 def show() -> None:
-    """Add a legend to each plot that has labels, and draw the figure."""
-    for axes in plt.gcf().axes:
+    """Add a legend to each plot that has labels, and draw the figure, or save it if it cannot."""
+    figure = plt.gcf()
+    for axes in figure.axes:
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize=8)
         for axis in (axes.xaxis, axes.yaxis):
             if axis.get_scale() == "log":
                 _thin_labels(axis)
-    plt.show()
+    if plt.get_backend().lower() != "agg":
+        plt.show()
+        return
+    # The figure stays open, so that the next one has another number.
+    file = f"sqkit-plot-{len(plt.get_fignums())}.png"
+    figure.savefig(file, dpi=150)
+    print(f"There is no screen to draw on, so the plot is saved as {file}.")
 
 
 def _thin_labels(axis: Axis) -> None:

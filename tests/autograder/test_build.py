@@ -13,7 +13,7 @@ import nbformat
 import pytest
 
 from sqcourse import catalogue, gradebook, records
-from sqcourse.building import model, verify
+from sqcourse.building import kit, model, verify
 from sqcourse.cli import main
 from sqcourse.course import Course
 from sqcourse.errors import CourseError
@@ -114,6 +114,18 @@ def test_pytest_checks_the_python_file_and_selects_a_task(course):
     (folder / "conjunctions.py").unlink()
     (folder / "conjunctions.ipynb").write_text('{"cells": [')
     assert "cut short" in student_pytest(folder).stdout
+
+
+def test_the_python_file_saves_its_plots_when_there_is_no_screen(course):
+    folder = course / "release" / "conjunctions"
+    script = folder / "conjunctions.py"
+    text = script.read_text()
+    for source in model.functions(catalogue.load("conjunctions")).values():
+        text = text.replace(kit.stub(source), source)
+    script.write_text(text)
+    done = run("conjunctions", cwd=folder, env={"MPLBACKEND": "Agg"})
+    assert "saved as sqkit-plot-1.png" in done.stdout and done.stderr == ""
+    assert (folder / "sqkit-plot-1.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_nbgrader_validate_runs_the_public_checks(course):
