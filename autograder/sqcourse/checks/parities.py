@@ -188,8 +188,10 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
 
 @check(task="learn_noisy_parity", points=0.5)
 def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
-    """Draws enough that unlucky labels stay within a tiny delta."""
+    """Draws enough that unlucky labels stay within delta, be it tiny or with wide blocks."""
     noisy.expect_confident(answer, rng)
+    for setting in (Setting(2, 8, 0.35, 0.03), Setting(4, 8, 0.09, 0.02)):
+        noisy.expect_savings_safe(answer, setting, rng)
 
 
 @check(task="learn_noisy_parity", kind=SAMPLE_USAGE, points=1)

@@ -37,18 +37,23 @@ def missed(trial: Callable[[], object]) -> Failure | None:
 
 
 def expect_reliable(
-    answer: Answer, trial: Callable[[], object], delta: float, patience: int = 1
+    answer: Answer,
+    trial: Callable[[], object],
+    delta: float,
+    patience: int = 1,
+    rival: float | None = None,
 ) -> None:
     """Fail if `trial`, a fresh run that raises `Failure` on a miss, misses more often than delta.
 
     It passes after `patience` clean runs, and needs more of them for each miss on the way.
+    `rival` is the rate of misses that the bets are tuned to. A low one gets more runs.
     """
     answer.false_alarm += FALSE_ALARM
-    rival = 0.5 if delta < 0.1 else 0.95  # the rate of misses that the bets are tuned to
+    rival = rival or (0.5 if delta < 0.1 else 0.95)
     assert delta < rival
     on_miss, on_hit = math.log(rival / delta), math.log((1 - rival) / (1 - delta))
     misses = 0
-    for runs in range(1, MAX_RUNS + 1):
+    for runs in range(1, round(MAX_RUNS * max(1, 0.5 / rival)) + 1):
         failure = missed(trial)
         misses += failure is not None
         evidence = misses * on_miss + (runs - misses) * on_hit

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.checking import Answer, Failure, Mistake
-from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
+from sqkit.checking.evidence import convicted_by_tilting, expect_reliable, missed
 from sqkit.checking.expect import first_doing_the_job, on
 from sqkit.checking.usage import Axis, Use, expect_within_budget
 from sqkit.checking.verdicts import Stopped
@@ -30,7 +30,8 @@ from sqkit.selfchecks.parities_systems import expect_parity, random_parity
 LIMITS = (
     r"$1 \le a \le 4$, $1 \le b \le 8$, $0 \le \eta \le 0.4$ and $10^{-30} \le \delta \le 0.1$, "
     rf"in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
-    rf"One call may draw at most ${GENEROSITY}n$ examples."
+    rf"One call may draw at most ${GENEROSITY}n$ examples. If you draw fewer than $2n/3$, one "
+    "check runs your code some 130 times, with $b = 8$."
 )
 
 WRONG_DECODING = Mistake(
@@ -138,7 +139,12 @@ def expect_learnt(
 
 
 def _expect_learnt(
-    answer: Answer, setting: Setting, runs: int, rng: Generator, target: Parity | None
+    answer: Answer,
+    setting: Setting,
+    runs: int,
+    rng: Generator,
+    target: Parity | None = None,
+    rival: float | None = None,
 ) -> None:
     used: list[Uniform] = []
 
@@ -148,7 +154,7 @@ def _expect_learnt(
         _learn(answer, setting, used[0])
 
     try:
-        expect_reliable(answer, trial, setting.delta, runs)
+        expect_reliable(answer, trial, setting.delta, runs, rival)
     except Failure as failure:
         failure.mistake = failure.mistake or _diagnosis(answer, setting, used[0], rng)
         raise
@@ -159,6 +165,15 @@ def expect_confident(answer: Answer, rng: Generator) -> None:
     expect_learnt(answer, [Setting(1, 4, 0.2, 1e-6)], 6, rng)  # so that no constant passes
     _expect_outvotes(answer, 0.2, 0.55, rng)
     _expect_outvotes(answer, 0.4, 0.505, rng)  # the handout's n has least slack at high noise
+
+
+def expect_savings_safe(answer: Answer, setting: Setting, rng: Generator) -> None:
+    """An answer that draws far fewer than n is run often enough to show misses in 1 run of 7."""
+    examples = Uniform(random_parity(setting.d, rng), setting.d, setting.eta, rng)
+    with on(setting.describe()):
+        missed(lambda: _learn(answer, setting, examples))
+        runs = 64 if examples.drawn < 2 / 3 * setting.n else 1
+        _expect_learnt(answer, setting, runs, rng, rival=1 / 7)
 
 
 def _expect_outvotes(answer: Answer, eta: float, lean: float, rng: Generator) -> None:

@@ -78,6 +78,15 @@ def likelihood_when_small(examples, a, delta, eta):
     return nth_parity(walsh_hadamard(votes).argmin(), examples.d)
 
 
+@right
+def far_fewer_examples(examples, a, delta, eta):
+    """Up to 16 variables it treats them as one block, so that no signal is lost."""
+    blocks = 1 if examples.d <= 16 else a
+    b = examples.d // blocks
+    n = size(examples, blocks, delta, eta) - (2**b if blocks == 1 else 0)  # no row is dropped
+    return bkw(*examples.draw(n).rows(), blocks)
+
+
 @wrong(caught_by="finds_the_noisy_target", mistake="wrong_decoding")
 def least_agreement(examples, a, delta, eta):
     """Misses the minus sign between the transform and a parity's labels."""
@@ -169,6 +178,21 @@ def xor_for_plus(examples, a, delta, eta):
 def three_for_four(examples, a, delta, eta):
     """Shaves the constant in n."""
     n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta, 3) + 2 ** (examples.d // a))
+    return bkw(*examples.draw(n).rows(), a)
+
+
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+def no_union_over_parities(examples, a, delta, eta):
+    """Leaves the 2^b candidates of a block out of the logarithm."""
+    b = examples.d // a
+    votes = math.ceil(4 * math.log(a / delta) / (1 - 2 * eta) ** 2**a)
+    return bkw(*examples.draw(2 ** (a - 1) * (votes + 2**b)).rows(), a)
+
+
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+def one_round_forgotten(examples, a, delta, eta):
+    """Allows for at most two halvings of the rows."""
+    n = min(2 ** (a - 1), 4) * (votes_needed(examples, a, delta, eta) + 2 ** (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
