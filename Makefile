@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	$(BIN)/sqcourse demo demo
 
 test: lint
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

@@ -64,7 +64,7 @@ def test_an_assignment_is_complete(name):
 
 @pytest.mark.parametrize("name", catalogue.names())
 def test_right_answers_to_different_tasks_work_together(name):
-    one_each = {answer.task: answer for answer in known_answers.load(name) if answer.is_right}
+    one_each = {each.task: each for each in reversed(known_answers.load(name)) if each.is_right}
     work = known_answers.as_work(name, known_answers.submission(name, one_each.values()))
     helpers = {
         (s.function, s.source) for s in work.statements if s.function not in (None, *one_each)
