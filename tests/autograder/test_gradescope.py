@@ -19,7 +19,7 @@ from support import old_kernel
 from support.courses import known, solved
 from support.scoring import MODEL, linux_only
 
-pytestmark = [linux_only, pytest.mark.xdist_group("gradescope")]
+pytestmark = linux_only
 
 
 @pytest.fixture(scope="module")

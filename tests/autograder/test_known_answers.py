@@ -1,5 +1,8 @@
 """Every known answer gets the marks and the hint that its label says, on both engines."""
 
+import math
+from itertools import islice
+
 import pytest
 
 from sqcourse import audit, catalogue, known_answers
@@ -45,7 +48,8 @@ def test_the_set_is_large_and_its_hints_name_the_mistakes():
 
 
 def test_public_checks_alone_catch_most_wrong_answers():
-    assert sum(map(fails_in_public, WRONG)) >= 0.7 * len(WRONG)
+    enough = math.ceil(0.7 * len(WRONG))
+    assert len(list(islice(filter(fails_in_public, WRONG), enough))) == enough
 
 
 @pytest.mark.parametrize("name", catalogue.names())
