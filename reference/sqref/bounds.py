@@ -13,13 +13,14 @@ def signal(eta: float, name: str = "eta") -> float:
     return 1 - 2 * validate.noise_rate(eta, name)
 
 
-def _log(events: int, delta: float, name: str, sides: int = 1) -> float:
+def union_log(events: int, delta: float, name: str, sides: int = 1) -> float:
     """ln(sides·events/delta), the price of a union bound. The quotient itself may overflow."""
     count = sides * validate.whole(events, name, least=1)
     return math.log(count) - math.log(validate.fraction(delta, "delta"))
 
 
-def _size(numerator: float, *divisors: float) -> int:
+def rounded_size(numerator: float, *divisors: float) -> int:
+    """The quotient as a sample size: rounded up, and at least 1."""
     for divisor in divisors:
         numerator = numerator / divisor if divisor else math.inf
     if math.isinf(numerator):
@@ -35,7 +36,7 @@ def clean_size(tau: float, delta: float, queries: int = 1) -> int:
 def noisy_size(tau: float, delta: float, eta: float, queries: int = 1) -> int:
     """ln(2M/delta) / (2·tau²·s²): the unbiased f + g·y/s has a range of width 1/s."""
     margin = validate.tolerance(tau) * signal(eta)
-    return _size(_log(queries, delta, "queries", sides=2) / 2, margin, margin)
+    return rounded_size(union_log(queries, delta, "queries", sides=2) / 2, margin, margin)
 
 
 def guess_size(tau: float, delta: float, guess: float, queries: int = 1) -> int:
@@ -61,7 +62,7 @@ def selection_size(epsilon: float, delta: float, eta_max: float, hypotheses: int
     It is one-sided Hoeffding on each rival's difference from the best, which lies in [-1, 1].
     """
     margin = validate.fraction(epsilon, "epsilon") * signal(eta_max, "eta_max")
-    return _size(2 * _log(hypotheses, delta, "hypotheses"), margin, margin)
+    return rounded_size(2 * union_log(hypotheses, delta, "hypotheses"), margin, margin)
 
 
 def promised_selection_size(epsilon: float, delta: float, eta_max: float, hypotheses: int) -> int:
@@ -71,7 +72,7 @@ def promised_selection_size(epsilon: float, delta: float, eta_max: float, hypoth
     For epsilon above 2/3, `selection_size` at epsilon/2 is smaller, and is returned.
     """
     epsilon, s = validate.fraction(epsilon, "epsilon"), signal(eta_max, "eta_max")
-    by_variance = _size(12 * _log(hypotheses, delta, "hypotheses"), epsilon, s, s)
+    by_variance = rounded_size(12 * union_log(hypotheses, delta, "hypotheses"), epsilon, s, s)
     return min(by_variance, selection_size(epsilon / 2, delta, eta_max, hypotheses))
 
 
@@ -79,4 +80,6 @@ def disagreement_size(epsilon: float, delta: float, eta: float, class_size: int)
     """ln(|H|/delta) / (epsilon·(1 - 2√(eta(1 - eta)))): fewest disagreements over a whole class."""
     s = signal(eta)
     rate = s * s / (1 + math.sqrt(1 - s * s))  # 1 - 2√(eta(1 - eta)), with no cancellation
-    return _size(_log(class_size, delta, "class_size"), validate.fraction(epsilon, "epsilon"), rate)
+    return rounded_size(
+        union_log(class_size, delta, "class_size"), validate.fraction(epsilon, "epsilon"), rate
+    )

@@ -26,14 +26,14 @@ MAX_CLAUSES = 500_000
 """A clause and its query take about a kilobyte."""
 
 
-def _clause_count(d: int, k: int) -> int:
+def clause_count(d: int, k: int) -> int:
     # A shorter clause is the AND of its extensions, so those on exactly k variables are enough.
     width = min(k, d)
     return math.comb(d, width) << width
 
 
 def _tau(d: int, k: int, epsilon: float) -> float:
-    return epsilon / (2 * _clause_count(d, k))  # each kept clause costs at most 2·tau
+    return epsilon / (2 * clause_count(d, k))  # each kept clause costs at most 2·tau
 
 
 def _harm(clause: Clause) -> Query:
@@ -42,7 +42,7 @@ def _harm(clause: Clause) -> Query:
 
 def _learn(stat: StatOracle, epsilon: float, k: int) -> CNF:
     d = stat_dimension(stat)
-    if _clause_count(d, k) > MAX_CLAUSES:
+    if clause_count(d, k) > MAX_CLAUSES:
         raise ArgumentError(
             f"{k}-CNF on {d} variables has more than {MAX_CLAUSES:,} clauses. Use a smaller k."
         )
@@ -67,7 +67,7 @@ def kcnf_learner(k: int) -> SQLearner:
     k = validate.whole(k, "k", least=1)
     return SQLearner(
         lambda stat, epsilon: _learn(stat, epsilon, k),
-        max_queries=lambda d, _: _clause_count(d, k),
+        max_queries=lambda d, _: clause_count(d, k),
         min_tolerance=lambda d, epsilon: _tau(d, k, epsilon),
         max_rounds=lambda d, _: 1,
     )

@@ -23,9 +23,9 @@ from sqkit import (
 from sqkit.concepts import F
 from sqkit.selfchecks.pac_search import MAX_VARIABLES, search_three_term_dnf
 from sqref.arguments import example_dimension
-from sqref.kcnf import MAX_CLAUSES, _clause_count
+from sqref.kcnf import MAX_CLAUSES, clause_count
 from sqref.pac_bounds import kcnf_size, rectangle_size, term_dnf_size
-from sqref.rectangles import _bits
+from sqref.rectangles import bits_per_axis
 
 
 def _positives(sample: Sample) -> Points:
@@ -71,7 +71,7 @@ def eliminate_clauses(sample: Sample, k: int) -> CNF:
     """The most specific k-CNF that accepts every positive example."""
     x, k = _positives(sample), validate.whole(k, "k", least=1)
     d = x.shape[1]
-    _require_few(_clause_count(d, k))
+    _require_few(clause_count(d, k))
     literals, width = all_literals(d), min(k, d)
     places = 1 << np.arange(width)
     kept = []
@@ -103,7 +103,7 @@ def pac_conjunction(examples: ExampleOracle, epsilon: float, delta: float) -> Co
 
 def pac_rectangle(examples: ExampleOracle, k: int, epsilon: float, delta: float) -> Rectangle:
     """The same for a rectangle on k coordinates of d/k bits."""
-    bits = _bits(example_dimension(examples), validate.whole(k, "k", least=1))
+    bits = bits_per_axis(example_dimension(examples), validate.whole(k, "k", least=1))
     sample = examples.draw(rectangle_size(k, epsilon, delta))
     return _consistent(tightest_rectangle(sample, bits), sample, "rectangle")
 
@@ -111,7 +111,7 @@ def pac_rectangle(examples: ExampleOracle, k: int, epsilon: float, delta: float)
 def learn_kcnf(examples: ExampleOracle, k: int, epsilon: float, delta: float) -> CNF:
     """The same for a k-CNF, and so for a k-term DNF."""
     d, k = example_dimension(examples), validate.whole(k, "k", least=1)
-    _require_few(_clause_count(d, k))
+    _require_few(clause_count(d, k))
     sample = examples.draw(kcnf_size(d, k, epsilon, delta))
     return _consistent(eliminate_clauses(sample, k), sample, f"{k}-CNF")
 

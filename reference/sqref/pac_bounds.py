@@ -3,13 +3,13 @@
 import math
 
 from sqkit import ArgumentError, validate
-from sqref.bounds import _log, _size
-from sqref.kcnf import _clause_count
+from sqref.bounds import rounded_size, union_log
+from sqref.kcnf import clause_count
 
 
 def _occam(log_class_size: float, epsilon: float, delta: float) -> int:
     confidence = -math.log(validate.fraction(delta, "delta"))
-    return _size(log_class_size + confidence, validate.fraction(epsilon, "epsilon"))
+    return rounded_size(log_class_size + confidence, validate.fraction(epsilon, "epsilon"))
 
 
 def occam_size(class_size: int, epsilon: float, delta: float) -> int:
@@ -25,7 +25,7 @@ def log_term_dnf_count(d: int, terms: int) -> float:
 
 def log_kcnf_count(d: int, k: int) -> float:
     """2^k·C(d, k)·ln 2: each clause on exactly k variables is in or out."""
-    clauses = _clause_count(validate.whole(d, "d", least=1), validate.whole(k, "k", least=1))
+    clauses = clause_count(validate.whole(d, "d", least=1), validate.whole(k, "k", least=1))
     if clauses > 10**300:
         raise ArgumentError("The number of clauses overflows a float. Use a smaller k.")
     return clauses * math.log(2)
@@ -49,7 +49,7 @@ def three_term_sizes(d: int, epsilon: float, delta: float) -> tuple[int, int]:
 def rectangle_size(k: int, epsilon: float, delta: float) -> int:
     """(2k/epsilon)·ln(2k/delta): each of 2k strips of mass epsilon/(2k) gets an example."""
     faces = 2 * validate.whole(k, "k", least=1)
-    return _size(faces * _log(faces, delta, "k"), validate.fraction(epsilon, "epsilon"))
+    return rounded_size(faces * union_log(faces, delta, "k"), validate.fraction(epsilon, "epsilon"))
 
 
 def vc_size(dimension: int, epsilon: float, delta: float) -> int:
@@ -58,10 +58,12 @@ def vc_size(dimension: int, epsilon: float, delta: float) -> int:
     By the double-sample argument and Sauer's lemma, which need m ≥ 8/epsilon and m ≥ V.
     """
     v = validate.whole(dimension, "dimension", least=1)
-    epsilon, confidence = validate.fraction(epsilon, "epsilon"), _log(2, delta, "sides")
-    m = max(v, _size(8, epsilon))
+    epsilon, confidence = validate.fraction(epsilon, "epsilon"), union_log(2, delta, "sides")
+    m = max(v, rounded_size(8, epsilon))
     while True:  # the right side is concave in m, so this climbs to the least solution
-        needed = _size(2 * (v * (1 + math.log(2 * m / v)) + confidence), math.log(2), epsilon)
+        needed = rounded_size(
+            2 * (v * (1 + math.log(2 * m / v)) + confidence), math.log(2), epsilon
+        )
         if needed <= m:
             return m
         m = needed
@@ -75,4 +77,4 @@ def vc_lower_size(dimension: int, epsilon: float) -> int:
     v, epsilon = validate.whole(dimension, "dimension", 2), validate.fraction(epsilon, "epsilon")
     if epsilon > 1 / 8:
         raise ArgumentError(f"The lower bound needs epsilon ≤ 1/8, not {epsilon:g}.")
-    return _size(v - 1, 32, epsilon)
+    return rounded_size(v - 1, 32, epsilon)

@@ -20,7 +20,7 @@ from sqkit.learners import ask
 from sqref.arguments import stat_dimension
 
 
-def _bits(d: int, k: int) -> int:
+def bits_per_axis(d: int, k: int) -> int:
     if d % k or d // k > MAX_BITS:
         raise ArgumentError(
             f"A rectangle in {k} dimensions needs d = {k}·bits with bits ≤ {MAX_BITS}, not d = {d}."
@@ -46,7 +46,7 @@ def _cut_off(depths: NDArray[np.int64], bits: int) -> QueryBatch:
 
 
 def _learn(stat: StatOracle, epsilon: float, k: int) -> Rectangle:
-    bits, tau = _bits(stat_dimension(stat), k), _tau(k, epsilon)
+    bits, tau = bits_per_axis(stat_dimension(stat), k), _tau(k, epsilon)
     # A face stops only at a positive point, so the hypothesis lies inside the target.
     depths = np.zeros(2 * k, dtype=np.int64)
     for bit in reversed(range(bits)):
@@ -60,7 +60,7 @@ def rectangle_learner(k: int) -> SQLearner:
     k = validate.whole(k, "k", least=1)
     return SQLearner(
         lambda stat, epsilon: _learn(stat, epsilon, k),
-        max_queries=lambda d, _: 2 * k * _bits(d, k),
+        max_queries=lambda d, _: 2 * k * bits_per_axis(d, k),
         min_tolerance=lambda _, epsilon: _tau(k, epsilon),
-        max_rounds=lambda d, _: _bits(d, k),
+        max_rounds=lambda d, _: bits_per_axis(d, k),
     )
