@@ -22,8 +22,8 @@ from sqkit.checking.verdicts import Crash, Failure, Stopped
 FAIR = np.full((2, 2), 0.25)
 
 
-def new_answer():
-    return SimpleNamespace(false_alarm=0.0)
+def new_answer(marked=True):
+    return SimpleNamespace(false_alarm=0.0, marked=marked)
 
 
 def leaning(by):
@@ -57,6 +57,16 @@ def verdict(misses, delta, patience=1):
     except Undecided:
         return "undecided"
     return "passed"
+
+
+@pytest.mark.parametrize(("marked", "runs"), [(True, 44), (False, 11)])
+def test_a_hint_needs_less_evidence_than_a_mark(marked, runs):
+    def trial():
+        raise Failure("missed")
+
+    with pytest.raises(Failure) as caught:
+        expect_reliable(new_answer(marked), trial, 0.5)
+    assert f"failed {runs} of {runs} runs" in caught.value.message
 
 
 def chance_of_conviction(rate, delta, patience, runs):

@@ -23,6 +23,11 @@ FALSE_ALARM = 1e-12
 MAX_RUNS = 400
 
 _CONVICTION = -math.log(FALSE_ALARM)
+_SUSPICION = math.log(1000)  # enough where only the choice of a hint is at stake
+
+
+def _enough(answer: Answer) -> float:
+    return _CONVICTION if answer.marked else _SUSPICION
 
 
 def missed(trial: Callable[[], object]) -> Failure | None:
@@ -57,7 +62,7 @@ def expect_reliable(
         failure = missed(trial)
         misses += failure is not None
         evidence = misses * on_miss + (runs - misses) * on_hit
-        if failure and evidence >= _CONVICTION:
+        if failure and evidence >= _enough(answer):
             if runs > 1 and type(failure) is Failure:
                 failure.message += (
                     f"\nIt failed {misses} of {runs} runs; δ = {delta:g} does not explain that."
@@ -124,7 +129,7 @@ def convicted_by_tilting(
             break
         stake = examples.log_ratio - math.log(delta) if failure else -math.inf
         evidence += float(np.logaddexp(0, stake)) - math.log(2)  # half is staked on each run
-        if evidence >= _CONVICTION:
+        if evidence >= _enough(answer):
             return failure
         if evidence <= -patience * math.log(2) + 1e-6:
             break

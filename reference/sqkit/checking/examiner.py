@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -69,10 +69,10 @@ class Examiner:
         return min(self._limits.check_seconds, max(left, least))
 
     def _one(
-        self, check: Check, seconds: float, stand_ins: Iterable[tuple[str, Any]] = ()
+        self, check: Check, seconds: float, stand_ins: Sequence[tuple[str, Any]] = ()
     ) -> CheckResult:
         host = Host(self._runtime)
-        answer, failure, output = Answer(host, check.task), None, ""
+        answer, failure, output = Answer(host, check.task, marked=not stand_ins), None, ""
         try:
             self._loader.load()
             with self._runtime.limit(seconds):

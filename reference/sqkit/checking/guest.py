@@ -25,11 +25,12 @@ from sqkit import errors
 from sqkit.checking.values import Malformed, Tree, export, restore
 from sqkit.checking.views import ExampleView, FunctionView, LearnerView, StatView
 from sqkit.examples import Sample
+from sqkit.grid import TableQuery
 
 KEPT_OUTPUT = 1000
 KEPT_FRAMES = 4
 
-_OPERATIONS = ("begin", "load", "task", "invoke", "attribute", "replace", "output")
+_OPERATIONS = ("begin", "load", "task", "invoke", "tables", "attribute", "replace", "output")
 _VIEWS: dict[str, Callable[..., Any]] = {
     "stat": StatView,
     "examples": ExampleView,
@@ -122,6 +123,9 @@ class Guest:
 
     def _invoke(self, target: Any, method: str, *args: Any) -> Any:
         return (getattr(target, method) if method else target)(*args)
+
+    def _tables(self, stat: Any, tables: Any, tau: float) -> list[Any]:
+        return [stat.query(TableQuery(table.copy()), tau) for table in tables]
 
     def _attribute(self, target: Any, name: str) -> Any:
         return getattr(target, name)

@@ -5,16 +5,21 @@ Nothing that arrives is trusted. A message that a `Guest` would not send stops t
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol
+
+import numpy as np
 
 from sqkit import errors, validate
 from sqkit.checking import mistakes
 from sqkit.checking.values import Malformed, Tree, export, restore
 from sqkit.checking.verdicts import Crash, Failure, Stopped, Sweep
 from sqkit.examples import ExampleOracle
+from sqkit.grid import TableQuery
 from sqkit.learner import SQLearner
 from sqkit.oracles import SimulatedOracle, StatOracle
+from sqkit.queries import QueryBatch
 
 MAX_REQUESTS = 100_000
 """Calls to oracles and learners during one call of a task."""
@@ -52,6 +57,18 @@ class Foreign:
         """Call one of the object's methods."""
         return self._host.request("invoke", self, method, *args)
 
+    def query_each(self, batch: QueryBatch, tau: float) -> list[float]:
+        """Call the object's `query` on each in turn. Tables of one kind share a message."""
+        tables = [chi.table for chi in batch if type(chi) is TableQuery]
+        answers: Iterable[Any]
+        if len(tables) == len(batch) and len({(t.shape, t.dtype) for t in tables}) == 1:
+            answers = self._host.request("tables", self, np.array(tables), tau)
+            if type(answers) is not list or len(answers) != len(batch):
+                raise bad_reply("it does not answer each query")
+        else:
+            answers = (self.invoke("query", chi, tau) for chi in batch)
+        return [validate.real(answer, "What answer(chi, tau) returns") for answer in answers]
+
     def attribute(self, name: str) -> Any:
         """Read one of the object's attributes."""
         return self._host.request("attribute", self, name)
@@ -64,7 +81,9 @@ def as_stat(value: Any) -> Any:
     """A student's own oracle, in the form that any `SQLearner` can query."""
     if not isinstance(value, Foreign):
         return value
-    return SimulatedOracle(value.attribute("d"), lambda chi, tau: value.invoke("query", chi, tau))
+    return SimulatedOracle(
+        value.attribute("d"), partial(value.invoke, "query"), answer_many=value.query_each
+    )
 
 
 class Host:
@@ -177,10 +196,13 @@ def _crash(handle: int, kind: str, text: str, frames: str) -> Crash:
 
 
 class Answer:
-    """A student's function, as a check sees it. It also gathers what the check measures."""
+    """A student's function, as a check sees it. It also gathers what the check measures.
 
-    def __init__(self, host: Host, task: str) -> None:
-        self._host, self.task = host, task
+    `marked` is false in a rerun that only chooses a hint.
+    """
+
+    def __init__(self, host: Host, task: str, marked: bool = True) -> None:
+        self._host, self.task, self.marked = host, task, marked
         self.sweeps: list[Sweep] = []
         self.false_alarm = 0.0
 

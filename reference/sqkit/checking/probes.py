@@ -5,15 +5,12 @@ A probe is a true SQ learner for its one problem, so a right reduction must work
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from statistics import mode
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from sqkit.arrays import Concept
 from sqkit.checking.estimators import Case, Estimator, mistake_on
@@ -21,6 +18,7 @@ from sqkit.checking.evidence import expect_reliable, missed
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.host import Answer
 from sqkit.checking.problems import Problem
+from sqkit.checking.scripts import Ask, Script, coin
 from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake
 from sqkit.errors import ArgumentError
@@ -53,9 +51,6 @@ WEAK_ANSWERS = Mistake(
 ONE_TOLERANCE = Mistake(
     "ignores_query_tolerance", "Each query comes with its own τ, and a later one may be smaller."
 )
-
-Ask = Callable[[TableQuery, float], float]
-Script = Callable[[Ask], object]
 
 Reduction = Callable[[SQLearner, ExampleOracle, float, float, float], Any]
 """Calls the student's reduction with (learner, examples, epsilon, delta, noise rate)."""
@@ -105,20 +100,26 @@ class Probe(SQLearner):
         require_dimension(stat, self.problem.d)
         asked = 0
 
-        def ask(chi: TableQuery, tau: float) -> float:
+        def judged(answer: float, chi: TableQuery, tau: float) -> float:
             nonlocal asked
-            asked += 1
-            answer, value = stat.query(chi, tau), self.problem.mean(chi)
+            asked, value = asked + 1, self.problem.mean(chi)
             if abs(answer - value) > tau * SLACK:
                 self.miss = Miss(asked, answer, value, tau)
                 raise _GiveUp
             return answer
 
+        def one(chi: TableQuery, tau: float) -> float:
+            return judged(stat.query(chi, tau), chi, tau)
+
+        def many(queries: Sequence[TableQuery], tau: float) -> list[float]:
+            answers = stat.query_many(queries, tau).tolist()
+            return [judged(a, chi, tau) for a, chi in zip(answers, queries, strict=True)]
+
         good = epsilon <= self._epsilon * SLACK
         self._too_loose = None if good else epsilon
         try:
             if good:
-                self._script(ask)
+                self._script(Ask(one, many))
         except _GiveUp:
             good = False
         self._returned.add(good)
@@ -215,12 +216,12 @@ def expect_survives(
 
 def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) -> Mistake:
     """Why an ordinary query of a run was missed, from what the reduction draws for simpler runs."""
-    coin = _coin(problem)
+    chi = coin(problem)
 
     def used(declared: int, *taus: float) -> float:
         def script(ask: Ask) -> None:
             for tau in taus:
-                ask(coin, tau)
+                ask(chi, tau)
 
         def call(examples: ExampleOracle) -> None:
             probe = Probe(problem, script, declared, run.tau, run.epsilon)
@@ -228,43 +229,9 @@ def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) 
 
         return examples_used(problem.examples(run.eta, rng), call)
 
-    case = Case(problem, coin, "", run.tau, run.delta, run.eta)
+    case = Case(problem, chi, "", run.tau, run.delta, run.eta)
     if alone := mistake_on(as_estimator(reduction, run.epsilon), case, rng):
         return alone
     if used(2, 0.5, run.tau) < used(2, run.tau) / 2:
         return ONE_TOLERANCE
     return WEAK_ANSWERS if used(run.queries, run.tau) > used(1, run.tau) else NO_UNION_BOUND
-
-
-def _coin(problem: Problem) -> TableQuery:
-    return TableQuery(problem.agrees ^ (np.arange(len(problem.weights)) % 2 == 0))
-
-
-def _coins(problem: Problem, count: int, tau: float, ask: Ask) -> None:
-    chi = _coin(problem)
-    for _ in range(count):
-        ask(chi, tau)
-
-
-def repeating(problem: Problem, count: int, tau: float) -> Script:
-    """The same fair coin, `count` times."""
-    return partial(_coins, problem, count, tau)
-
-
-@lru_cache(maxsize=2)
-def _hadamard(k: int) -> NDArray[Any]:
-    return np.ones((1, 1)) if k == 0 else np.kron([[1.0, 1.0], [1.0, -1.0]], _hadamard(k - 1))
-
-
-def overfitting(problem: Problem, tau: float) -> Script:
-    """2^k fair coins, whose errors reveal how one sample departs from the distribution.
-
-    The last query then adds up every departure with the same sign.
-    """
-
-    def script(ask: Ask) -> None:
-        rows = _hadamard(problem.k)[1:]
-        errors = [ask(TableQuery(problem.agrees ^ (row < 0)), tau) - 0.5 for row in rows]
-        ask(TableQuery(problem.agrees ^ (np.array(errors) @ rows < 0)), tau)
-
-    return script

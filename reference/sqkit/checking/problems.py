@@ -53,7 +53,7 @@ class Problem:
 
     def mean(self, chi: TableQuery, eta: float = 0.0) -> float:
         """The mean of chi when labels are flipped at rate eta."""
-        return float(((self.chances(eta) if eta else self._clean) * chi.table).sum())
+        return float(np.vdot(self.chances(eta) if eta else self._clean, chi.table))
 
     @cached_property
     def _clean(self) -> Floats:

@@ -86,6 +86,8 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
     kind = type(value)
     if kind in _SCALARS:
         return value
+    if kind is np.float64:
+        return float(value)
     if kind is int:
         return value if abs(value) < 10**300 else np.inf if value > 0 else -np.inf
     if kind is np.ndarray and value.ndim and value.dtype in _PASSED_AS_THEY_ARE:

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from sqkit.checking import Answer, probes
+from sqkit.checking import Answer, probes, scripts
 from sqkit.checking import estimators as est
 from sqkit.checking.evidence import missed
 from sqkit.checking.expect import on
@@ -76,7 +76,7 @@ def expect_union_bound(answer: Answer, queries: int, eta: float, rng: Generator)
     est.expect_does_the_job(answer, estimator_of(answer), rng)
     problem, run = Problem.random(1, rng), probes.Run(queries, 0.02, 0.5, eta)
     probes.expect_survives(
-        *(answer, reduction_of(answer), problem, probes.repeating(problem, queries, run.tau), run),
+        *(answer, reduction_of(answer), problem, scripts.repeating(problem, queries, run.tau), run),
         about="every query is a fair coin",
         blame=lambda miss: probes.shortfall(reduction_of(answer), problem, run, rng),
         rng=rng,
@@ -88,7 +88,7 @@ def expect_tiny_delta_shared(answer: Answer, eta: float, rng: Generator) -> None
     queries = 12  # 10^-30 to this power is below the smallest float
     problem, run = Problem.random(1, rng), probes.Run(queries, 0.1, est.SMALLEST_DELTA, eta)
     probes.expect_survives(
-        *(answer, reduction_of(answer), problem, probes.repeating(problem, queries, run.tau), run),
+        *(answer, reduction_of(answer), problem, scripts.repeating(problem, queries, run.tau), run),
         about="every query is a fair coin",
         blame=lambda miss: probes.shortfall(reduction_of(answer), problem, run, rng),
         rng=rng,
@@ -102,7 +102,7 @@ def expect_fresh_samples(
     est.expect_does_the_job(answer, estimator_of(answer), rng)
     problem, run = Problem.random(k, rng), probes.Run(1 << k, 0.01, 0.5, eta)
     probes.expect_survives(
-        *(answer, reduction_of(answer), problem, probes.overfitting(problem, run.tau), run),
+        *(answer, reduction_of(answer), problem, scripts.overfitting(problem, run.tau), run),
         about="the last query is built from the earlier answers",
         blame=lambda miss: (
             probes.REUSES_SAMPLE
@@ -140,7 +140,7 @@ def expect_sample_budget(
         def call(examples: ExampleOracle) -> Any:
             if not reduces:
                 return estimator_of(answer)(examples, est.Case(problem, chi, "", tau, delta, eta))
-            script = probes.repeating(problem, run.queries, tau)
+            script = scripts.repeating(problem, run.queries, tau)
             probe = probes.Probe(problem, script, run.queries, tau, run.epsilon)
             return reduction_of(answer)(probe, examples, run.epsilon, delta, eta)
 

@@ -14,8 +14,9 @@ from typing import Literal
 import numpy as np
 
 from sqkit.arrays import Concept
-from sqkit.checking.probes import Miss, Script, require_dimension
+from sqkit.checking.probes import Miss, require_dimension
 from sqkit.checking.problems import Problem
+from sqkit.checking.scripts import Ask, Script
 from sqkit.checking.usage import SLACK
 from sqkit.checking.verdicts import Crash
 from sqkit.errors import LearnerError
@@ -114,7 +115,7 @@ class GuessProbe(SQLearner):
 
         try:
             with suppress(_Enough):
-                self._script(ask)
+                self._script(Ask(ask))
         except Crash as crash:
             self.cut_short |= crash.kind == "LimitError"
             raise

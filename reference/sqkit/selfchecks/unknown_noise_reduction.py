@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.arrays import Concept
-from sqkit.checking import Answer, Failure, Mistake, probes
+from sqkit.checking import Answer, Failure, Mistake, probes, scripts
 from sqkit.checking import estimators as est
 from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import on, predictions
@@ -57,7 +57,7 @@ def _call(answer: Answer, probe: GuessProbe, examples: ExampleOracle) -> object:
 def _expect_survives(
     answer: Answer,
     problem: Problem,
-    script: probes.Script,
+    script: scripts.Script,
     setting: Setting,
     rng: Generator,
     about: str = "",
@@ -83,7 +83,7 @@ def _expect_survives(
     expect_reliable(answer, trial, delta, patience)
 
 
-def _sensitive(problem: Problem, setting: Setting) -> probes.Script:
+def _sensitive(problem: Problem, setting: Setting) -> scripts.Script:
     """Queries that lean hard on the label, yet leave room to miss on both sides."""
     height = 1 - 1.2 * setting.tau
     tables = [height * problem.agrees, 1 - height * problem.agrees]
@@ -205,13 +205,13 @@ def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
     est.expect_enough_examples(answer, _as_estimator(answer, rng), [(0.05, 0.0)], rng)
     problem, setting = Problem.random(1, rng), Setting(queries, 0.2, 0.0, 0.0, delta=0.5)
     _expect_survives(
-        *(answer, problem, probes.repeating(problem, queries, setting.tau), setting, rng),
+        *(answer, problem, scripts.repeating(problem, queries, setting.tau), setting, rng),
         about="every query is a fair coin",
         blame=lambda miss: outcomes.NOT_ALL_AT_ONCE,
     )
     # A share of delta that falls exponentially with M underflows here.
     setting = Setting(1000, 0.5, 0.0, 0.0, delta=est.SMALLEST_DELTA)
-    script = probes.repeating(problem, 1, setting.tau)
+    script = scripts.repeating(problem, 1, setting.tau)
     _expect_survives(answer, problem, script, setting, rng, "the learner needs only one query")
 
 
@@ -220,7 +220,7 @@ def expect_fresh_samples(answer: Answer, k: int, rng: Generator) -> None:
     expect_does_the_job(answer, rng)
     problem, setting = Problem.random(k, rng), Setting(1 << k, 0.25, 0.0, 0.0, delta=0.05)
     _expect_survives(
-        *(answer, problem, probes.overfitting(problem, setting.tau), setting, rng),
+        *(answer, problem, scripts.overfitting(problem, setting.tau), setting, rng),
         about="the last query is built from the earlier answers",
         blame=lambda miss: probes.REUSES_SAMPLE if miss.number == setting.queries else None,
     )
@@ -247,7 +247,7 @@ def expect_sample_budget(
     ) -> Use:
         problem, setting = Problem.random(1, rng), Setting(queries, tau, rate, rate, epsilon, delta)
         # No guess spoils the answer for a fair coin, so every run goes its full length.
-        probe = GuessProbe(problem, probes.repeating(problem, queries, tau), setting)
+        probe = GuessProbe(problem, scripts.repeating(problem, queries, tau), setting)
         with on(f"{setting}."):
             used = examples_used(problem.examples(rate, rng), partial(_call, answer, probe))
         return Use(used, budget(setting), f"{setting}.")
