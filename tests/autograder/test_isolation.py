@@ -14,10 +14,11 @@ import pytest
 from sqcourse import catalogue, known_answers
 from sqcourse.isolation.launch import Launcher
 from sqcourse.isolation.runtime import IsolatedRuntime
+from sqkit import Conjunction, ExampleOracle, UniformDistribution
 from sqkit.checking.examiner import Examiner
 from sqkit.checking.host import Host
 from sqkit.checking.loading import Limits
-from sqkit.checking.verdicts import Crash
+from sqkit.checking.verdicts import Crash, Stopped
 from support import old_kernel
 from support.scoring import FULL, MODEL, by_task, failures, linux_only, score
 
@@ -288,6 +289,28 @@ def test_a_fault_outside_any_task_costs_nothing(statement):
 
 
 _SCALED = "return Conjunction(set(all_literals(stat.d)) - harmful_literals(stat, SCALE * epsilon))"
+
+
+def test_a_large_sample_earns_time_to_visit_its_rows():
+    source = textwrap.dedent("""
+        import time
+        def work(examples, rows):
+            size, until = examples.draw(rows).size, time.process_time() + 1
+            while time.process_time() < until:
+                pass
+            return size
+    """)
+    runtime, examples = IsolatedRuntime(), ExampleOracle(Conjunction([]), UniformDistribution(32))
+    runtime.start("work", {})
+    try:
+        host = Host(runtime)
+        host.request("load", "cell", 1, source)
+        with runtime.limit(0.5):
+            assert host.request("task", "work", examples, 5000) == 5000
+        with runtime.limit(0.5), pytest.raises(Stopped, match="CPU time"):
+            host.request("task", "work", examples, 1)
+    finally:
+        runtime.stop()
 
 
 def test_the_total_is_bounded_and_leaves_later_tasks_their_share():

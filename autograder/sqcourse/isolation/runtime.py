@@ -15,7 +15,7 @@ from sqcourse import files
 from sqcourse.isolation import wire
 from sqcourse.isolation.launch import Launcher, Worker, shared_launcher
 from sqcourse.isolation.readable import readable_paths
-from sqcourse.isolation.watchdog import Watchdog
+from sqcourse.isolation.watchdog import ROWS_PER_CREDIT, Watchdog
 from sqkit.checking import mistakes
 from sqkit.checking.host import bad_reply
 from sqkit.checking.loading import Limits
@@ -97,13 +97,14 @@ class IsolatedRuntime:
     def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
         message = self._round_trip(request)
         while type(message) is list and message and type(message[0]) is str and message[0] == "use":
-            self._watchdog.served += 1
             since, seconds = self._allowance
             if self._waits % 16 == 0 and time.thread_time() - since > SERVING_SLACK * seconds:
                 self._death: Exception = out_of_time(seconds)
                 self._end()
                 raise self._death
-            message = self._round_trip(serve(message))
+            reply = serve(message)
+            self._watchdog.served += 1 + _rows(reply) / ROWS_PER_CREDIT
+            message = self._round_trip(reply)
         return message
 
     def _round_trip(self, message: Tree) -> Tree:
@@ -125,6 +126,12 @@ class IsolatedRuntime:
         finally:
             self._watchdog.waiting = 0
         raise self._death
+
+
+def _rows(reply: Tree) -> int:
+    """How many stored rows a reply hands to the worker."""
+    value = reply[1]
+    return len(value[1]) if type(value) is list and value[0] == "Sample" else 0
 
 
 def _died(status: int) -> Stopped:

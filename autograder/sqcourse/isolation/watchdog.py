@@ -19,6 +19,9 @@ TICK = 0.05
 CREDIT = 0.02
 """Seconds added for each call to an oracle, so that slow work outlasts an endless loop."""
 
+ROWS_PER_CREDIT = 50
+"""A sample earns a further credit for this many rows, which an answer may visit one by one."""
+
 BACKSTOP = 30
 """Wall time, as a multiple of the limit, after which the machine is at fault. No mark is given."""
 
@@ -32,8 +35,8 @@ class Watchdog:
         self.verdict: Exception | None = None
         self.waiting = 0
         """While the judge waits for the worker, a number that differs for each wait."""
-        self.served = 0
-        """How many requests to oracles the worker has made in this stretch."""
+        self.served = 0.0
+        """How many credits the worker's requests to oracles have earned in this stretch."""
         self._process, self._scratch, self._limits = process, scratch, limits
         self._baseline = process.memory_info().rss
         self._cpu = self._asleep = 0.0
