@@ -46,8 +46,11 @@ def run(root, *command):
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def make_class(root, name, engine, size, slow):
-    """Each task of each notebook is a random known answer: wrong a quarter of the time."""
+def make_class(root, name, engine, size, slow, mix=None):
+    """Each task of each notebook is a random known answer: wrong a quarter of the time.
+
+    The choices repeat after `mix` notebooks, so that classes of two sizes need the same work each.
+    """
     root.mkdir()
     run(root, "sqcourse", "init", ".", "--engine", engine)
     settings = root / "course.toml"
@@ -55,6 +58,8 @@ def make_class(root, name, engine, size, slow):
     run(root, "sqcourse", "build", name)
     rng, models = random.Random(0), model.functions(catalogue.load(name))
     for number in range(size):
+        if mix and number % mix == 0:
+            rng.seed(0)
         notebook = json.loads((root / "release" / name / f"{name}.ipynb").read_bytes())
         for cell in notebook["cells"]:
             if (task := cell["id"].removeprefix("answer-")) in models:
@@ -96,7 +101,8 @@ def main():
             fast = run(ours, "sqcourse", "grade", name)
             show(f"sqcourse grade, {args.size}", args.size, fast)
             if args.scale:
-                large = make_class(Path(folder, "large"), name, "isolated", args.scale, args.slow)
+                large = Path(folder, "large")
+                make_class(large, name, "isolated", args.scale, args.slow, mix=args.size)
                 more = run(large, "sqcourse", "grade", name)
                 show(f"sqcourse grade, {args.scale}", args.scale, more)
                 print(f"  time per submission: ×{more[0] / args.scale / (fast[0] / args.size):.2f}")
