@@ -1,1 +1,1 @@
-"""The handouts: one folder an assignment, with shared macros and the page style."""
+"""The built-in assignments: one folder each, with the macros that every handout shares."""

@@ -16,10 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from sqcourse import catalogue, known_answers
-from sqcourse.building import model
-from sqcourse.course import Course
-from sqcourse.standing import standings
+from sqcourse.authoring import known_answers, model
+from sqcourse.course import Course, catalogue
+from sqcourse.course.standing import standings
 
 WRONG_SHARE = 0.25
 

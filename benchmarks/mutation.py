@@ -3,7 +3,7 @@
     pip install -e ".[mutation]"
     python benchmarks/mutation.py [ASSIGNMENT...] [--only TEXT]...
 
-A mutant that keeps full marks should still meet the contract. tests/answers/<assignment>/
+A mutant that keeps full marks should still meet the contract. solutions/<assignment>/answers/
 survivors.toml says why each one does. A table there with `unresolved = true` holds survivors that
 break the contract, or may, and that no check convicts: they are counted and printed apart.
 Any survivor that is not in the file fails the run, and so does an entry that is out of date.
@@ -18,11 +18,11 @@ import tomli
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-from sqcourse import catalogue, known_answers
-from sqcourse.building import model
+from sqcourse.authoring import known_answers, model
+from sqcourse.course import catalogue
 from sqcourse.grading import pool
-from sqcourse.grading.scoring import Grading
-from sqkit.checking.examiner import Examiner
+from sqcourse.isolation.judging import Grading
+from sqkit.checking.judge import Judge
 from sqkit.checking.loading import Limits
 
 LIMITS = Limits(check_seconds=2)  # the model needs a tenth of this
@@ -60,14 +60,14 @@ def survives(job):
     work = known_answers.as_work(name, f"{assignment.model_source}\n\n{mutant}\n")
     touched = [check for check in assignment.hidden if task in work.reaches(check.task)]
     return all(
-        Examiner(grading.runtime(), work, grading.seed, LIMITS).run([check])[0].passed
+        Judge(grading.runtime(), work, grading.seed, LIMITS).run([check])[0].passed
         for check in sorted(touched, key=lambda check: check.task != task)
     )
 
 
 def listed(name):
     """The labels in survivors.toml: those shown to meet the contract, and those unresolved."""
-    file = catalogue.package_folder("sqcourse_answers") / name / "survivors.toml"
+    file = catalogue.load(name).solutions / "answers" / "survivors.toml"
     right, unresolved = set(), set()
     for group in tomli.loads(file.read_text(encoding="utf-8"))["survivors"]:
         (unresolved if group.get("unresolved") else right).update(group["mutants"])

@@ -10,9 +10,10 @@ import argparse
 import sys
 from collections import Counter
 
-from sqcourse import audit, catalogue, known_answers
-from sqcourse.grading import pool
-from sqkit.checking.local import LocalRuntime
+from sqcourse.authoring import known_answers
+from sqcourse.course import catalogue
+from sqcourse.grading import audit, pool
+from sqkit.checking.kernel_engine import KernelEngine
 
 
 def try_seeds(job):
@@ -22,7 +23,7 @@ def try_seeds(job):
     checks = [check for check in hidden if answer.caught_by in (None, check.name)]
     mismarked, hinted = [], 0
     for seed in range(seeds):
-        failed = audit.failed(checks, answer, LocalRuntime(), f"benchmark {seed}")
+        failed = audit.failed(checks, answer, KernelEngine(), f"benchmark {seed}")
         if bool(failed) == answer.is_right:
             mismarked.append(seed)
         hinted += bool(failed and answer.mistake and failed[0].mistake == answer.mistake)

@@ -1,1 +1,1 @@
-"""Model answers, model proofs and rubrics: one folder an assignment."""
+"""Model answers, model proofs, rubrics and known answers: one folder an assignment."""

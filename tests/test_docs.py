@@ -10,22 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from sqcourse import catalogue, known_answers, settings
-from sqcourse.grading.scoring import score_work
+from sqcourse.authoring import known_answers
+from sqcourse.course import catalogue, settings
+from sqcourse.isolation.judging import score_work
 from support import lms
-from support.courses import marks, solved
+from support.courses import marks, solved, student_pytest
 from support.scoring import grading
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-PACKAGES = {
-    "reference/sqkit": "sqkit",
-    "reference/sqref": "sqref",
-    "autograder/sqcourse": "sqcourse",
-    "assignments": "sqcourse_assignments",
-    "solutions": "sqcourse_solutions",
-    "tests/answers": "sqcourse_answers",
-}
 
 
 def page(name):
@@ -62,19 +55,26 @@ def test_the_instructors_guide_runs_from_start_to_finish(built_conjunctions, tmp
         assert (course / made).is_file()
 
 
-def test_the_example_assignment_builds_and_is_audited(tmp_path):
-    text, packages = page("extending.md"), tmp_path / "packages"
-    for folder, name in PACKAGES.items():
-        shutil.copytree(CHECKOUT / folder, packages / name)
-    for how, path, content in re.findall(r"(?ms)^```\w+ (file|append)=(\S+)\n(.*?)^```", text):
-        folder = next(folder for folder in PACKAGES if path.startswith(folder))
-        file = packages / path.replace(folder, PACKAGES[folder], 1)
-        file.parent.mkdir(exist_ok=True)
-        file.write_text((file.read_text() if how == "append" else "") + content)
-    (script,) = blocks(text, "sh")
-    output = shell(script, tmp_path, PYTHONPATH=str(packages))
-    assert "with_twice_the_tolerance: wrong, caught by with_pushed_answers" in output
-    assert "positive_rate" in (tmp_path / "trial/release/warmup/handout.html").read_text()
+def test_the_authors_guide_and_reference_run_from_start_to_finish(tmp_path):
+    folder, output = tmp_path, ""
+    steps = r"(?ms)^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```"
+    for language, how, path, text in re.findall(steps, page("extending.md") + page("authoring.md")):
+        if language == "sh":
+            output += shell(text, folder)
+            folder = tmp_path / "course"
+        else:
+            before = (folder / path).read_text() + "\n\n" if how == "append" else ""
+            (folder / path).write_text(before + text)
+    assert "Note:" not in output
+    assert "solutions/warmup/model.py   9/9" in output
+    assert "Of 4 wrong ones, 4 are caught, 4 are told their mistake" in output
+    assert "loses a mark with probability at most 1.7e-11" in output
+    assert "False True 2" in (folder / "release/warmup/handout.html").read_text()
+    mine = shutil.copytree(folder / "release/warmup", tmp_path / "mine")
+    shutil.copy(folder / "solutions/warmup/model.py", mine / "warmup.py")
+    done = student_pytest(mine)
+    assert done.returncode == 0, done.stdout
+    assert "3 passed, 1 skipped" in done.stdout and "simulate has no public check" in done.stdout
 
 
 @pytest.mark.parametrize("name", catalogue.names())

@@ -1,1 +1,3 @@
-"""The instructor's package. This file imports nothing, as a sandboxed worker loads it too."""
+"""The instructor's package: one room for each step of a term. docs/architecture.md has the plan."""
+
+import sqcourse_aliases  # noqa: F401

@@ -10,11 +10,12 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from sqcourse.errors import CourseError
+from sqcourse.course import CourseError
 
 COMMANDS = {
     "demo": "make a whole course with a sample class, graded, with feedback",
     "init": "start a course folder",
+    "new": "start an assignment of your own, or copy one to edit",
     "build": "write source/ and release/, and register them in the gradebook",
     "audit": "run the known right and wrong answers under this course's seed and settings",
     "roster": "add a class list to the gradebook",

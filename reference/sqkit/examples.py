@@ -167,3 +167,10 @@ class ExampleOracle:
 
     def __repr__(self) -> str:
         return f"an example oracle with d = {self.d} that has given {self.drawn:,} examples"
+
+
+class ExampleSource(ExampleOracle):
+    """The base of an example oracle with a law of its own. A subclass writes `_draw(m)`."""
+
+    def __init__(self, d: int, *, max_examples: int | None = None) -> None:
+        self._open(d, max_examples)

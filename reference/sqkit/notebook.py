@@ -8,12 +8,11 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from sqkit.checking.declare import is_optional, public_checks
-from sqkit.checking.examiner import PUBLIC_SEED, Examiner
-from sqkit.checking.guest import CHECKING
-from sqkit.checking.local import LocalRuntime
-from sqkit.checking.text import report
-from sqkit.errors import ArgumentError
+from sqkit.checking.declare import public_checks
+from sqkit.checking.judge import PUBLIC_SEED, Judge, is_optional
+from sqkit.checking.kernel_engine import KernelEngine
+from sqkit.checking.text import report, unchecked
+from sqkit.checking.worker import CHECKING
 
 
 class ChecksFailed(AssertionError):
@@ -32,11 +31,12 @@ def self_check(assignment: str, task: str) -> None:
     namespace = sys._getframe(1).f_globals
     if _is_being_graded(namespace):
         return
-    tasks, checks = public_checks(assignment)
+    tasks, checks = public_checks(assignment, [task])
     chosen = [check for check in checks if check.task == task]
     if not chosen:
-        raise ArgumentError(f"The tasks of {assignment} are {', '.join(t.name for t in tasks)}.")
-    results = Examiner(LocalRuntime(namespace), None, PUBLIC_SEED).run(chosen)
+        print(unchecked(task))
+        return
+    results = Judge(KernelEngine(namespace), None, PUBLIC_SEED).run(chosen)
     if all(is_optional(result, tasks) for result in results):
         print(f"{task} is for extra credit, and is not written yet.")
         return

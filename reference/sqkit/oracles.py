@@ -115,10 +115,8 @@ class StatOracle:
         return self._blur(float(values @ self._weights), self._admit(1, tau))
 
     def _blur(self, value: float, tau: float) -> float:
-        reach = tau * _JUST_INSIDE
+        reach, answer = tau * _JUST_INSIDE, value
         match self._answers:
-            case "exact":
-                answer = value
             case "random":
                 answer = value + reach * (2 * self._rng.random() - 1)
             case "rounding":
@@ -129,8 +127,7 @@ class StatOracle:
                 answer = value + reach
             case "down":
                 answer = value - reach
-            case choose:
-                assert callable(choose)
+            case choose if callable(choose):
                 answer = validate.real(choose(value, tau), "The answer")
         answer = min(max(answer, value - reach), value + reach)
         if abs(answer - value) > tau:  # tau is finer than a float's spacing

@@ -1,7 +1,7 @@
 """The reference library: the course's learners and reductions, with tight constants."""
 
+from sqkit.dnf_search import search_three_term_dnf
 from sqkit.learners import decision_list_learner, threshold_learner
-from sqkit.selfchecks.pac_search import search_three_term_dnf
 from sqref import bounds, pac_bounds
 from sqref.conjunctions import (
     conjunction_learner,

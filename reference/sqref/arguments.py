@@ -37,7 +37,7 @@ def require_learner(learner: Any) -> None:
 
 
 @dataclass(frozen=True)
-class Limits:
+class Promise:
     """What a learner promises of one run."""
 
     queries: int
@@ -45,7 +45,7 @@ class Limits:
     tau: float
 
 
-def limits_of(learner: Any, d: int, epsilon: float) -> Limits:
+def limits_of(learner: Any, d: int, epsilon: float) -> Promise:
     """The limits that `learner` declares. Without `max_rounds`, each query is its own round."""
     require_learner(learner)
     d, epsilon = validate.whole(d, "d", least=1), validate.fraction(epsilon, "epsilon")
@@ -53,4 +53,4 @@ def limits_of(learner: Any, d: int, epsilon: float) -> Limits:
     if hasattr(learner, "max_rounds"):
         rounds = min(queries, validate.whole(learner.max_rounds(d, epsilon), "max_rounds"))
     tau = validate.tolerance(learner.min_tolerance(d, epsilon), "min_tolerance")
-    return Limits(queries, rounds, tau)
+    return Promise(queries, rounds, tau)

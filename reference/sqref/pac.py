@@ -21,7 +21,7 @@ from sqkit import (
     validate,
 )
 from sqkit.concepts import F
-from sqkit.selfchecks.pac_search import MAX_VARIABLES, search_three_term_dnf
+from sqkit.dnf_search import MAX_VARIABLES, search_three_term_dnf
 from sqref.arguments import example_dimension
 from sqref.kcnf import MAX_CLAUSES, clause_count
 from sqref.pac_bounds import kcnf_size, rectangle_size, term_dnf_size

@@ -14,12 +14,12 @@ from sqkit import (
 )
 from sqkit.arrays import Floats
 from sqref import bounds
-from sqref.arguments import Limits, example_dimension, limits_of
+from sqref.arguments import Promise, example_dimension, limits_of
 from sqref.estimates import corrected_means
 
 
 def oracle_on_samples(
-    d: int, limits: Limits, eta: float, sample_for: Callable[[int, float], Sample]
+    d: int, limits: Promise, eta: float, sample_for: Callable[[int, float], Sample]
 ) -> SimulatedOracle:
     """An oracle that answers round r, asked with tau, from `sample_for(r, tau)`.
 
@@ -47,7 +47,9 @@ def oracle_on_samples(
     )
 
 
-def _simulate(examples: ExampleOracle, limits: Limits, delta: float, eta: float) -> SimulatedOracle:
+def _simulate(
+    examples: ExampleOracle, limits: Promise, delta: float, eta: float
+) -> SimulatedOracle:
     delta, eta = validate.fraction(delta, "delta"), validate.noise_rate(eta)
 
     def fresh(_round: int, tau: float) -> Sample:
@@ -61,7 +63,7 @@ def simulate(
 ) -> SimulatedOracle:
     """A STAT oracle whose answers are all within tolerance with probability at least 1 - delta."""
     most = validate.whole(max_queries, "max_queries")
-    return _simulate(examples, Limits(queries=most, rounds=most, tau=0.0), delta, eta)
+    return _simulate(examples, Promise(queries=most, rounds=most, tau=0.0), delta, eta)
 
 
 def pac_from_sq(

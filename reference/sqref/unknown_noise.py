@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqkit import Concept, ExampleOracle, LearnerError, Sample, SQLearner, validate
 from sqref import bounds
-from sqref.arguments import Limits, example_dimension, limits_of
+from sqref.arguments import Promise, example_dimension, limits_of
 from sqref.grids import noise_grid
 from sqref.progress import Progress, reporter
 from sqref.selection import disagreements
@@ -19,7 +19,7 @@ MAX_SHARED_BYTES = 500_000_000
 class Search:
     """The sizes of the reduction, all fixed before any example is drawn."""
 
-    limits: Limits
+    limits: Promise
     guesses: list[float]
     round_size: int
     selection_size: int

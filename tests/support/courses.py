@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 
-from sqcourse import catalogue, known_answers
-from sqcourse.building import model
-from sqcourse.course import Course
-from sqcourse.standing import standings
+from sqcourse.authoring import known_answers, model
+from sqcourse.course import Course, catalogue
+from sqcourse.course.standing import standings
+
+STAFF_ONLY = ["sqcourse", "sqref", "sqcourse_aliases", "sqcourse_assignments", "sqcourse_solutions"]
 
 
 def run(module, *args, cwd=None, check=True, env=None):
@@ -70,3 +71,13 @@ def configure(course, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new, 1))
+
+
+def student_pytest(folder, *args):
+    """A bare pytest, by a student who has only the release."""
+    barred = f"import sys; sys.modules.update(dict.fromkeys({STAFF_ONLY!r}))"
+    own_kit = f"import pytest, sqkit; assert {str(folder)!r} in sqkit.__file__"
+    code = f"{barred}; {own_kit}; sys.exit(pytest.main())"
+    return subprocess.run(
+        [sys.executable, "-c", code, *args], cwd=folder, capture_output=True, text=True
+    )

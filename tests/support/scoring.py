@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from sqcourse import catalogue, known_answers
-from sqcourse.grading.scoring import Grading, score_work
+from sqcourse.authoring import known_answers
+from sqcourse.course import catalogue
+from sqcourse.isolation.judging import Grading, score_work
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import re
-import shutil
+import ast
+from collections.abc import Iterable
 from pathlib import Path
 
-from sqcourse import catalogue, files
-from sqcourse.building.handout import Part
-from sqcourse.catalogue import Assignment
+from sqcourse.authoring.handout import Handout
+from sqcourse.authoring.vetting import imports_in
+from sqcourse.course import files
+from sqcourse.course.sources import package_folder
+from sqcourse_aliases import moved_to
+from sqkit.checking.kernel_engine import write_helpers
 
 # ipykernel lets Jupyter or an editor run the notebook in this environment.
 REQUIREMENTS = "numpy>=1.24\nmatplotlib>=3.7\npytest>=8\nipykernel>=6\n"
@@ -36,18 +39,15 @@ addopts = -q --tb=no -rN -p no:cacheprovider
 pythonpath = .
 """
 
-_SOLUTION = re.compile(r"(?ms)^( *)### BEGIN SOLUTION$.*?### END SOLUTION$")
+# What a student may import in any week. Of the rest, a release has only what its code imports.
+_ALWAYS = ("sqkit", "sqkit.checking.plugin", "sqkit.fourier", "sqkit.notebook", "sqkit.plots")
 
 
-def stub(function: str) -> str:
-    """A model function with its body removed, in the words that nbgrader uses for the notebook."""
-    return _SOLUTION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()", function)
-
-
-def stub_file(parts: list[Part], stubs: dict[str, str], assignment: Assignment) -> str:
+def stub_file(handout: Handout, stubs: dict[str, str]) -> str:
     """The notebook's code, for an editor."""
+    parts, name = handout.parts, handout.assignment.title.replace("\\", "\\\\").replace('"', "'")
     title = (
-        f'"""{assignment.title}.\n\nRead handout.html, and check your work with `pytest`. '
+        f'"""{name}.\n\nRead handout.html, and check your work with `pytest`. '
         'Running this file runs the experiments.\n"""'
     )
     setup = [part.text for part in parts if part.kind == "setup"]
@@ -55,10 +55,35 @@ def stub_file(parts: list[Part], stubs: dict[str, str], assignment: Assignment) 
     return f"{title}\n\n" + "\n\n\n".join([*setup, *stubs.values(), *experiments]) + "\n"
 
 
-def write_kit(folder: Path, assignment: Assignment) -> None:
-    """Copy `sqkit`, and add what makes a bare `pytest` work."""
-    clutter = shutil.ignore_patterns("__pycache__", "*.pyc", ".*")
-    shutil.copytree(catalogue.package_folder("sqkit"), folder / "sqkit", ignore=clutter)
+def _kit_modules(code: Iterable[str | bytes]) -> dict[str, bytes]:
+    """The kit's files that this code needs, directly or through one another."""
+    kit, found = package_folder("sqkit").parent, dict[str, bytes]()
+    waiting = [*_ALWAYS, *(name for text in code for name in _imports(text))]
+    while waiting:
+        module = waiting.pop()
+        stem, moved = module.replace(".", "/"), moved_to(module)
+        if moved and moved.startswith("sqkit."):  # a handout may use an old path
+            found[f"{stem}.py"] = f"from {moved} import *\n".encode()
+            waiting.append(moved)
+        for name in (f"{stem}.py", f"{stem}/__init__.py"):
+            if name not in found and (kit / name).is_file():
+                found[name] = (kit / name).read_bytes()
+                waiting += _imports(found[name])
+        waiting += filter(None, [module.rpartition(".")[0]])
+    return found
+
+
+def _imports(code: str | bytes) -> list[str]:
+    names = (name for _, dots, name in imports_in(ast.parse(code)) if not dots)
+    return [name for name in names if name.partition(".")[0] == "sqkit"]
+
+
+def write_kit(folder: Path, handout: Handout, stubs: dict[str, str]) -> None:
+    """Copy `public` and what it needs of `sqkit`, and add what makes a bare `pytest` work."""
+    assignment, public = handout.assignment, handout.assignment.source.public
+    code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
+    code += [part.text for part in handout.parts if part.kind in ("setup", "example")]
+    write_helpers(public | _kit_modules([*code, *stubs.values()]) | {"sqkit/py.typed": b""}, folder)
     checks = _SELF_CHECKS.format(name=assignment.name, tasks=assignment.task_names)
     files.write(folder / "test_selfcheck.py", checks)
     files.write(folder / "pytest.ini", _PYTEST_SETTINGS)

@@ -9,86 +9,75 @@ import re
 import shutil
 import subprocess
 import tempfile
-from html import escape
+import traceback
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from markdown_it import MarkdownIt
-from math_core import LatexError, LatexToMathML
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from markupsafe import Markup
 
-from sqcourse import catalogue
-from sqcourse.building import handout
-from sqcourse.building.handout import Part
-from sqcourse.catalogue import Assignment
-from sqcourse.errors import CourseError
-from sqkit.checking.guest import fresh_namespace
+from sqcourse.authoring import templating, typesetting
+from sqcourse.authoring.handout import PROSE, Handout
+from sqcourse.course.errors import CourseError, Slip
+from sqkit.checking.kernel_engine import importable
+from sqkit.checking.worker import fresh_namespace
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
-def to_html(markdown: str) -> str:
-    """Markdown with its maths as MathML. A misspelt command is an error."""
-    converter = LatexToMathML()
+def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes]) -> Markup:
+    try:
+        return typesetting.authored(text, pictures)
+    except typesetting.BadFormula as problem:
+        latex, why = problem.args
+        raise Slip(handout.place(latex), f"the maths {latex!r} cannot be typeset: {why}") from None
 
-    def maths(latex: str, options: dict[str, Any]) -> str:
+
+def _code(source: str, kind: str = "code") -> Markup:
+    return Markup('<pre class="{}"><code>{}</code></pre>').format(kind, source)
+
+
+def _printed(handout: Handout, code: str, namespace: dict[str, object]) -> str:
+    """Run a worked example."""
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
-            return converter.convert_with_local_state(latex, displaystyle=options["display_mode"])
-        except LatexError as problem:
-            raise CourseError(f"The maths {latex!r} cannot be typeset: {problem}") from None
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    return str(parser.use(dollarmath_plugin, double_inline=True, renderer=maths).render(markdown))
-
-
-def style() -> str:
-    """The style sheet of every page."""
-    return (catalogue.package_folder("sqcourse_assignments") / "page.css").read_text(
-        encoding="utf-8"
-    )
+            exec(compile(code, "example", "exec", dont_inherit=True), namespace)
+        except (Exception, SystemExit) as problem:
+            frames = traceback.extract_tb(problem.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == "example"]
+            line = next(iter(lines), getattr(problem, "lineno", 1)) or 1
+            raise Slip(
+                handout.place("".join(code.split("\n")[line - 1 : line])),
+                f"this example raises {problem!r}. An example runs as the handout is built, with "
+                "no task written. One that needs a task goes under @experiment.",
+            ) from None
+    return printed.getvalue().rstrip()
 
 
-def _document(title: str, body: list[str]) -> str:
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>\n{style()}</style>\n</head>\n"
-        "<body>\n<main>\n" + "\n".join(body) + "\n</main>\n</body>\n</html>\n"
-    )
-
-
-def _code(source: str, kind: str = "code") -> str:
-    return f'<pre class="{kind}"><code>{escape(source)}</code></pre>'
-
-
-def handout_page(parts: list[Part], stubs: dict[str, str], assignment: Assignment) -> str:
+def handout_page(handout: Handout, stubs: dict[str, str]) -> str:
     """The handout with its stubs, and what each worked example prints."""
     namespace, body = fresh_namespace("__main__"), []
-    for part in parts:
-        if part.kind in ("markdown", "question"):
-            body.append(to_html(part.text))
-        elif part.kind == "answer":
-            body.append(_code(stubs[part.name], "stub"))
-        elif part.kind in ("setup", "example"):
-            body.append(_code(part.text))
-            with contextlib.redirect_stdout(io.StringIO()) as printed:
-                try:
-                    exec(part.text, namespace)
-                except Exception as problem:
-                    raise CourseError(f"The example {part.name} raises {problem!r}.") from problem
-            if printed.getvalue():
-                body.append(_code(printed.getvalue().rstrip(), "output"))
-    return _document(assignment.title, body)
+    with importable(handout.assignment.source.public):
+        for part in handout.parts:
+            if part.kind in PROSE:
+                body.append(_prose(handout, part.text, handout.pictures([part.text])))
+            elif part.kind == "answer":
+                body.append(_code(stubs[part.name], "stub"))
+            elif part.kind in ("setup", "example"):
+                printed = _printed(handout, part.text, namespace)
+                body += [_code(part.text), *[_code(printed, "output")] * bool(printed)]
+    return templating.render("page.html", title=handout.assignment.title, body=body)
 
 
-def marking_page(parts: list[Part], assignment: Assignment) -> str:
+def marking_page(handout: Handout) -> str:
     """Each question with its model proof and rubric, to keep open beside the formgrader."""
-    body = [f"<h1>Marking guide: {escape(assignment.title)}</h1>"]
-    for part in parts:
+    title, texts = f"Marking guide: {handout.assignment.title}", []
+    for part in handout.parts:
         if part.kind == "question":
-            proof = re.sub(r"(?m)^## ", "#### ", handout.model_proof(assignment, part.name))
-            body += [to_html(part.text), to_html(f"#### Model proof\n\n{proof}")]
-    return _document(f"Marking guide: {assignment.title}", body)
+            proof = re.sub(r"(?m)^## ", "#### ", handout.proof(part.name))
+            texts += [part.text, f"#### Model proof\n\n{proof}"]
+    pictures = handout.pictures(texts, handout.assignment.solutions)
+    body = [Markup("<h1>{}</h1>").format(title), *(_prose(handout, t, pictures) for t in texts)]
+    return templating.render("page.html", title=title, body=body)
 
 
 def browser() -> str:

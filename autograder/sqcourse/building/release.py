@@ -5,39 +5,45 @@ from __future__ import annotations
 import json
 import logging
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
-from sqcourse import cell_ids, files, gradebook, notebooks
-from sqcourse.building import handout, kit, model, page, verify
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
-from sqcourse.gradebook import COURSE_ID
-from sqcourse.grading.scoring import Grading
+from sqcourse.authoring import handout, model, vetting
+from sqcourse.building import kit, page, verify
+from sqcourse.building.master import master_cells
+from sqcourse.course import Course, CourseError, cell_ids, files, gradebook, notebooks
+from sqcourse.course.gradebook import COURSE_ID
+from sqcourse.isolation.judging import Grading
+from sqkit.checking.kernel_engine import write_helpers
 
 _STAGE = ".build"
 
 
-def build(course: Course, name: str, pdf: bool = False) -> Path:
-    """Write `source/`, `release/` and the marking guide, and register the assignment."""
+def build(
+    course: Course, name: str, pdf: bool = False, say: Callable[[str], None] = lambda note: None
+) -> Path:
+    """Write `source/`, `release/` and the marking guide, and register the assignment.
+
+    `say` is told of anything that is allowed, but that the author may not have meant.
+    """
     assignment, stage = course.assignment(name), course.root / _STAGE
     with course.writing():
+        notes = vetting.vet(course, name)
         _require_same_cells(course, name)
         files.remove(stage)
         try:
-            source, parts = stage / "source" / name, handout.render(course, assignment)
-            master = json.dumps(
-                notebooks.document(handout.master_cells(parts, assignment)), indent=1
-            )
-            stubs = {task: kit.stub(text) for task, text in model.functions(assignment).items()}
-            stub_file = kit.stub_file(parts, stubs, assignment)
-            guide = page.marking_page(parts, assignment)
+            source, text = stage / "source" / name, handout.render(course, assignment)
+            master = json.dumps(notebooks.document(master_cells(text)), indent=1)
+            stubs = {task: model.stub(code) for task, code in model.functions(assignment).items()}
+            stub_file, guide = kit.stub_file(text, stubs), page.marking_page(text)
             files.write(source / f"{name}.ipynb", master)
             files.write(source / f"{name}.py", stub_file)
-            files.write(source / "handout.html", page.handout_page(parts, stubs, assignment))
-            kit.write_kit(source, assignment)
+            files.write(source / "handout.html", page.handout_page(text, stubs))
+            write_helpers(text.released_pictures(), source)
+            kit.write_kit(source, text, stubs)
             if pdf:
                 page.print_pdf(source / "handout.html", source / "handout.pdf")
-            verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
+            notes += verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
             gradebook.create(course.root, stage)
             release = _generate(course, name, stubs)
             files.replace_folder(source, course.root / "source" / name)
@@ -45,6 +51,8 @@ def build(course: Course, name: str, pdf: bool = False) -> Path:
             files.write(course.root / "marking" / f"{name}.html", guide)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
+    for note in notes:
+        say(note)
     return course.root / "release" / name
 
 
@@ -56,8 +64,9 @@ def _require_same_cells(course: Course, name: str) -> None:
         changed = book.points(name).keys() ^ cell_ids.points(course.assignment(name)).keys()
         if changed and book.entries(name):
             raise CourseError(
-                f"Grading of {name} has begun, so its tasks and proofs cannot change "
-                f"({', '.join(sorted(changed)[:3])}). Restore `include`; points may still change."
+                f"Grading of {name} has begun, so no task, proof or hidden check can come or go "
+                f"({', '.join(sorted(changed)[:3])}). Restore those names, and `include`. Points, "
+                "and what a check tests, may still change."
             )
 
 

@@ -2,44 +2,100 @@
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sqcourse.errors import CourseError
-from sqcourse.grading.scoring import Grading, score_work
-from sqcourse.records import GRADED
-from sqkit.checking.examiner import Examiner
-from sqkit.checking.local import LocalRuntime
-from sqkit.checking.text import report
+from sqcourse.authoring import model
+from sqcourse.course import CourseError, importing
+from sqcourse.course.sources import SETTINGS
+from sqcourse.isolation.judging import Grading
+from sqkit.checking.declare import Check, declared
+from sqkit.checking.judge import PUBLIC_SEED, Judge
+from sqkit.checking.kernel_engine import KernelEngine
+from sqkit.checking.loading import Engine
+from sqkit.checking.text import describe
 from sqkit.checking.verdicts import CheckResult, GraderError
-from sqkit.reading.work import parse_work
+from sqkit.reading.work import Work, parse_work
+
+MAX_FALSE_ALARM = 1e-9
 
 
-def _results(name: str, content: str, grading: Grading) -> list[CheckResult]:
-    work = parse_work(name, content.encode(), grading.assignment.task_names)
-    record = score_work(work, grading, with_public=True)
-    if record.status != GRADED:
-        raise CourseError(f"{grading.name} was not released. {record.message}")
-    return record.checks
+def _run(
+    grading: Grading, checks: Sequence[Check], work: Work | None, engine: Engine | None = None
+) -> list[CheckResult]:
+    """Public checks run under their own seed, as they do for a student."""
+    results = []
+    for seed, is_public in ((PUBLIC_SEED, True), (grading.seed, False)):
+        judge = Judge(engine or grading.runtime(), work, seed, grading.limits)
+        try:
+            results += judge.run([check for check in checks if check.public == is_public])
+        except GraderError as problem:
+            lacks = isinstance(problem.__cause__, FileNotFoundError) and is_public
+            advice = " Students receive only public: make it a folder, and put the file in it."
+            raise CourseError(
+                f"{grading.name} was not released. {problem}{advice * lacks}"
+            ) from None
+    return results
 
 
-def _refuse(grading: Grading, why: str, results: list[CheckResult]) -> None:
-    if results:
-        raise CourseError(f"{grading.name} was not released: {why}.\n{report(results)}")
-
-
-def require_right_marks(master: str, stubs: str, grading: Grading) -> None:
-    """Under the course's own seed and limits, the model and `sqref` pass, and the stubs do not."""
-    failed = [r for r in _results("model.ipynb", master, grading) if not r.passed]
-    _refuse(grading, "the model answers fail these checks", failed)
+def _work(name: str, content: str, grading: Grading) -> Work:
     assignment = grading.assignment
-    examiner = Examiner(LocalRuntime(assignment.reference()), None, grading.seed, grading.limits)
-    try:
-        results = examiner.run([*assignment.hidden, *assignment.public])
-    except GraderError as problem:
-        raise CourseError(f"{grading.name} was not released. {problem}") from problem
-    _refuse(grading, "sqref fails these checks", [r for r in results if not r.passed])
-    passed = [replace(r, message="") for r in _results("stubs.py", stubs, grading) if r.passed]
-    _refuse(grading, "the untouched stubs pass these checks", passed)
+    return assignment.equipped(parse_work(name, content.encode(), assignment.task_names))
+
+
+def _places(grading: Grading) -> dict[str, str]:
+    assignment = grading.assignment
+    return {check.name: check.origin.place for check in (*assignment.hidden, *assignment.public)}
+
+
+def _refuse(grading: Grading, why: str, results: list[CheckResult], advice: str) -> None:
+    if results:
+        places = _places(grading)
+        found = (f"{places[r.name]}:\n{textwrap.indent(describe(r), '  ')}" for r in results)
+        raise CourseError("\n".join([f"{grading.name} was not released: {why}.", *found, advice]))
+
+
+def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
+    """Under the course's own seed and limits, the model and any twin pass, and the stubs do not.
+
+    Returns a note on each check that could fail a right answer by chance.
+    """
+    assignment = grading.assignment
+    _, released = declared(importing.public_alone(assignment.source))
+    checks = [*(c for c in released if c.task in assignment.task_names), *assignment.hidden]
+    results = _run(grading, checks, _work("model.ipynb", master, grading))
+    if failed := [r for r in results if not r.passed]:
+        # The file gives lines that its author can find. The notebook gives cells.
+        again = _run(grading, checks, _work("model.py", assignment.model_source, grading))
+        failed = [r for r in again if not r.passed] or failed
+        advice = f"Mend {model.place(assignment)}, or the check."
+        _refuse(grading, "the model answers fail these checks", failed, advice)
+    twin = assignment.reference()
+    theirs = _run(grading, [c for c in checks if c.task in twin], None, KernelEngine(twin))
+    advice = f"If a task has changed, delete `reference` from {assignment.source.place(SETTINGS)}."
+    _refuse(grading, "sqref fails these checks", [r for r in theirs if not r.passed], advice)
+    empty = _run(grading, checks, _work("stubs.py", stubs, grading))
+    passed = [replace(r, message="") for r in empty if r.passed]
+    advice = "Each check must call `answer`, and test what it returns."
+    _refuse(grading, "the untouched stubs pass these checks", passed, advice)
+    return _false_alarms(grading, results)
+
+
+def _false_alarms(grading: Grading, results: list[CheckResult]) -> list[str]:
+    bound = sum(r.false_alarm for r in results if r.false_alarm < 1 and not r.public)
+    if round(bound / MAX_FALSE_ALARM, 6) > 1:
+        raise CourseError(
+            f"{grading.assignment.source.place('hidden')}: a right answer could lose a mark with "
+            f"probability {bound:.3g}, above {MAX_FALSE_ALARM:g}. Call expect_reliable fewer "
+            "times, and raise its patience in place of a loop."
+        )
+    return [
+        f"{_places(grading)[r.name]}: {r.name} judges one run on random examples, so a right "
+        "answer could fail it by chance. Put the run inside expect_reliable."
+        for r in results
+        if r.false_alarm >= 1
+    ]
 
 
 def require_no_answers(released: str, stubs: dict[str, str], seed: str) -> None:

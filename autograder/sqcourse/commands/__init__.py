@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sqcourse.course import Course
-from sqcourse.settings import ENGINES
+from sqcourse.course.settings import ENGINES
 
 
 def add_course(parser: ArgumentParser) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from sqcourse import audit, known_answers
-from sqcourse.audit import Finding
+from sqcourse.authoring import known_answers
 from sqcourse.commands import add_course, add_engine, add_jobs, open_course
-from sqcourse.grading import pool
-from sqcourse.grading.scoring import Grading, score_work
-from sqcourse.records import GRADED
+from sqcourse.course.records import GRADED
+from sqcourse.grading import audit, pool
+from sqcourse.grading.audit import Finding
+from sqcourse.isolation.judging import Grading, score_work
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -31,14 +31,12 @@ def run(args: Namespace) -> int:
 def _audit(grading: Grading, jobs: int) -> int:
     """Print one assignment's findings, and return how many are not as labelled."""
     assignment = grading.assignment
-    model = score_work(known_answers.as_work(grading.name, assignment.model_source), grading)
+    model = score_work(known_answers.as_work(assignment, assignment.model_source), grading)
     passed = model.status == GRADED and all(check.passed for check in model.checks)
     print(f"{grading.name}: the model answers {'earn full marks' if passed else 'LOSE MARKS'}.")
     if model.message:
         print(f"  {model.message}")
-    answers = [
-        each for each in known_answers.load(grading.name) if each.task in assignment.task_names
-    ]
+    answers = known_answers.load(assignment)
     outcomes = dict(pool.run(audit.examine_job, [(each, grading) for each in answers], jobs))
     findings = []
     for answer in answers:
@@ -52,10 +50,13 @@ def _audit(grading: Grading, jobs: int) -> int:
         f"  {sum(each.as_labelled for each in right)} of {len(right)} right answers pass. "
         f"Of {len(wrong)} wrong ones, {sum(each.as_labelled for each in wrong)} are caught, "
         f"{sum(each.names_the_mistake for each in wrong)} are told their mistake, and "
-        f"{sum(bool(each.public) for each in wrong)} fail a public check too.\n"
-        f"  A right answer loses a mark with probability at most "
-        f"{sum(check.false_alarm for check in model.checks):.1e}.\n"
+        f"{sum(bool(each.public) for each in wrong)} fail a public check too."
     )
+    if unbounded := [check.name for check in model.checks if check.false_alarm >= 1]:
+        print(f"  A right answer may fail {', '.join(unbounded)} by chance. Use expect_reliable.\n")
+    else:
+        bound = sum(check.false_alarm for check in model.checks)
+        print(f"  A right answer loses a mark with probability at most {bound:.1e}.\n")
     return (not passed) + len(answers) - sum(each.as_labelled for each in findings)
 
 

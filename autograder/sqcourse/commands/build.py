@@ -4,13 +4,17 @@ from argparse import ArgumentParser, Namespace
 
 from sqcourse.building import page, release
 from sqcourse.commands import add_course, open_course
-from sqcourse.errors import CourseError
+from sqcourse.course import CourseError
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
     parser.add_argument("--pdf", action="store_true", help="also print handout.pdf, with Chromium")
     add_course(parser)
+
+
+def _note(text: str) -> None:
+    print(f"Note: {text}", flush=True)
 
 
 def run(args: Namespace) -> None:
@@ -25,9 +29,10 @@ def run(args: Namespace) -> None:
     if args.pdf:
         page.browser()
     for assignment in assignments:
-        folder = release.build(course, assignment.name, args.pdf)
+        folder = release.build(course, assignment.name, args.pdf, _note)
+        passing = "The model and sqref pass" if assignment.reference() else "The model passes"
         print(
             f"Built {folder.relative_to(course.root)}: {assignment.max_autograded:g} points for "
-            f"code, of {assignment.max_score:g}. The model and sqref pass; the stubs do not.",
+            f"code, of {assignment.max_score:g}. {passing}; the stubs do not.",
             flush=True,
         )

@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse import demo
-from sqcourse.commands import unprotected_notice
+from sqcourse.authoring.templating import number
+from sqcourse.commands import sample_course, unprotected_notice
 from sqcourse.course import Course
-from sqcourse.pages.rendering import number
-from sqcourse.standing import standings
+from sqcourse.course.standing import standings
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -15,12 +14,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = demo.make(args.folder, lambda step: print(f"{step} ...", flush=True))
+    course = sample_course.make(args.folder, lambda step: print(f"{step} ...", flush=True))
     _print_marks(course)
-    first, last = demo.GRADED_ASSIGNMENTS[0], demo.GRADED_ASSIGNMENTS[-1]
+    first, last = sample_course.GRADED_ASSIGNMENTS[0], sample_course.GRADED_ASSIGNMENTS[-1]
     pages = {
         "A handout": f"release/{first}/handout.html",
-        "Feedback": f"feedback/{demo.SHOWN_STUDENT}/{last}/{last}.html",
+        "Feedback": f"feedback/{sample_course.SHOWN_STUDENT}/{last}/{last}.html",
         "The report": f"reports/{last}.html",
     }
     print("\nOpen these in a browser:")
@@ -30,9 +29,9 @@ def run(args: Namespace) -> None:
 
 
 def _print_marks(course: Course) -> None:
-    rows = {"Marks for the code": list(demo.GRADED_ASSIGNMENTS)}
+    rows = {"Marks for the code": list(sample_course.GRADED_ASSIGNMENTS)}
     gaps: list[str] = []
-    for name in demo.GRADED_ASSIGNMENTS:
+    for name in sample_course.GRADED_ASSIGNMENTS:
         most = number(course.assignment(name).max_autograded)
         for each in sorted(standings(course, name), key=lambda each: -(each.score or 0)):
             rows.setdefault(each.student.id, []).append(f"{number(each.score or 0)}/{most}")

@@ -6,16 +6,16 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from sqcourse import files, gradebook
 from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
-from sqcourse.intake import columns, plain, returns, rosters, summary
+from sqcourse.course import Course, CourseError, files, gradebook
+from sqcourse.course.standing import standings
+from sqcourse.export import columns, plain, returns, summary
+from sqcourse.export.uploads import Filler
+from sqcourse.intake import rosters
 from sqcourse.intake.layouts import MOODLE
 from sqcourse.intake.people import CANVAS
 from sqcourse.intake.register import Register
-from sqcourse.intake.uploads import Filler
-from sqcourse.standing import standings
+from sqcourse.intake.summary import listing
 
 _SHEETS = {
     CANVAS: "a Canvas gradebook (Grades, Export)",
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
         if filler:
             for name in names:
                 filler.fill(name, everyone[name])
-            text, report = filler.text(), report + summary.listing(filler.notices)
+            text, report = filler.text(), report + listing(filler.notices)
             # An LMS would take a column of statuses for marks, so they go in a file of their own.
             written[course.root / "exports" / f"{stem}-status.csv"] = statuses
         if args.feedback:
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
             written[args.feedback], left_out = returns.feedback_zip(
                 course, stem, everyone[stem], lms, prefixes
             )
-            report += summary.listing(left_out)
+            report += listing(left_out)
         printing = str(output) == "-"
         written = written if printing else {output: text} | written
         for path, content in written.items():

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from sqcourse.authoring.templating import counted
 from sqcourse.commands import add_course, open_course
+from sqcourse.course import Course
 from sqcourse.pages import exchange, feedback
-from sqcourse.pages.rendering import counted
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -12,10 +13,15 @@ def arguments(parser: ArgumentParser) -> None:
     add_course(parser)
 
 
+def _has_begun(course: Course, name: str) -> bool:
+    return bool(course.submitters(name)) or any(course.root.glob(f"feedback/*/{name}"))
+
+
 def run(args: Namespace) -> None:
     course = open_course(args)
     names = [course.assignment(name).name for name in args.assignments]
-    results = {name: feedback.write(course, name) for name in names or course.settings.schedules}
+    begun = [name for name in course.settings.schedules if _has_begun(course, name)]
+    results = {name: feedback.write(course, name) for name in names or begun}
     shown = {n: w for n, w in results.items() if names or w.pages or w.without_page}
     for name, written in shown.items():
         print(f"{name}: {counted(len(written.pages), 'page')}, at feedback/ID/{name}/{name}.html.")

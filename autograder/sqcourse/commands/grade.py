@@ -6,17 +6,19 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from sqcourse.authoring import known_answers
 from sqcourse.commands import add_course, add_engine, add_jobs, open_course, unprotected_notice
 from sqcourse.course import Course
+from sqcourse.course.errors import Slip
+from sqcourse.course.records import GRADED, GRADER_ERROR
+from sqcourse.course.standing import MISSING, standings
 from sqcourse.grading import batch
-from sqcourse.grading.scoring import Grading
-from sqcourse.records import GRADED, GRADER_ERROR
-from sqcourse.standing import MISSING, standings
+from sqcourse.isolation.judging import Grading, score_work
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -61,7 +63,21 @@ def run(args: Namespace) -> int:
         )
     unchanged = len(set(args.student) or course.submitters(args.assignment)) - len(fresh)
     print(f"{args.assignment}: {len(fresh)} checked now, {unchanged} unchanged.")
+    if fresh and grading.assignment.source.is_own:
+        _warn_if_the_model_fails(grading)
     return summarise(course, args.assignment)
+
+
+def _warn_if_the_model_fails(grading: Grading) -> None:
+    """A check may have been edited since `build` last tried it."""
+    assignment = grading.assignment
+    with suppress(Slip):
+        model = score_work(known_answers.as_work(assignment, assignment.model_source), grading)
+        if failed := ", ".join(check.name for check in model.checks if not check.passed):
+            print(
+                f"Warning: the model answers fail {failed}, so these marks may be unfair. "
+                f"Run `sqcourse build {grading.name}` to see why."
+            )
 
 
 def summarise(course: Course, assignment: str) -> int:

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.building.gradescope import write_zip
 from sqcourse.commands import add_course, open_course
-from sqcourse.grading.scoring import Grading
+from sqcourse.grading.gradescope_zip import write_zip
+from sqcourse.isolation.judging import Grading
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sqcourse.building.initial import init
-from sqcourse.settings import ENGINES
+from sqcourse.course.settings import ENGINES
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from sqcourse import catalogue
 from sqcourse.commands import add_course, add_engine, course_folder, open_course, unprotected_notice
+from sqcourse.course import catalogue
+from sqcourse.course.records import GRADED
 from sqcourse.grading.loose_files import score_path
-from sqcourse.grading.scoring import Grading
-from sqcourse.records import GRADED
+from sqcourse.isolation.judging import Grading
 from sqkit.checking.text import report
 
 DEFAULT_SEED = "no course"
@@ -33,7 +33,9 @@ def _grading(args: Namespace) -> Grading:
     if course and args.assignment in course.settings.schedules:
         grading = Grading.in_course(course, args.assignment)
     else:
-        grading = Grading.of(catalogue.load(args.assignment), DEFAULT_SEED)
+        grading = Grading.of(
+            catalogue.load(args.assignment, course.root if course else None), DEFAULT_SEED
+        )
     return replace(grading, seed=args.seed or grading.seed, engine=args.engine or grading.engine)
 
 

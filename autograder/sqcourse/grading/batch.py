@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqcourse import gradebook, records
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
-from sqcourse.grading import pool, writer
-from sqcourse.grading.scoring import Grading, code_digest, score_folder
-from sqcourse.records import GRADER_ERROR, Record
+from sqcourse.course import Course, CourseError, gradebook, records, writer
+from sqcourse.course.records import GRADER_ERROR, Record
+from sqcourse.grading import pool
+from sqcourse.grading.scoring import score_folder
+from sqcourse.isolation.judging import Grading, code_digest
 from sqkit.reading.work import Unreadable
 
 

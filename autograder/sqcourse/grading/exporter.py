@@ -15,14 +15,12 @@ from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import setenv
 
-from sqcourse import files, notebooks, records
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
-from sqcourse.grading import batch, kernel, marked, scoring, writer
-from sqcourse.grading.scoring import Grading
-from sqcourse.notebooks import Cell
-from sqcourse.records import GRADED, GRADER_ERROR, UNREADABLE, Record
-from sqkit.checking.local import IN_PROCESS_SLACK, write_helpers
+from sqcourse.course import Course, CourseError, files, notebooks, records, writer
+from sqcourse.course.notebooks import Cell
+from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE, Record
+from sqcourse.grading import batch, kernel, marked, scoring
+from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading
+from sqkit.checking.kernel_engine import IN_PROCESS_SLACK, write_helpers
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.choose import Files
 from sqkit.reading.work import Unreadable
@@ -92,12 +90,12 @@ class GradingExporter(NotebookExporter):
         except Unreadable as problem:
             return Record(UNREADABLE, str(problem), engine=grading.engine), None
         record = Record(GRADED, file=choice.work.name, engine=grading.engine)
-        record.unprotected = scoring.KERNEL_UNPROTECTED
+        record.unprotected = KERNEL_UNPROTECTED
         written = scoring.annotate(record, choice, grading)
         cells = marked.assemble(choice.work, written, grading.assignment, runnable=True)
         files.remove(folder)  # a student's copy of the kit must not shadow the installed one
         folder.mkdir(parents=True)
-        write_helpers(choice.work.helpers, folder)
+        write_helpers(grading.assignment.equipped(choice.work).helpers, folder)
         notebook = nbformat.from_dict(notebooks.document(cells))  # type: ignore[no-untyped-call]
         seconds = int(3 * IN_PROCESS_SLACK * grading.limits.check_seconds) + 10
         try:
@@ -124,5 +122,5 @@ def _verdicts(cells: list[Cell], grading: Grading) -> list[CheckResult]:
         (verdict,) = (
             o["data"][kernel.VERDICT] for o in shown if kernel.VERDICT in o.get("data", {})
         )
-        results.append(CheckResult.from_json(verdict))
+        results.append(records.read_result(verdict))
     return results

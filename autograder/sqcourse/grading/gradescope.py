@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sqcourse import files
+from sqcourse.course import files, sources
+from sqcourse.course.records import GRADED, GRADER_ERROR, Record, read_submission
 from sqcourse.grading import scoring
-from sqcourse.grading.scoring import Grading
 from sqcourse.isolation import sandbox
-from sqcourse.isolation.runtime import IsolatedRuntime
-from sqcourse.records import GRADED, GRADER_ERROR, Record, read_submission
+from sqcourse.isolation.engine import IsolatedEngine
+from sqcourse.isolation.judging import Grading
 from sqkit.checking.loading import Limits
 from sqkit.checking.text import describe
 from sqkit.checking.verdicts import CheckResult
@@ -68,12 +68,15 @@ def main(root: Path) -> int:
     points = tuple((name, most) for name, most in settings["points"])
     private = tuple(root / name for name in ("source", "submission", "results"))
     name, seed = settings["assignment"], settings["seed"]
-    grading = Grading(name, points, seed, limits=limits, private=private, drop_root=True)
+    source = sources.find(name, root / "source")
+    grading = Grading(
+        name, points, seed, limits=limits, private=private, drop_root=True, source=source
+    )
     for folder in private:  # what protects them where the kernel has no Landlock
         folder.mkdir(exist_ok=True)
         folder.chmod(0o700)
     (root / "results" / "results.json").unlink(missing_ok=True)
-    trial = IsolatedRuntime(limits, private, drop_root=True)
+    trial = IsolatedEngine(limits, private, drop_root=True)
     trial.start("trial", {})
     trial.stop()
     if sandbox.FILES in trial.unprotected:

@@ -8,8 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from sqcourse.course import Course
-from sqkit.checking.examiner import Examiner
-from sqkit.checking.local import LocalRuntime
+from sqkit.checking.judge import Judge
+from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.text import describe
 from sqkit.notebook import ChecksFailed
 
@@ -25,8 +25,8 @@ def grade(assignment: str, name: str) -> None:
     root = next((p for p in (here, *here.parents) if (p / "course.toml").exists()), here)
     course = Course.open(root)
     checks = [check for check in course.assignment(assignment).hidden if check.name == name]
-    runtime = LocalRuntime(sys._getframe(1).f_globals)
-    (result,) = Examiner(runtime, None, course.settings.seed, course.settings.limits).run(checks)
+    engine = KernelEngine(sys._getframe(1).f_globals)
+    (result,) = Judge(engine, None, course.settings.seed, course.settings.limits).run(checks)
     publish_display_data({"text/plain": describe(result), VERDICT: asdict(result)})  # type: ignore[no-untyped-call]
     if not result.passed:
         raise ChecksFailed(f"No marks for this check of {result.task}.")

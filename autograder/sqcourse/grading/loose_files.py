@@ -6,8 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sqcourse.grading.scoring import Grading, score_folder, score_work
-from sqcourse.records import UNREADABLE, Record, read_submission
+from sqcourse.course.records import UNREADABLE, Record, read_submission
+from sqcourse.grading.scoring import score_folder
+from sqcourse.isolation.judging import Grading, score_work
 from sqkit.reading.choose import helpers_of, is_clutter
 from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
 

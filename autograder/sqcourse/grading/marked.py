@@ -8,11 +8,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sqcourse import cell_ids, notebooks
-from sqcourse.catalogue import Assignment
+from sqcourse.course import cell_ids, notebooks
+from sqcourse.course.assignment import Assignment
+from sqcourse.course.notebooks import Cell
+from sqcourse.course.records import Record
 from sqcourse.grading.proofs import Proofs
-from sqcourse.notebooks import Cell
-from sqcourse.records import Record
 from sqkit.checking.text import describe
 from sqkit.reading.work import Work
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqcourse.errors import CourseError
+from sqcourse.course import CourseError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqcourse import cell_ids, notebooks
-from sqcourse.catalogue import Assignment, Proof
+from sqcourse.course import cell_ids, notebooks
+from sqcourse.course.assignment import Assignment, Proof
 from sqkit.reading.work import Work
 
 

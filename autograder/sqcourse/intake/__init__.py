@@ -1,1 +1,1 @@
-"""From an LMS download to an LMS upload: hand-ins, rosters and sheets of marks."""
+"""From an LMS download to `submitted/`: hand-ins, class lists and who is who."""

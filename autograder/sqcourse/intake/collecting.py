@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from sqcourse import files
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
+from sqcourse.course import Course, CourseError, files
+from sqcourse.course.errors import Slip
 from sqcourse.intake import entries, layouts, staging
 from sqcourse.intake.entries import Entry
 from sqcourse.intake.filing import Filer, Outcome
@@ -143,7 +142,7 @@ def _require_right_assignment(course: Course, name: str, staged: list[Staged]) -
         return
     for other in set(course.settings.schedules) - {name}:
         for each in unread:
-            with suppress(Unreadable):
+            with suppress(Unreadable, Slip):
                 staging.find_work(each.folder, course.assignment(other))
                 found[other] += 1
     for other, number in found.most_common(1):

@@ -11,16 +11,13 @@ from pathlib import Path
 
 from dateutil.parser import parse
 
-from sqcourse import files, records
-from sqcourse.course import Course
-from sqcourse.errors import CourseError
-from sqcourse.grading import writer
-from sqcourse.grading.scoring import Grading
+from sqcourse.course import Course, CourseError, files, records, writer
+from sqcourse.course.records import UNREADABLE, Record
 from sqcourse.intake import unpack
 from sqcourse.intake.layouts import FOLDERS, HandIn
 from sqcourse.intake.receipts import Receipt
 from sqcourse.intake.staging import Staged
-from sqcourse.records import UNREADABLE, Record
+from sqcourse.isolation.judging import Grading
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "replaced", "unchanged", "older"
 

@@ -6,8 +6,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from sqcourse import files
-from sqcourse.standing import INTAKE_FORMAT
+from sqcourse.course import files
+from sqcourse.course.standing import INTAKE_FORMAT
 
 
 @dataclass

@@ -12,9 +12,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count
 
-from sqcourse import files, gradebook
-from sqcourse.course import Course
-from sqcourse.gradebook import Student
+from sqcourse.course import Course, files, gradebook
+from sqcourse.course.gradebook import Student
 from sqcourse.intake.people import CANVAS, EMAIL, ID, Person, could_be_same, safe_id, spellings
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from sqcourse.errors import CourseError
+from sqcourse.course import CourseError
 from sqcourse.intake import sheets, worksheet
 from sqcourse.intake.layouts import MOODLE
 from sqcourse.intake.people import CANVAS, EMAIL, ID, Person, squash, words

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqcourse.errors import CourseError
+from sqcourse.course import CourseError
 from sqcourse.intake.people import squash
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqcourse import notebooks, records
-from sqcourse.catalogue import Assignment
+from sqcourse.course import files, notebooks, records
+from sqcourse.course.assignment import Assignment
 from sqcourse.intake import unpack
 from sqcourse.intake.layouts import HandIn
 from sqcourse.intake.unpack import Unpacked
@@ -33,7 +33,7 @@ def stage(hand_in: HandIn, assignment: Assignment, folder: Path) -> Staged:
     """Write a hand-in's files to `folder`, which is new."""
     opened = unpack.unpack(hand_in.entries)
     contents = {"/".join(parts): data for parts, data in opened.files}
-    staged = Staged(folder, records.digest(contents | dict.fromkeys(opened.refusals, b"")))
+    staged = Staged(folder, files.digest(contents | dict.fromkeys(opened.refusals, b"")))
     staged.doubts = _drop_earlier_uploads(opened, hand_in, assignment)
     unpack.write(opened.files, folder)
     refusals = opened.refusals[:_SHOWN]

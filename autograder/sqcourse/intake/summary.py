@@ -1,4 +1,4 @@
-"""What `collect`, `roster` and `export` tell the instructor."""
+"""What `collect` and `roster` tell the instructor."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sqcourse.course import Course
+from sqcourse.course.standing import MISSING, Standing, standings
 from sqcourse.intake.layouts import FOLDERS, MOODLE
 from sqcourse.intake.people import CANVAS
-from sqcourse.records import GRADED
-from sqcourse.standing import MISSING, Standing, standings
 
 if TYPE_CHECKING:
     from sqcourse.intake.collecting import Collection
@@ -44,15 +43,15 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
     from sqcourse.intake.filing import OLDER, REPLACED
 
     everyone, outcomes = standings(course, assignment), done.outcomes
-    who = {each.student.id: _who(each) for each in everyone}
+    who = {each.student.id: named(each) for each in everyone}
     layout = done.download.layout
     changes = ", ".join(f"{n} {c}" for c, n in Counter(o.change for o in outcomes).items())
     text = f"{assignment}: {len(outcomes)} hand-ins from {_LAYOUTS[layout]} ({changes}).\n"
     text += listing(
         {
             "In": [o.student for o in outcomes if not o.cause and o.change != OLDER],
-            "Missing": [_who(each) for each in everyone if each.status == MISSING],
-            "Late": [f"{_who(e)}: {e.lateness.reason}" for e in everyone if e.lateness.reason],
+            "Missing": [named(each) for each in everyone if each.status == MISSING],
+            "Late": [f"{named(e)}: {e.lateness.reason}" for e in everyone if e.lateness.reason],
             "Unreadable": [f"{who[o.student]}: {o.cause}" for o in outcomes if o.cause],
             "Ambiguous": [
                 f"{who[o.student]}: {' '.join(o.doubts)}"
@@ -86,26 +85,6 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
     return f"{text}Next: sqcourse grade {assignment}\n"
 
 
-def of_marks(assignment: str, everyone: Sequence[Standing]) -> str:
-    counts = Counter(each.status.replace("_", " ") for each in everyone)
-    text = f"{assignment}: {', '.join(f'{n} {s}' for s, n in counts.items()) or 'no students'}.\n"
-    return text + listing(
-        {
-            "Left blank": [
-                f"{_who(each)}: {each.status.replace('_', ' ')}. {each.message}"
-                for each in everyone
-                if each.status not in (GRADED, MISSING)
-            ],
-            "Left blank, as nothing was handed in": [
-                each.student.id for each in everyone if each.status == MISSING
-            ],
-            "Warning: proofs or changed work not yet marked, so these totals are not final": [
-                each.student.id for each in everyone if each.unmarked
-            ],
-        }
-    )
-
-
-def _who(standing: Standing) -> str:
+def named(standing: Standing) -> str:
     student = standing.student
     return f"{student.id} ({student.name})" if student.name else student.id

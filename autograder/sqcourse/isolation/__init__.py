@@ -1,1 +1,1 @@
-"""The isolated engine. A worker loads only `nursery`, `worker` and what they import."""
+"""Runs checks on work in a sandbox. A worker loads `nursery` and `serving`, and no check."""

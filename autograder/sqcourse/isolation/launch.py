@@ -18,8 +18,8 @@ from typing import IO
 
 import psutil
 
-from sqcourse import files
-from sqcourse.catalogue import package_folder
+from sqcourse.course import files
+from sqcourse.course.sources import package_folder
 from sqkit.checking.verdicts import GraderError
 
 _NUMBER = struct.Struct("<i")
@@ -28,7 +28,7 @@ _local = threading.local()
 
 
 @dataclass
-class Worker:
+class Child:
     """A running worker. `end` kills it, and returns its exit code, or minus its signal."""
 
     process: psutil.Process
@@ -60,7 +60,7 @@ class Launcher:
         self._nursery: subprocess.Popen[bytes] | None = None
         atexit.register(self.close)
 
-    def start(self) -> Worker:
+    def start(self) -> Child:
         try:
             return self._forked() if self._fork else self._fresh()
         except (OSError, struct.error, psutil.Error) as problem:
@@ -79,7 +79,7 @@ class Launcher:
             self._nursery = None
             self.scratch.mkdir(mode=0o700, exist_ok=True)
 
-    def _forked(self) -> Worker:
+    def _forked(self) -> Child:
         if self._nursery is None or self._nursery.poll() is not None:
             self._control, theirs = socket.socketpair()
             command = ["-m", "sqcourse.isolation.nursery", str(theirs.fileno()), str(self.scratch)]
@@ -100,7 +100,7 @@ class Launcher:
         finally:
             os.close(their_in)
             os.close(their_out)
-        return Worker(psutil.Process(self._number()), *streams, self._reap)
+        return Child(psutil.Process(self._number()), *streams, self._reap)
 
     def _number(self) -> int:
         return int(_NUMBER.unpack(self._control.recv(_NUMBER.size))[0])
@@ -113,9 +113,9 @@ class Launcher:
             self._close_nursery()
             raise GraderError("The process that starts workers was killed.") from problem
 
-    def _fresh(self) -> Worker:
+    def _fresh(self) -> Child:
         child = subprocess.Popen(
-            [sys.executable, "-m", "sqcourse.isolation.worker"],
+            [sys.executable, "-m", "sqcourse.isolation.serving"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self.scratch,
@@ -130,7 +130,7 @@ class Launcher:
             return child.wait()
 
         assert child.stdin and child.stdout
-        return Worker(process, child.stdin, child.stdout, end)
+        return Child(process, child.stdin, child.stdout, end)
 
 
 def shared_launcher() -> Launcher:

@@ -16,8 +16,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from sqcourse import files
-from sqcourse.isolation import sandbox, worker
+from sqcourse.course import files
+from sqcourse.isolation import sandbox, serving
 
 NUMBER = struct.Struct("<i")
 
@@ -37,7 +37,7 @@ def main(control: socket.socket, scratch: Path) -> None:
             if not pid:
                 control.close()
                 os.setsid()
-                worker.serve(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+                serving.serve(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
             for pipe in pipes:
                 os.close(pipe)
             try:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sqcourse.catalogue import package_folder
+from sqcourse.course.sources import package_folder
 
 _OURS = ("sqcourse", "sqref", "__editable__")
-_PACKAGES = ("sqcourse", "sqref", "sqcourse_assignments", "sqcourse_solutions", "sqcourse_answers")
+_PACKAGES = ("sqcourse", "sqref", "sqcourse_assignments", "sqcourse_solutions")
 _SYSTEM = (
     "/etc/ld.so.cache",
     "/etc/localtime",

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from sqkit.checking import mistakes
+from sqkit.checking.kernel_engine import PATIENCE, out_of_time
 from sqkit.checking.loading import Limits
-from sqkit.checking.local import PATIENCE, out_of_time
 from sqkit.checking.verdicts import GraderError, Stopped
 
 TICK = 0.05
@@ -31,14 +31,15 @@ MAX_FILES = 2000
 class Watchdog:
     """Watches one worker from a thread. `verdict` says why, once it has killed it."""
 
-    def __init__(self, process: psutil.Process, scratch: Path, limits: Limits) -> None:
+    def __init__(self, process: psutil.Process, scratch: Path, limits: Limits, given: int) -> None:
+        """`given` bytes were put in `scratch` for the worker, and are not charged to it."""
         self.verdict: Exception | None = None
         self.waiting = 0
         """While the judge waits for the worker, a number that differs for each wait."""
         self.served = 0.0
         """How many credits the worker's requests to oracles have earned in this stretch."""
         self._process, self._scratch, self._limits = process, scratch, limits
-        self._baseline = process.memory_info().rss
+        self._given, self._baseline = given, process.memory_info().rss
         self._cpu = self._asleep = 0.0
         self._allowance: tuple[float, float] | None = None
         self._ticks = 0
@@ -105,4 +106,4 @@ class Watchdog:
                 if count > MAX_FILES or parent.count(os.sep) > 60:
                     return True
                 size += sum(Path(parent, name).lstat().st_size for name in names)
-        return size > self._limits.disk_mb * 2**20
+        return size - self._given > self._limits.disk_mb * 2**20

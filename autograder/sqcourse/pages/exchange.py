@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sqcourse.course import Course
-from sqkit.checking.examiner import derive
+from sqkit.checking.judge import derive
 
 _TIME, _SECRET = "timestamp.txt", "submission_secret.txt"
 _MAX_BYTES = 1000  # nbgrader's secret has 128

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from sqcourse import files
-from sqcourse.course import Course
-from sqcourse.pages import exchange, marks, prose
-from sqcourse.pages.rendering import render
-from sqcourse.records import GRADED, UNREADABLE
-from sqcourse.standing import MISSING, Standing, standings
+from sqcourse.authoring import typesetting
+from sqcourse.authoring.templating import render
+from sqcourse.course import Course, files
+from sqcourse.course.records import GRADED, UNREADABLE
+from sqcourse.course.standing import MISSING, Standing, standings
+from sqcourse.pages import charts, exchange, marks
 
 
 @dataclass
@@ -64,7 +64,9 @@ def page(course: Course, name: str, standing: Standing) -> str:
     if any("attachment:" in each.text for each in proofs):
         pictures = _pictures(course.folder("autograded", standing.student.id, name), name)
     return render(
-        "feedback",
+        "feedback.html",
+        log_plot=charts.log_plot,
+        frame=charts.FRAME,
         title=assignment.title,
         course=[settings.name, settings.term],
         most=assignment.max_score,
@@ -72,7 +74,9 @@ def page(course: Course, name: str, standing: Standing) -> str:
         handed_in=standing.handed_in and standing.handed_in.astimezone(settings.zone),
         tasks=marks.task_marks(standing, assignment),
         proofs=proofs,
-        typeset={p.proof.name: prose.proof(p.text, pictures.get(p.proof.name, {})) for p in proofs},
+        typeset={
+            p.proof.name: typesetting.proof(p.text, pictures.get(p.proof.name, {})) for p in proofs
+        },
     )
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sqcourse import cell_ids
-from sqcourse.catalogue import Assignment, Proof
-from sqcourse.gradebook import Grade
-from sqcourse.standing import Standing
+from sqcourse.course import cell_ids
+from sqcourse.course.assignment import Assignment, Proof
+from sqcourse.course.gradebook import Grade
+from sqcourse.course.standing import Standing
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult
 

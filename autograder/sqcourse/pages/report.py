@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from sqcourse import files
-from sqcourse.catalogue import Assignment
-from sqcourse.course import Course
+from sqcourse.authoring.templating import render
+from sqcourse.course import Course, files
+from sqcourse.course.assignment import Assignment
+from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE
+from sqcourse.course.standing import MISSING, NOT_GRADED, Standing, standings
 from sqcourse.pages import charts, feedback, marks
-from sqcourse.pages.rendering import render
-from sqcourse.records import GRADED, GRADER_ERROR, UNREADABLE
-from sqcourse.standing import MISSING, NOT_GRADED, Standing, standings
 from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
@@ -23,7 +22,7 @@ _NO_MARK = {UNREADABLE: "Unreadable", GRADER_ERROR: "Grader error", NOT_GRADED: 
 
 
 @dataclass(frozen=True)
-class Distribution:
+class Spread:
     """The marks of some students, out of `most`."""
 
     marks: list[float]
@@ -63,7 +62,7 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
     final = [each.score for each in graded if each.score is not None and not each.unmarked]
     paged = (s.student.id for s in everyone if s.status in (GRADED, UNREADABLE))
     return render(
-        "report",
+        "report.html",
         title=assignment.title,
         course=[course.settings.name, course.settings.term],
         assignment=assignment,
@@ -75,8 +74,8 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
             if feedback.page_file(course, student, name).is_file()
         },
         code=code,
-        code_marks=Distribution(list(code.values()), assignment.max_autograded),
-        final_marks=Distribution(final, assignment.max_score),
+        code_marks=Spread(list(code.values()), assignment.max_autograded),
+        final_marks=Spread(final, assignment.max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=common_mistakes(graded),
         cases=list(_cases(everyone)),

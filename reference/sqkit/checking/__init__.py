@@ -1,7 +1,13 @@
-"""The vocabulary for writing checks. A check calls the student's function through an `Answer`."""
+"""The vocabulary for writing checks. A check calls the student's function through an `Answer`.
 
+The statistical tools are in the modules `usage`, `evidence`, `problems`, `estimators` and `probes`.
+"""
+
+from sqkit.checking.conversation import Answer, Foreign
 from sqkit.checking.declare import CORRECTNESS, QUERY_LIMITS, SAMPLE_USAGE, Check, Task, check
-from sqkit.checking.host import Answer, Foreign
+from sqkit.checking.diagnosis import diagnosed, first_mistake, missed
+from sqkit.checking.expect import expect_items, expect_number, expect_type, on, predictions
+from sqkit.checking.own_types import Oracle
 from sqkit.checking.verdicts import Failure, Mistake
 
 __all__ = [
@@ -13,6 +19,15 @@ __all__ = [
     "Failure",
     "Foreign",
     "Mistake",
+    "Oracle",
     "Task",
     "check",
+    "diagnosed",
+    "expect_items",
+    "expect_number",
+    "expect_type",
+    "first_mistake",
+    "missed",
+    "on",
+    "predictions",
 ]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-
-import numpy as np
+from functools import cache
 
 from sqkit.checking.problems import Problem
+from sqkit.checking.usage import Growth, misgrown
 from sqkit.checking.verdicts import Mistake
 from sqkit.grid import TableQuery
 
@@ -114,8 +114,8 @@ def of_estimate(
 
     lookalikes = [(unweighted, IGNORES_COUNTS), (keeping(-1), WRONG_SIGN)]
     lookalikes += [(keeping(0), NO_LABEL_PART), (keeping(2), DOUBLED)]
-    free, labels = chi.table.mean(axis=0), np.where(problem.target.table, 1, -1)
-    lookalikes.append((float(problem.weights @ (free + free * labels)), TERMS_ADDED))
+    on_positives = chi.table * problem.weights * problem.target.table
+    lookalikes.append((float(on_positives.sum()), TERMS_ADDED))
     if eta:
         lookalikes += [(noisy, NOISY_MEAN), (keeping(s * s), SHRUNK_TWICE)]
         lookalikes += [(keeping(s / (1 - eta)), WRONG_FACTOR), (keeping(1 / s), WRONG_FACTOR)]
@@ -136,26 +136,33 @@ def _power(base: str, exponent: float) -> str:
     return name or f"({base})^{exponent:.1f}"
 
 
-def of_sample_size(used: Callable[..., float], noisy: bool) -> tuple[str, Mistake | None]:
-    """The first parameter in which the sample grows more slowly than it must, and a sentence."""
+# For each mistake: a parameter, two values of it, their ratio on the theorem's scale, that scale,
+# and the theorem's exponent.
+_RATES = {
+    SLOW_IN_TAU: ("tau", 0.02, 0.002, 10.0, "1/τ", 2),
+    SLOW_IN_DELTA: ("delta", 1e-10, 1e-30, 3.0, "ln(1/δ)", 1),
+    SLOW_IN_NOISE: ("eta", 0.45, 0.49, 5.0, "1/(1 − 2η)", 2),
+}
+
+
+def of_sample_size(used: Callable[..., float], noisy: bool) -> Mistake | None:
+    """The first parameter in which the sample grows more slowly than it must."""
     noise = {"eta": 0.49} if noisy else {}
     most = used(tau=0.001, delta=1e-30, **noise)
     if used(tau=0.5, delta=1e-30) < most == used(tau=0.0011, delta=1e-30, **noise):
-        return f"You draw {most:,.0f} examples for τ = 0.0011, and no more for τ = 0.001.", CAPPED
-    # Each row: the parameter, two values of it, the ratio between them on the theorem's scale.
-    rows = [
-        ("tau", 0.02, 0.002, 10.0, "1/τ", 2, SLOW_IN_TAU),
-        ("delta", 1e-10, 1e-30, 3.0, "ln(1/δ)", 1, SLOW_IN_DELTA),
+        return CAPPED.given(
+            f"You draw {most:,.0f} examples for τ = 0.0011, and no more for τ = 0.001."
+        )
+    size = cache(lambda **changes: max(used(**changes), 1))
+    growths = [  # lower-order terms account for less than 0.3
+        Growth(mistake, {name: mild}, {name: hard}, ratio ** (theorem - 0.3))
+        for mistake, (name, mild, hard, ratio, _, theorem) in _RATES.items()
+        if noisy or name != "eta"
     ]
-    if noisy:
-        rows.append(("eta", 0.45, 0.49, 5.0, "1/(1 − 2η)", 2, SLOW_IN_NOISE))
-    for name, easy, hard, ratio, base, theorem, mistake in rows:
-        sizes = [max(used(**{name: value}), 1) for value in (easy, hard)]
-        exponent = math.log(sizes[1] / sizes[0]) / math.log(ratio)
-        if exponent < theorem - 0.3:  # more than lower-order terms account for
-            needs = _power(base, theorem)
-            return (
-                f"Your sample grows like {_power(base, exponent)}; the theorem needs {needs}.",
-                mistake,
-            )
-    return "", None
+    slow = misgrown(size, growths)
+    if slow is None:
+        return None
+    name, mild, hard, ratio, base, theorem = _RATES[slow]
+    exponent = math.log(size(**{name: hard}) / size(**{name: mild})) / math.log(ratio)
+    grows, needs = _power(base, exponent), _power(base, theorem)
+    return slow.given(f"Your sample grows like {grows}; the theorem needs {needs}.")

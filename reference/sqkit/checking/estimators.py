@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,17 +12,23 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.checking import estimator_mistakes as diagnose
-from sqkit.checking.evidence import convicted_by_tilting, expect_reliable, missed
+from sqkit.checking.conversation import Answer
+from sqkit.checking.diagnosis import diagnosed, missed
+from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
 from sqkit.checking.expect import expect_number, first_doing_the_job, on
-from sqkit.checking.host import Answer
 from sqkit.checking.mistakes import CRASH
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, examples_used
-from sqkit.checking.verdicts import Failure, Mistake, Stopped
+from sqkit.checking.verdicts import Failure, Mistake
 from sqkit.examples import MAX_EXAMPLES, ExampleOracle
 from sqkit.grid import TableQuery
 
+__all__ = ["Case", "called_directly", "expect_enough_examples", "expect_within_tau", "varied_cases"]
+
 SMALLEST_DELTA = 1e-30
+
+# Without noise and with it: too few examples for a fair coin in `_mistake`, whatever the method.
+_TOO_FEW = (1.7e6, 4.8e6)
 
 
 @dataclass(frozen=True)
@@ -126,18 +132,15 @@ def expect_within_tau(
             expect_reliable(answer, trial, case.delta)
 
 
-@contextmanager
 def _explained(
     estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None = None
-) -> Iterator[None]:
-    try:
-        yield
-    except Failure as failure:
-        if type(failure) is Failure and failure.mistake is None:
-            _explain(failure, estimator, case, rng, otherwise)
-        elif failure.mistake is CRASH and _trips_on_bools(estimator, case, rng):
-            failure.mistake = diagnose.BOOL_ARITHMETIC
-        raise
+) -> AbstractContextManager[None]:
+    def mistake(failure: Failure) -> Mistake | None:
+        if failure.mistake is None:
+            return mistake_on(estimator, case, rng, otherwise)
+        return diagnose.BOOL_ARITHMETIC if _trips_on_bools(estimator, case, rng) else None
+
+    return diagnosed(mistake, (None, CRASH), diagnose.UNEXPLAINED)
 
 
 def _misses(estimator: Estimator, case: Case, runs: int, rng: Generator) -> int:
@@ -155,10 +158,20 @@ def _trips_on_bools(estimator: Estimator, case: Case, rng: Generator) -> bool:
     return _misses(estimator, case, 4, rng) == 4 and not _misses(estimator, floats, 4, rng)
 
 
-def _explain(
-    failure: Failure, estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None
-) -> None:
-    """Put further cases to the answer, to name its mistake. They do not change the verdict."""
+def mistake_on(
+    estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None = None
+) -> Mistake | None:
+    """A bias or a sample that is too small, if further cases like this one show either."""
+    found: list[Mistake | None] = []
+    further = missed(lambda: found.append(_mistake(estimator, case, rng, otherwise)))
+    if further:
+        return further.mistake if type(further) is Failure else None
+    return found[0]
+
+
+def _mistake(
+    estimator: Estimator, case: Case, rng: Generator, otherwise: Mistake | None
+) -> Mistake | None:
     problem = Problem.random(2, rng, skewed=True)
     sharp = Case(problem, lopsided(problem, rng), "", 0.002, 1e-9, 0.2 if case.rate else 0.0)
 
@@ -170,40 +183,20 @@ def _explain(
         estimate = estimator(problem.examples(eta, rng), replace(sharp, eta=eta))
         return diagnose.of_estimate(estimate, problem, sharp.chi, eta, used(eta=eta))
 
-    def name() -> Mistake | None:
-        if biased := bias(sharp.eta) or bias(case.eta):
-            return biased
-        unsalted = replace(case, problem=replace(case.problem, salt=0))
-        if case.problem.salt and _misses(estimator, unsalted, 20, rng) < 2:
-            return diagnose.REPEATED_POINTS
-        growth, slow = diagnose.of_sample_size(used, noisy=bool(case.rate))
-        if slow:
-            failure.message += f"\n{growth}"
-            return slow
-        if _trips_on_bools(estimator, case, rng):
-            return diagnose.BOOL_ARITHMETIC
-        examples = case.problem.examples(case.eta, rng, listed=0)
-        estimate = estimator(examples, replace(case, tau=sharp.tau, delta=sharp.delta))
-        if not otherwise and diagnose.is_biased(estimate, case.value, case.eta, examples.drawn):
-            return diagnose.BIASED
-        # A fair coin needs more than this, whatever the method.
-        fewest = -math.log(sharp.delta) / (3 * (sharp.tau * (1 - 2 * sharp.eta)) ** 2)
-        return otherwise or (diagnose.SMALL_CONSTANT if used() < fewest else None)
-
-    try:
-        failure.mistake = name() or diagnose.UNEXPLAINED
-    except Stopped:
-        raise
-    except Failure as further:
-        named = type(further) is Failure and further.mistake
-        failure.mistake = named or diagnose.UNEXPLAINED
-
-
-def mistake_on(estimator: Estimator, case: Case, rng: Generator) -> Mistake | None:
-    """A bias or a sample that is too small, if single estimates like this one show either."""
-    failure = Failure("")
-    _explain(failure, estimator, case, rng, None)
-    return None if failure.mistake is diagnose.UNEXPLAINED else failure.mistake
+    if biased := bias(sharp.eta) or bias(case.eta):
+        return biased
+    unsalted = replace(case, problem=replace(case.problem, salt=0))
+    if case.problem.salt and _misses(estimator, unsalted, 20, rng) < 2:
+        return diagnose.REPEATED_POINTS
+    if slow := diagnose.of_sample_size(used, noisy=bool(case.rate)):
+        return slow
+    if _trips_on_bools(estimator, case, rng):
+        return diagnose.BOOL_ARITHMETIC
+    examples = case.problem.examples(case.eta, rng, listed=0)
+    estimate = estimator(examples, replace(case, tau=sharp.tau, delta=sharp.delta))
+    if not otherwise and diagnose.is_biased(estimate, case.value, case.eta, examples.drawn):
+        return diagnose.BIASED
+    return otherwise or (diagnose.SMALL_CONSTANT if used() < _TOO_FEW[bool(case.rate)] else None)
 
 
 def _call(estimator: Estimator, case: Case, examples: ExampleOracle) -> float:
@@ -253,17 +246,16 @@ def _expect_no_conviction(
     tilted = true * (1 + lean * np.where(case.chi.table, 1, -1))
     trial = partial(_trial, estimator, case)
     failure = convicted_by_tilting(answer, true, tilted, trial, case.delta, rng)
-    if failure is None:
-        return
-    if type(failure) is Failure and failure.mistake is None:
-        failure = Failure(
-            f"{case}\nFrom {used:,.0f} examples, your estimate misses by over τ far more often "
-            "than δ. The check proves this by drawing rare samples and weighing how rare they are."
-        )
-        enough = used >= math.log(2 / case.delta) / (2 * (case.tau * (1 - 2 * case.eta)) ** 2)
+    if failure and failure.mistake:
+        raise failure
+    if failure:
+        enough = outweighs(used, true, tilted, case.delta)
         otherwise = diagnose.ONE_SMALL_SAMPLE if enough else diagnose.SMALL_CONSTANT
-        _explain(failure, estimator, case, rng, otherwise)
-    raise failure
+        raise Failure(
+            f"{case}\nFrom {used:,.0f} examples, your estimate misses by over τ far more often "
+            f"than δ. {BY_TILTING}",
+            mistake_on(estimator, case, rng, otherwise) or diagnose.UNEXPLAINED,
+        )
 
 
 def large_domain_case(eta: float, rng: Generator) -> Case:

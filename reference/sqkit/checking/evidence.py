@@ -13,14 +13,18 @@ from collections.abc import Callable
 import numpy as np
 
 from sqkit.arrays import Floats
-from sqkit.checking.host import Answer
-from sqkit.checking.verdicts import Failure, Stopped
-from sqkit.examples import Cells, ExampleOracle, Sample
+from sqkit.checking.conversation import Answer
+from sqkit.checking.diagnosis import missed
+from sqkit.checking.verdicts import Failure
+from sqkit.examples import Cells, ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableQuery, all_points
 from sqkit.queries import both_labels
 
+__all__ = ["FALSE_ALARM", "convicted_by_tilting", "expect_reliable"]
+
 FALSE_ALARM = 1e-12
 MAX_RUNS = 400
+BY_TILTING = "The check proves this by drawing rare samples and weighing how rare they are."
 
 _CONVICTION = -math.log(FALSE_ALARM)
 _SUSPICION = math.log(1000)  # enough where only the choice of a hint is at stake
@@ -30,17 +34,6 @@ def _enough(answer: Answer) -> float:
     return _CONVICTION if answer.marked else _SUSPICION
 
 
-def missed(trial: Callable[[], object]) -> Failure | None:
-    """The trial's failure, if any. A crash is a miss too, allowed with probability delta."""
-    try:
-        trial()
-    except Stopped:
-        raise
-    except Failure as failure:
-        return failure
-    return None
-
-
 def expect_reliable(
     answer: Answer,
     trial: Callable[[], object],
@@ -48,14 +41,16 @@ def expect_reliable(
     patience: int = 1,
     rival: float | None = None,
 ) -> None:
-    """Fail if `trial`, a fresh run that raises `Failure` on a miss, misses more often than delta.
+    """Fail if `trial`, a fresh run that fails as a check does, misses more often than delta.
 
     It passes after `patience` clean runs, and needs more of them for each miss on the way.
     `rival` is the rate of misses that the bets are tuned to. A low one gets more runs.
     """
     answer.false_alarm += FALSE_ALARM
     rival = rival or (0.5 if delta < 0.1 else 0.95)
-    assert delta < rival
+    if not 0 <= delta < rival < 1 or patience < 1:
+        raise ValueError(f"expect_reliable needs 0 ≤ delta < {rival:g} < 1, and patience ≥ 1.")
+    delta = max(delta, 1e-300)
     on_miss, on_hit = math.log(rival / delta), math.log((1 - rival) / (1 - delta))
     misses = 0
     for runs in range(1, round(MAX_RUNS * max(1, 0.5 / rival)) + 1):
@@ -72,7 +67,18 @@ def expect_reliable(
             return
 
 
-class TiltedOracle(ExampleOracle):
+def _divergence(true: Floats, tilted: Floats) -> float:
+    """How much one tilted example lowers the log of the likelihood ratio, on average."""
+    drawn = tilted > 0
+    return float(tilted[drawn] @ np.log(tilted[drawn] / true[drawn]))
+
+
+def outweighs(size: float, true: Floats, tilted: Floats, delta: float) -> bool:
+    """Whether one sample this large is too large to be convicted by this tilt."""
+    return size * _divergence(true, tilted) >= -math.log(delta)
+
+
+class TiltedOracle(ExampleSource):
     """Draws from `tilted` in place of `true`, and keeps the log of the likelihood ratio.
 
     Both give the chance of each labelled point in shape (2, 2^d), as a `TableQuery` does.
@@ -84,15 +90,15 @@ class TiltedOracle(ExampleOracle):
         self, true: Floats, tilted: Floats, rng: np.random.Generator, afford: float = math.inf
     ) -> None:
         d = true.shape[1].bit_length() - 1
+        super().__init__(d)
         ratio = np.divide(true, tilted, out=np.ones_like(true), where=tilted > 0)
         self._log_ratios = TableQuery(np.log(ratio))
-        self._cost_each = -float((tilted * self._log_ratios.table).sum())
+        self._cost_each = _divergence(true, tilted)
         self._true, self._tilted = (
             Cells(*both_labels(all_points(d)), chances.ravel()) for chances in (true, tilted)
         )
         self._rng, self._afford = rng, afford
         self.log_ratio, self.tilted_examples = 0.0, 0
-        self._open(d)
 
     def _draw(self, m: int) -> Sample:
         if m * self._cost_each > self._afford:
@@ -120,6 +126,13 @@ def convicted_by_tilting(
     A miss that is rarer than delta proves nothing, so draws too large to tilt at that price are
     left alone. A large draw then cannot hide a small one beside it.
     """
+    # The bound holds only for two true laws.
+    laws = all(law.min() >= 0 and abs(law.sum() - 1) < 1e-12 for law in (true, tilted))
+    if not laws or true.shape != tilted.shape or (tilted[true == 0] > 0).any():
+        raise ValueError(
+            "true and tilted must each hold chances that add up to 1, in shape (2, 2^d), and "
+            "tilted must be 0 wherever true is."
+        )
     answer.false_alarm += FALSE_ALARM
     evidence = 0.0
     for _ in range(MAX_RUNS):

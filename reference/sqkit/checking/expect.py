@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import numpy as np
 
 from sqkit.arrays import Labels, Points
 from sqkit.checking import mistakes
-from sqkit.checking.host import Foreign
+from sqkit.checking.conversation import Foreign
+from sqkit.checking.diagnosis import failing
 from sqkit.checking.verdicts import Crash, Failure
 from sqkit.errors import ArgumentError
 from sqkit.queries import labels_of
@@ -43,7 +43,7 @@ def wrong_type(promised: str, value: Any) -> Failure:
 
 
 def expect_type(value: Any, kind: type[T]) -> T:
-    """`value`, if it is of one of the kit's classes."""
+    """`value`, if it is of this class: one of the kit's, or a frozen dataclass of `public`."""
     if not isinstance(value, kind):
         raise wrong_type(f"a {kind.__name__}", value)
     return value
@@ -82,26 +82,23 @@ def predictions(hypothesis: Any, x: Points) -> Labels:
         raise Failure(f"Your hypothesis cannot be used. {problem}", mistakes.WRONG_TYPE) from None
 
 
-@contextmanager
-def on(instance: str) -> Iterator[None]:
+def on(instance: str) -> AbstractContextManager[None]:
     """Begin the message of any failure inside with the instance that it happened on."""
-    try:
-        yield
-    except Failure as failure:
+
+    def amend(failure: Failure) -> None:
         unwritten = isinstance(failure, Crash) and failure.kind == "NotImplementedError"
-        if not unwritten and failure.mistake is not mistakes.MISSING:
+        if not unwritten and failure.mistake != mistakes.MISSING:
             failure.message = f"{instance}\n{failure.message}"
-        raise
+
+    return failing(amend)
 
 
-@contextmanager
-def first_doing_the_job() -> Iterator[None]:
+def first_doing_the_job() -> AbstractContextManager[None]:
     """Around the easy instances that an answer must solve before it earns a limit's marks."""
-    try:
-        yield
-    except Failure as failure:
-        if type(failure) is Failure and failure.mistake is not mistakes.MISSING:
-            failure.message = (
-                f"These marks need an answer that solves easy cases.\n{failure.message}"
-            )
-        raise
+
+    def amend(failure: Failure) -> None:
+        if type(failure) is Failure and failure.mistake != mistakes.MISSING:
+            why = "These marks need an answer that solves easy cases."
+            failure.message = f"{why}\n{failure.message}"
+
+    return failing(amend)

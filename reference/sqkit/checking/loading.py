@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sqkit.checking import mistakes
-from sqkit.checking.host import Channel, Host
+from sqkit.checking.conversation import Channel, Conversation
 from sqkit.checking.verdicts import Failure, Stopped
-from sqkit.reading.statements import Problem, Statement
+from sqkit.reading.statements import BrokenStatement, Statement
 from sqkit.reading.work import Work
 
 
@@ -25,12 +25,12 @@ class Limits:
     disk_mb: int = 64
 
 
-class Runtime(Channel, Protocol):
+class Engine(Channel, Protocol):
     """Somewhere that a student's code runs. `spent` is the time that it has used so far."""
 
     spent: float
 
-    def start(self, module: str, helpers: Mapping[str, str]) -> None:
+    def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
         """Begin with an empty namespace called `module`, and these files to import."""
 
     def stop(self) -> None:
@@ -41,11 +41,11 @@ class Runtime(Channel, Protocol):
 
 
 class Loader:
-    """Keeps `work` loaded in `runtime`, and remembers which statements went wrong."""
+    """Keeps `work` loaded in `engine`, and remembers which statements went wrong."""
 
-    def __init__(self, runtime: Runtime, work: Work | None, limits: Limits) -> None:
-        self._runtime, self._work, self._limits = runtime, work, limits
-        self.problems: list[Problem] = list(work.problems) if work else []
+    def __init__(self, engine: Engine, work: Work | None, limits: Limits) -> None:
+        self._engine, self._work, self._limits = engine, work, limits
+        self.problems: list[BrokenStatement] = list(work.problems) if work else []
         self._fatal: set[Statement] = set()
         self._loaded, self._spent = False, 0.0
 
@@ -53,7 +53,7 @@ class Loader:
         """Make the student's functions ready to call."""
         while not self._loaded:
             work = self._work
-            self._runtime.start(work.module if work else "", work.helpers if work else {})
+            self._engine.start(work.module if work else "", work.helpers if work else {})
             self._loaded = True
             if work and not self._run(work):
                 self.unload()
@@ -61,13 +61,13 @@ class Loader:
     def unload(self) -> None:
         if self._loaded:
             self._loaded = False
-            self._runtime.stop()
+            self._engine.stop()
 
     def _run(self, work: Work) -> bool:
         """False if a statement had to be stopped. The next attempt leaves it out."""
         broken = {problem.place for problem in work.problems} if work.is_notebook else set()
         written: set[str] = set()
-        host, most = Host(self._runtime), self._limits.check_seconds
+        conversation, most = Conversation(self._engine), self._limits.check_seconds
         for statement in work.statements:
             # Jupyter would not reach this one, so it may add a function but not replace one.
             unreached = statement.place in broken and statement.function in written
@@ -78,10 +78,10 @@ class Loader:
             if self._spent > self._limits.submission_seconds / 3:
                 message = f"Loading your work took over {self._spent:.0f} s of CPU time."
                 raise Stopped(message, mistakes.TOO_SLOW)
-            before = self._runtime.spent
+            before = self._engine.spent
             try:
-                with self._runtime.limit(most):
-                    host.request("load", statement.place, statement.line, statement.source)
+                with self._engine.limit(most):
+                    conversation.request("load", statement.place, statement.line, statement.source)
             except Failure as failure:
                 self._note(statement, failure)
                 if isinstance(failure, Stopped):
@@ -90,7 +90,7 @@ class Loader:
                 broken |= {statement.place} if work.is_notebook else set()
             finally:
                 # A restart costs something too, so that thousands of them cannot go uncounted.
-                self._spent += self._runtime.spent - before + 0.5 * (statement in self._fatal)
+                self._spent += self._engine.spent - before + 0.5 * (statement in self._fatal)
             if statement.function and not statement.is_stub:
                 written.add(statement.function)
         return True
@@ -98,7 +98,7 @@ class Loader:
     def _note(self, statement: Statement, failure: Failure) -> None:
         cause = failure.message.split("\n")[0]
         message = f"{statement.place}, line {statement.line}, did not run. {cause}"
-        problem = Problem(statement.place, statement.binds, message)
+        problem = BrokenStatement(statement.place, statement.binds, message)
         if problem not in self.problems:
             self.problems.append(problem)
 

@@ -11,6 +11,7 @@ BROKEN_CELL = Mistake(
 )
 CRASH = Mistake("crash", "Call your function yourself on a small instance like this one.")
 WRONG_TYPE = Mistake("wrong_type", "The signature says what to return. Does every path return it?")
+NO_RESULT = Mistake("returns_none", "Does every path through your function end in a return?")
 BAD_QUERY = Mistake(
     "bad_query", "A query takes all rows at once, and gives each a value between 0 and 1."
 )
@@ -23,6 +24,7 @@ PRIVATE = Mistake(
     "reads_private_state",
     "An oracle shows only `d` and its `query` or `draw`. The target and the noise rate are hidden.",
 )
+NOT_OFFERED = Mistake("reads_private_state", "The rest of the oracle is hidden. Ask it instead.")
 FORBIDDEN = Mistake(
     "forbidden",
     "Graded code has the standard library, numpy, sqkit and your own .py files. It cannot reach "
@@ -47,6 +49,8 @@ def of_exception(kind: str, text: str) -> Mistake:
     """What an exception of class `kind` usually means."""
     if kind == "AttributeError" and "View' object" in text:
         return PRIVATE
+    if kind == "AttributeError" and " offers only " in text:
+        return NOT_OFFERED
     return {
         "NotImplementedError": NOT_ATTEMPTED,
         "QueryError": BAD_QUERY,

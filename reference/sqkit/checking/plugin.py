@@ -11,10 +11,10 @@ from typing import Any
 
 import pytest
 
-from sqkit.checking.declare import is_optional, public_checks
-from sqkit.checking.examiner import PUBLIC_SEED, Examiner
-from sqkit.checking.local import LocalRuntime
-from sqkit.checking.text import report
+from sqkit.checking.declare import public_checks
+from sqkit.checking.judge import PUBLIC_SEED, Judge, is_optional
+from sqkit.checking.kernel_engine import KernelEngine
+from sqkit.checking.text import report, unchecked
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.choose import Choice, choose, read_folder
 from sqkit.reading.work import Unreadable
@@ -25,8 +25,9 @@ class SelfChecks:
 
     def __init__(self, folder: Path, assignment: str, tasks: Collection[str]) -> None:
         self._folder, self._assignment, self._tasks = folder, assignment, tasks
-        self._declared, checks = public_checks(assignment)
+        self._declared, checks = public_checks(assignment, tasks)
         self.checks = [check for check in checks if check.task in tasks]
+        self._unchecked = [t for t in tasks if all(check.task != t for check in checks)]
         self._results: dict[str, CheckResult] = {}
         self._problems: list[str] = []
 
@@ -42,6 +43,7 @@ class SelfChecks:
         for number, check in enumerate(self.checks):
             earlier = sum(other.task == check.task for other in self.checks[:number])
             yield pytest.param(check.name, id=f"{check.task}-{earlier + 1}")
+        yield from (pytest.param(task, id=task) for task in self._unchecked)
 
     def run(self, name: str, request: pytest.FixtureRequest) -> None:
         """Pass or fail one test. The first call runs every selected check on one load."""
@@ -49,14 +51,16 @@ class SelfChecks:
             request.config.pluginmanager.register(self)
         if isinstance(self._choice, Unreadable):
             pytest.fail(str(self._choice), pytrace=False)
+        if name in self._unchecked:
+            pytest.skip(unchecked(name))
         if name not in self._results:
             os.environ["MPLBACKEND"] = "Agg"  # a plot in the student's code must not open a window
             items = [item for item in request.session.items if item.path == request.path]
             selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
-            examiner = Examiner(LocalRuntime(), self._choice.work, PUBLIC_SEED)
-            results = examiner.run([check for check in self.checks if check.name in selected])
+            judge = Judge(KernelEngine(), self._choice.work, PUBLIC_SEED)
+            results = judge.run([check for check in self.checks if check.name in selected])
             self._results = {result.name: result for result in results}
-            self._problems = examiner.problems
+            self._problems = judge.problems
         result = self._results[name]
         if is_optional(result, self._declared):
             pytest.skip("This task is for extra credit.")
@@ -69,6 +73,6 @@ class SelfChecks:
             lines = [str(self._choice)]
         else:
             lines = [f"Checked {self._choice.work.name}.", *self._choice.notes, *self._problems]
-            lines += ["", report(self._results.values())]
+            lines += ["", report(self._results.values()), *map(unchecked, self._unchecked)]
         encoding = sys.stdout.encoding or "utf-8"
         terminalreporter.line("\n".join(lines).encode(encoding, "replace").decode(encoding))

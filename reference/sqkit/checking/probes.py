@@ -13,12 +13,13 @@ from typing import Any
 from numpy.random import Generator
 
 from sqkit.arrays import Concept
+from sqkit.checking.conversation import Answer
+from sqkit.checking.diagnosis import diagnosed, missed
 from sqkit.checking.estimators import Case, Estimator, mistake_on
-from sqkit.checking.evidence import expect_reliable, missed
+from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import on, predictions
-from sqkit.checking.host import Answer
 from sqkit.checking.problems import Problem
-from sqkit.checking.scripts import Ask, Script, coin
+from sqkit.checking.scripts import Ask, Script, coin, overfitting, repeating
 from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake
 from sqkit.errors import ArgumentError
@@ -26,6 +27,15 @@ from sqkit.examples import ExampleOracle
 from sqkit.grid import TableConcept, TableQuery
 from sqkit.learner import SQLearner
 from sqkit.oracles import StatOracle
+
+__all__ = [
+    "Run",
+    "as_estimator",
+    "called_as_reduction",
+    "expect_survives",
+    "overfitting",
+    "repeating",
+]
 
 IGNORES_LEARNER = Mistake(
     "ignores_learner", "Return the hypothesis that the learner gives you, just as it is."
@@ -151,10 +161,8 @@ def as_estimator(reduction: Reduction, epsilon: float = 0.2) -> Estimator:
 
     def estimate(examples: ExampleOracle, case: Case) -> float:
         probe = Probe(case.problem, lambda ask: ask(case.chi, case.tau), 1, case.tau, epsilon)
-        if probe.succeeded(reduction(probe, examples, epsilon, case.delta, case.rate)):
-            return case.value
-        assert probe.miss
-        return probe.miss.answer
+        good = probe.succeeded(reduction(probe, examples, epsilon, case.delta, case.rate))
+        return case.value if good or not probe.miss else probe.miss.answer
 
     return estimate
 
@@ -183,35 +191,35 @@ def expect_survives(
     script: Script,
     run: Run,
     about: str,
-    blame: Callable[[Miss], Mistake | None],
+    blame: Callable[[Miss], Mistake | None] | None,
     rng: Generator,
     patience: int = 1,
 ) -> None:
     """The reduction gets a good hypothesis out of the probe, with probability 1 - delta.
 
     `blame` names the mistake, from the query missed most often, once the answer is convicted.
+    Where it is None or names none, the mistake is found from what the reduction draws.
     """
-    blames: dict[Failure, Miss] = {}
+    misses: list[Miss] = []
+
+    def typical() -> Miss:
+        usual = mode(miss.number for miss in misses)
+        return next(miss for miss in misses if miss.number == usual)
 
     def trial() -> None:
         probe = Probe(problem, script, run.queries, run.tau, run.epsilon)
         examples = problem.examples(run.eta, rng)
         with on(f"{run}; {about}."):
-            if not probe.succeeded(reduction(probe, examples, run.epsilon, run.delta, run.eta)):
-                assert probe.miss
-                failure = Failure(str(probe.miss))
-                blames[failure] = probe.miss
-                raise failure
+            hypothesis = reduction(probe, examples, run.epsilon, run.delta, run.eta)
+            if not probe.succeeded(hypothesis) and probe.miss:
+                misses.append(probe.miss)
+                raise Failure(str(typical()))
 
-    try:
+    def mistake(_: Failure) -> Mistake:
+        return (blame(typical()) if blame else None) or shortfall(reduction, problem, run, rng)
+
+    with diagnosed(mistake):
         expect_reliable(answer, trial, run.delta, patience)
-    except Failure as failure:
-        if failure in blames:
-            usual = mode(miss.number for miss in blames.values())
-            typical = next(miss for miss in blames.values() if miss.number == usual)
-            failure.message = failure.message.replace(str(blames[failure]), str(typical))
-            failure.mistake = blame(typical)
-        raise
 
 
 def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) -> Mistake:

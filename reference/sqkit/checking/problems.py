@@ -10,9 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.arrays import Floats, Points
-from sqkit.examples import Cells, ExampleOracle, Sample
+from sqkit.examples import Cells, ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableConcept, TableQuery, all_points
 from sqkit.queries import both_labels
+
+__all__ = ["Problem"]
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class Problem:
         return _Examples(self, eta, rng, listed)
 
 
-class _Examples(ExampleOracle):
+class _Examples(ExampleSource):
     def __init__(self, problem: Problem, eta: float, rng: Generator, listed: float) -> None:
+        super().__init__(problem.d)
         self._drawn_from = Cells(*both_labels(problem.points), problem.chances(eta).ravel())
         self._problem, self._rng, self._listed = problem, rng, listed
-        self._open(problem.d)
 
     def _draw(self, m: int) -> Sample:
         sample, salt = self._drawn_from.draw(m, self._rng), self._problem.salt

@@ -41,3 +41,7 @@ def report(results: Iterable[CheckResult]) -> str:
             lines.append(textwrap.indent(f"✗ {check.label}" if repeats else describe(check), "  "))
             previous = check.message
     return "\n".join(lines)
+
+
+def unchecked(task: str) -> str:
+    return f"{task} has no public check. Try it on instances of your own."

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqkit import validate
-from sqkit.checking.host import Answer
+from sqkit.checking.conversation import Answer
+from sqkit.checking.diagnosis import missed
 from sqkit.checking.verdicts import Crash, Failure, Mistake, Sweep
-from sqkit.examples import MAX_EXAMPLES, ExampleOracle, Sample
+from sqkit.examples import MAX_EXAMPLES, ExampleOracle, ExampleSource, Sample
+
+__all__ = ["Axis", "Growth", "Use", "examples_used", "expect_within_budget", "misgrown"]
 
 SLACK = 1 + 1e-9
 """A limit that is met exactly is met, however the answer's arithmetic rounds."""
@@ -27,6 +31,10 @@ class Axis:
     theorem: float
     settings: Mapping[float, Mapping[str, Any]]
 
+    def __post_init__(self) -> None:
+        if len(self.settings) < 2 or min(self.settings) <= 0:
+            raise ValueError("An Axis is logarithmic, and needs two or more values above 0.")
+
 
 @dataclass(frozen=True)
 class Use:
@@ -37,12 +45,12 @@ class Use:
     instance: str
 
 
-class Meter(ExampleOracle):
+class Meter(ExampleSource):
     """Counts the examples that were asked for, including a request too large to grant."""
 
     def __init__(self, examples: ExampleOracle) -> None:
+        super().__init__(examples.d)
         self._examples, self.asked = examples, 0.0
-        self._open(examples.d)
 
     def draw(self, m: float) -> Sample:
         self.asked += min(validate.whole(m, "The sample size m"), 10**300)
@@ -52,12 +60,37 @@ class Meter(ExampleOracle):
 def examples_used(examples: ExampleOracle, call: Callable[[ExampleOracle], object]) -> float:
     """How many examples `call` asks for."""
     meter = Meter(examples)
-    try:
-        call(meter)
-    except Crash:
-        if meter.asked <= MAX_EXAMPLES:
-            raise
+    failure = missed(lambda: call(meter))
+    if failure and not (isinstance(failure, Crash) and meter.asked > MAX_EXAMPLES):
+        raise failure
     return meter.asked
+
+
+@dataclass(frozen=True)
+class Growth:
+    """From the `mild` arguments to the `hard` ones, a right size rises to `least`·size + `plus`.
+
+    Less is the mistake `slow`. More than `most` times the size is the mistake `fast`.
+    """
+
+    slow: Mistake
+    mild: Mapping[str, Any]
+    hard: Mapping[str, Any]
+    least: float = 1
+    plus: float = 0
+    fast: Mistake | None = None
+    most: float = math.inf
+
+
+def misgrown(size: Callable[..., float], growths: Iterable[Growth]) -> Mistake | None:
+    """The mistake of the first parameter in which `size` does not grow as it must."""
+    for each in growths:
+        mild, hard = size(**each.mild), size(**each.hard)
+        if hard < each.least * mild + each.plus:
+            return each.slow
+        if hard > each.most * mild:
+            return each.fast
+    return None
 
 
 def sweep(resource: str, axis: Axis, measure: Callable[..., Use]) -> tuple[Sweep, list[Use]]:
@@ -73,6 +106,11 @@ def growth(found: Sweep) -> str:
         f"Against {found.axis}, your use grows with exponent {round(found.fitted, 1) + 0:g}; "
         f"the theorem has {found.theorem:g}."
     )
+
+
+def too_fast(axis: Axis) -> Mistake:
+    hint = f"Your use grows too fast with {axis.label}. Where does it enter your bound?"
+    return Mistake(f"too_fast_in_{axis.key}", hint)
 
 
 def expect_within_budget(
@@ -98,13 +136,12 @@ def expect_within_budget(
     message = (
         f"{first.instance}\n{resource}: you used {first.used:.4g}, and may use {first.budget:.4g}."
     )
-    axis, found = max(
-        zip(axes, (found for found, _ in measured), strict=True),
-        key=lambda pair: pair[1].fitted - pair[1].theorem,
-    )
     # Logarithmic factors and rounding move a fitted exponent by less than this.
-    if found.fitted > found.theorem + 0.45:
-        hint = f"Your use grows too fast with {axis.label}. Where does it enter your bound?"
-        raise Failure(f"{message}\n{growth(found)}", Mistake(f"too_fast_in_{axis.key}", hint))
+    steep = [
+        (a, s) for a, (s, _) in zip(axes, measured, strict=True) if s.fitted > s.theorem + 0.45
+    ]
+    if steep:
+        axis, found = max(steep, key=lambda pair: pair[1].fitted - pair[1].theorem)
+        raise Failure(f"{message}\n{growth(found)}", too_fast(axis))
     hint = "It grows no faster than it should, so look at the constant in front."
-    raise Failure(message, too_much or Mistake("constant_too_large", hint))
+    raise Failure(message, too_much or (Mistake("constant_too_large", hint) if axes else None))

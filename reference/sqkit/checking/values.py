@@ -1,7 +1,8 @@
 """The typed values that pass between a check and a student's code.
 
 Both engines copy every argument and result through `export` and `restore`, so a check only ever
-sees plain data and the kit's own classes. Anything else stays where it is, behind a handle.
+sees plain data, the kit's classes and the frozen dataclasses of `public`. Anything else stays where
+it is, behind a handle.
 """
 
 from __future__ import annotations
@@ -15,7 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from sqkit.checking.own_types import Oracle, field_names, shared_class
 from sqkit.concepts import CNF, DNF, Clause, Conjunction, DecisionList, Literal, Parity
+from sqkit.errors import ArgumentError
 from sqkit.examples import Sample
 from sqkit.grid import Rectangle, TableConcept, TableQuery
 
@@ -28,6 +31,19 @@ Tree = Any
 
 class Malformed(Exception):
     """A value is too large or too deep to pass, or a message is not one that `export` writes."""
+
+
+class Keywords(dict[str, Any]):
+    """The arguments of a call that are given by name. They travel last, if there are any."""
+
+
+def with_keywords(args: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
+    return [*args, Keywords(keywords)] if keywords else list(args)
+
+
+def split_keywords(args: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The inverse of `with_keywords`."""
+    return (list(args[:-1]), args[-1]) if args and type(args[-1]) is Keywords else (list(args), {})
 
 
 def _code(literal: Literal) -> int:
@@ -71,7 +87,18 @@ _CONTAINERS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
     "set": set,
     "dict": dict,
+    "keywords": Keywords,
 }
+_EXPLAINED = (ArgumentError, AssertionError)
+_ILL_FORMED = (
+    *_EXPLAINED,
+    TypeError,
+    ValueError,
+    LookupError,
+    ArithmeticError,
+    AttributeError,
+    ImportError,
+)
 _SCALARS = (type(None), bool, float, str)
 _PASSED_AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
@@ -94,10 +121,14 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
         return value
     if kind in _RECORDS:
         return [kind.__name__, *_RECORDS[kind][0](value)]
-    if callable(value) and not isinstance(value, _KIT):
+    shared = shared_class(value)
+    if isinstance(value, Oracle) or (callable(value) and not (shared or isinstance(value, _KIT))):
         return hold(value)
     if depth > MAX_DEPTH:
         raise Malformed(f"it is nested more than {MAX_DEPTH} deep")
+    if shared:
+        members = [shared[1], *(getattr(value, name) for name in field_names(shared[0]))]
+        return _container("dataclass", members, hold, depth)
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
         return _array(value) if value.ndim else _array(value).item()
     if isinstance(value, np.ndarray):
@@ -112,7 +143,7 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
     if isinstance(value, Real | Decimal):
         return float(value)
     if isinstance(value, Mapping):
-        return _container("dict", value.items(), hold, depth)
+        return _container("keywords" if kind is Keywords else "dict", value.items(), hold, depth)
     if isinstance(value, Sequence | Set | Iterator | MappingView):
         tag = "tuple" if isinstance(value, tuple) else "set" if isinstance(value, Set) else "list"
         return _container(tag, value, hold, depth)
@@ -127,7 +158,10 @@ def _container(tag: str, members: Any, hold: Callable[[Any], Tree], depth: int) 
 
 
 def restore(tree: Tree, resolve: Callable[[list[Any]], Any], depth: int = 0) -> Any:
-    """The value that `tree` stands for; `resolve` reads handles. Raises only `Malformed`."""
+    """The value that `tree` stands for; `resolve` reads handles and builds dataclasses.
+
+    Raises only `Malformed`.
+    """
     if type(tree) in _SCALARS or type(tree) is np.ndarray:
         return tree
     if type(tree) is int and abs(tree) < 10**300:
@@ -138,11 +172,14 @@ def restore(tree: Tree, resolve: Callable[[list[Any]], Any], depth: int = 0) -> 
     if len(fields) > MAX_ITEMS:
         raise Malformed(f"it has more than {MAX_ITEMS:,} items")
     try:
-        if tag in _CONTAINERS:
+        if tag in _CONTAINERS or tag == "dataclass":
             members = [restore(field, resolve, depth + 1) for field in fields]
+            if tag == "dataclass":
+                return resolve([tag, *members])
             if tag == "set":  # a set of sets comes back as one of frozensets
                 members = [frozenset(m) if type(m) is set else m for m in members]
             return _CONTAINERS[tag](members)
         return _BUILDERS[tag](*fields) if tag in _BUILDERS else resolve(tree)
-    except (TypeError, ValueError, LookupError, OverflowError) as problem:
-        raise Malformed(f"it is not a well-formed {tag[:40]}") from problem
+    except _ILL_FORMED as problem:
+        why = f": {str(problem).rstrip('.')}" if isinstance(problem, _EXPLAINED) else ""
+        raise Malformed(f"it is not a well-formed {tag[:40]}{why}") from problem

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +13,11 @@ class Mistake:
 
     name: str
     hint: str
+    evidence: str = field(default="", compare=False)
+
+    def given(self, evidence: str) -> Mistake:
+        """The same mistake, with a sentence on what showed it."""
+        return replace(self, evidence=evidence)
 
 
 class Failure(Exception):
@@ -80,12 +84,3 @@ class CheckResult:
     @property
     def score(self) -> float:
         return self.points if self.passed else 0
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> CheckResult:
-        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
-        sweeps = tuple(
-            Sweep(**{**sweep, **{key: tuple(sweep[key]) for key in ("x", "used", "budget")}})
-            for sweep in fields["sweeps"]
-        )
-        return cls(**{**fields, "sweeps": sweeps})

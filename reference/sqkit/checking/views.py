@@ -9,39 +9,31 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from sqkit.arrays import Floats, Points, Query
-from sqkit.examples import ExampleOracle, Sample
+from sqkit.arrays import Points
+from sqkit.checking.values import with_keywords
+from sqkit.examples import ExampleSource, Sample
 from sqkit.learner import SQLearner
-from sqkit.oracles import StatOracle
-from sqkit.queries import QueryBatch, both_labels, evaluate
+from sqkit.oracles import SimulatedOracle
+from sqkit.queries import both_labels, evaluate
 
-Ask = Callable[..., Any]
+Request = Callable[..., Any]
 """Calls a method, by name, of the object behind the view."""
 
 
-class StatView(StatOracle):
+class StatView(SimulatedOracle):
     """Evaluates each query here, on every point at both labels, and sends the values."""
 
-    def __init__(self, ask: Ask, d: int, points: Points) -> None:
-        self._ask = ask
-        self._x, self._y = both_labels(points)
-        self._open(d)
-
-    def _answer(self, chi: Query, tau: float) -> float:
-        return float(self._ask("query", evaluate(chi, self._x, self._y), tau))
-
-    def _answer_many(self, batch: QueryBatch, tau: float) -> Floats:
-        return np.array([self._answer(chi, tau) for chi in batch])
+    def __init__(self, ask: Request, d: int, points: Points) -> None:
+        x, y = both_labels(points)
+        super().__init__(d, lambda chi, tau: ask("query", evaluate(chi, x, y), tau))
 
 
-class ExampleView(ExampleOracle):
+class ExampleView(ExampleSource):
     """Asks the check for each sample."""
 
-    def __init__(self, ask: Ask, d: int) -> None:
+    def __init__(self, ask: Request, d: int) -> None:
+        super().__init__(d)
         self._ask = ask
-        self._open(d)
 
     def draw(self, m: float) -> Sample:
         sample: Sample = self._ask("draw", m)
@@ -56,7 +48,7 @@ class LearnerView(SQLearner):
     A batch arrives one query at a time, so here each query is a round.
     """
 
-    def __init__(self, ask: Ask) -> None:
+    def __init__(self, ask: Request) -> None:
         super().__init__(
             lambda stat, epsilon: ask("learn", stat, epsilon),
             lambda d, epsilon: ask("max_queries", d, epsilon),
@@ -67,8 +59,30 @@ class LearnerView(SQLearner):
 class FunctionView:
     """Has the check call one of its functions."""
 
-    def __init__(self, ask: Ask) -> None:
+    def __init__(self, ask: Request) -> None:
         self._ask = ask
 
-    def __call__(self, *args: Any) -> Any:
-        return self._ask("call", *args)
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self._ask("call", *with_keywords(args, keywords))
+
+
+class OracleView:
+    """An author's own oracle. `offers` has each name, and whether it is a method's."""
+
+    def __init__(self, ask: Request, kind: str, offers: list[tuple[str, bool]]) -> None:
+        self._ask, self._kind, self._offers = ask, kind, dict(offers)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name != "__call__":  # as `copy` and numpy ask of any object
+            raise AttributeError(name)
+        if name not in self._offers:
+            raise AttributeError(f"{self._kind} offers only {', '.join(self._offers)}, not {name}.")
+        if not self._offers[name]:
+            return self._ask(f".{name}")
+        return lambda *args, **keywords: self._ask(f".{name}", *with_keywords(args, keywords))
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self.__getattr__("__call__")(*args, **keywords)
+
+    def __repr__(self) -> str:
+        return f"a {self._kind}, which offers {', '.join(self._offers)}"

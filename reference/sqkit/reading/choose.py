@@ -30,6 +30,9 @@ BOOKKEEPING = frozenset({"timestamp.txt", "submission_secret.txt"})
 CAUSE_FILE = "not-collected.txt"
 """Left by `collect` in place of a hand-in that it had to refuse, with the reason."""
 
+_PUBLIC_PACKAGE = "/public/__init__.py"
+_PUBLIC = re.compile(r"(?i)public[^/]*\.py$")  # a download may rename it, as public-1.py
+
 Files = Mapping[str, bytes]
 """A submission: each file's content, by its path with forward slashes."""
 
@@ -85,7 +88,7 @@ def _could_be_text(path: Path) -> bool:
 
 def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
     """The file in which the most tasks are worked on. Raises `Unreadable` if there is none."""
-    works, damaged = [], []
+    works, damaged, files = [], [], _without_public(files)
     if CAUSE_FILE in files:
         damaged.append("".join(filter(str.isprintable, decode(files[CAUSE_FILE])[:1000])))
     defines = re.compile(rf"def\s+({'|'.join(tasks)})\s*\(".encode())
@@ -119,6 +122,19 @@ def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
     return Choice(best, others, notes, ambiguous=bool(rivals or damaged))
 
 
+def _without_public(files: Files) -> Files:
+    """A release's `public` names every task, but is nobody's work."""
+    packages = tuple(
+        name.removesuffix("__init__.py") for name in files if f"/{name}".endswith(_PUBLIC_PACKAGE)
+    )
+    return {
+        name: data
+        for name, data in files.items()
+        if not name.startswith(packages)
+        and not (_PUBLIC.search(name) and b"sqkit.checking" in data)
+    }
+
+
 def _rank(work: Work, assignment: str) -> tuple[int, bool, bool, int, str]:
     """Never by time of change, which a download does not keep: self-checks and marks must agree."""
     path = PurePosixPath(work.name)
@@ -139,7 +155,7 @@ def _rivals(other: Work, best: Work) -> bool:
     return len(other.answers) == len(best.answers) and other.answers != best.answers
 
 
-def helpers_of(work: Work, files: Files) -> dict[str, str]:
+def helpers_of(work: Work, files: Files) -> dict[str, str | bytes]:
     """The modules and packages beside `work` that it imports, directly or through one another."""
     parent = PurePosixPath(work.name).parent
     beside: dict[str, list[str]] = {}
@@ -148,7 +164,7 @@ def helpers_of(work: Work, files: Files) -> dict[str, str]:
         if path.suffix == ".py" and name != work.name and path.is_relative_to(parent):
             module = path.relative_to(parent).parts[0].removesuffix(".py")
             beside.setdefault(module, []).append(name)
-    helpers: dict[str, str] = {}
+    helpers: dict[str, str | bytes] = {}
     waiting = [module for statement in work.statements for module in statement.modules]
     while waiting:
         for name in beside.pop(waiting.pop(), []):

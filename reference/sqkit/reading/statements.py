@@ -35,7 +35,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Problem:
+class BrokenStatement:
     """A statement that did not run, and the names that it would have bound."""
 
     place: str
@@ -43,7 +43,7 @@ class Problem:
     message: str
 
 
-def split(source: str, place: str) -> tuple[list[Statement], list[Problem]]:
+def split(source: str, place: str) -> tuple[list[Statement], list[BrokenStatement]]:
     """The statements of `source`, with IPython's magics left out."""
     source = re.sub(r"\r\n?", "\n", source).replace("\ufeff", "")
     lines = textwrap.dedent(source).split("\n") if source[:1] in " \t" else source.split("\n")
@@ -58,7 +58,7 @@ def split(source: str, place: str) -> tuple[list[Statement], list[Problem]]:
         return _salvage(lines, place)
 
 
-def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[Problem]]:
+def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[BrokenStatement]]:
     """Read each unindented block alone, or with the next ones if a string or bracket spans them."""
     starts = sorted({0, *(n for n, line in enumerate(lines) if _STARTS_STATEMENT.match(line))})
     starts.append(len(lines))
@@ -82,14 +82,16 @@ def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[Proble
     return statements, problems
 
 
-def _problem(failure: BaseException | None, lines: list[str], offset: int, place: str) -> Problem:
+def _problem(
+    failure: BaseException | None, lines: list[str], offset: int, place: str
+) -> BrokenStatement:
     line, why = 1, "it is too deeply nested, or holds a null character"
     if isinstance(failure, SyntaxError):
         line = min(failure.lineno or 1, len(lines))
         why = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + offset}", failure.msg)
     text = "".join(c for c in lines[line - 1].strip()[:160] if c.isprintable())
     names = frozenset(a or b for a, b in _BINDS.findall("\n".join(lines)))
-    return Problem(
+    return BrokenStatement(
         place, names, f"{place}, line {offset + line}, has a syntax error ({why}): {text}"
     )
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sqkit.reading.statements import Problem, Statement, split
+from sqkit.reading.statements import BrokenStatement, Statement, split
 
 MAX_FILE_BYTES = 50_000_000
 """A notebook, with its pictures."""
@@ -30,7 +30,7 @@ class Work:
     """What a file would do if it ran from top to bottom.
 
     `cells` are a notebook's, each with `cell_type`, `metadata` and a `source` that is one string.
-    `helpers` maps a relative path to the source of a module that the work may import.
+    `helpers` maps a relative path to the content of a module, or its data, for the work to import.
     """
 
     name: str
@@ -38,8 +38,8 @@ class Work:
     is_notebook: bool
     cells: list[dict[str, Any]]
     statements: list[Statement] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    helpers: dict[str, str] = field(default_factory=dict)
+    problems: list[BrokenStatement] = field(default_factory=list)
+    helpers: dict[str, str | bytes] = field(default_factory=dict)
 
     @property
     def module(self) -> str:

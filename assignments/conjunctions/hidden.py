@@ -1,0 +1,110 @@
+"""The hidden checks, which carry the points."""
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.checking import QUERY_LIMITS, Answer
+
+from .public import harmful_literals, learn_conjunction, significant_literals
+from .public.claims import (
+    Solves,
+    expect_accurate,
+    expect_harmful,
+    expect_significant,
+    expect_within_limits,
+)
+from .public.instances import Instance, Stars, plain_instance
+
+_SIZES = [1, 4, 12, 70]  # above 64, so that a tolerance of epsilon / d² is too fine
+_ACCURACIES = [0.5, 0.05, 0.005, 0.0001]
+
+
+def _ordinary(rng: Generator) -> list[Instance]:
+    single, stars = Stars(1, rng), Stars(4, rng)
+    return [
+        *(single.star(in_target, 0.3, 0.2) for in_target in (True, False)),
+        stars.contradictory(0.2),
+        plain_instance(),  # every role, under every seed
+        # Two neighbours never occur, so that literals of both signs are left out.
+        *(stars.star(rng.permutation(4) < 2, rng.permutation([0.3, 0.2, 0, 0]), 0.1) for _ in "ab"),
+        *(stars.skewed(size, 0.05) for size in (0, 2, 4)),
+    ]
+
+
+def _expect_band_edges(answer: Answer, solves: Solves, rng: Generator) -> None:
+    small = Stars(3, rng)
+    solves(answer, [small.band_edges(0.5)], ["up", "down", "rounding"], rng)
+    solves(answer, [small.band_edges(0.001)], ["up", "down", "adversarial"], rng)
+    solves(answer, [Stars(16, rng).band_edges(0.05)], ["up", "down"], rng)
+
+
+@significant_literals.check(points=1)
+def finds_significant_literals(answer: Answer, rng: Generator) -> None:
+    """Finds the significant literals from exact answers, for all sorts of target."""
+    expect_significant(answer, _ordinary(rng), ["exact"], rng)
+
+
+@significant_literals.check(points=2)
+def significant_at_the_band_edges(answer: Answer, rng: Generator) -> None:
+    """Places literals just outside the band correctly, whatever the oracle's legal answers."""
+    _expect_band_edges(answer, expect_significant, rng)
+
+
+@significant_literals.check(kind=QUERY_LIMITS, points=1)
+def significant_within_limits(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limits on queries and tolerance as d and 1/epsilon grow."""
+    expect_within_limits(answer, expect_significant, _SIZES, _ACCURACIES, rng)
+
+
+@harmful_literals.check(points=1)
+def finds_harmful_literals(answer: Answer, rng: Generator) -> None:
+    """Finds the harmful literals from exact answers, for all sorts of target."""
+    expect_harmful(answer, _ordinary(rng), ["exact"], rng)
+
+
+@harmful_literals.check(points=2)
+def harmful_at_the_band_edges(answer: Answer, rng: Generator) -> None:
+    """Places literals just outside the band correctly, whatever the oracle's legal answers."""
+    _expect_band_edges(answer, expect_harmful, rng)
+
+
+@harmful_literals.check(kind=QUERY_LIMITS, points=1)
+def harmful_within_limits(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limits on queries and tolerance as d and 1/epsilon grow."""
+    expect_within_limits(answer, expect_harmful, _SIZES, _ACCURACIES, rng)
+
+
+@learn_conjunction.check(points=2)
+def learns_any_target(answer: Answer, rng: Generator) -> None:
+    """Learns empty, full, contradictory and random targets from exact answers, down to d = 1."""
+    expect_accurate(answer, _ordinary(rng), ["exact"], rng)
+
+
+@learn_conjunction.check(points=2)
+def small_harms_add_up(answer: Answer, rng: Generator) -> None:
+    """Stays within epsilon when many literals are each slightly harmful."""
+    for d, epsilon in ((2, 0.3), (6, 0.001), (24, 0.02)):
+        stars = Stars(d, rng)
+        expect_accurate(answer, [stars.spread(False, epsilon)], ["down", "up"], rng)
+        if d < 24:  # on the same points, so that no fixed hypothesis passes
+            expect_accurate(answer, [stars.star(True, 0.6 / d, epsilon)], ["exact"], rng)
+    # Few examples are positive, so both literals of a variable are only slightly harmful.
+    rare = Stars(2, rng).star(np.array([True, False]), [1 - 0.102, 0.051], 0.1)
+    expect_accurate(answer, [rare], ["down", "up"], rng)
+
+
+@learn_conjunction.check(points=2)
+def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
+    """Stays within epsilon when many literals of the target each rule out a little."""
+    for d, epsilon in ((1, 0.1), (5, 0.001), (20, 0.05)):
+        stars = Stars(d, rng)
+        pushes = ["up", "down", "adversarial"] if d < 20 else ["up", "down"]
+        expect_accurate(answer, [stars.spread(True, epsilon)], pushes, rng)
+        if d < 20:  # on the same points, so that no fixed hypothesis passes
+            expect_accurate(answer, [stars.star(False, 0.6 / d, epsilon)], ["exact"], rng)
+
+
+@learn_conjunction.check(kind=QUERY_LIMITS, points=2)
+def learns_within_limits(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limits on queries and tolerance as d and 1/epsilon grow."""
+    expect_within_limits(answer, expect_accurate, _SIZES, _ACCURACIES, rng)

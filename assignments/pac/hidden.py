@@ -1,0 +1,183 @@
+"""The hidden checks, which carry the points."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from sqkit import CNF, DNF, FiniteDistribution, Literal, all_points
+from sqkit.checking import SAMPLE_USAGE, Answer
+from sqref.pac_bounds import log_kcnf_count, log_term_dnf_count
+
+from .public import (
+    dnf_to_cnf,
+    eliminate,
+    learn_kcnf,
+    occam_size,
+    three_term_sizes,
+    tightest_rectangle,
+)
+from .public.fitting import (
+    FittedSample,
+    conjunction_case,
+    expect_tightest,
+    point_case,
+    rectangle_case,
+)
+from .public.formulas import PLAIN, UNUSUAL, disjoint_terms, expect_equivalent, groups
+from .public.learning import (
+    EASY,
+    expect_confident,
+    expect_learns,
+    expect_thrifty,
+    on_the_cube,
+    scattered,
+)
+from .public.sizes import WASTE, Arguments, Right, expect_both_sizes, expect_occam
+
+
+def _awkward(case: FittedSample) -> list[FittedSample]:
+    nothing = case.without_positives()
+    empty = replace(nothing, x=nothing.x[:0], positive=nothing.positive[:0], counts=case.counts[:0])
+    return [case, case.lopsided(), case.contradicted(), nothing, empty]
+
+
+def _random_groups(count: int, width: int, d: int, rng: Generator) -> list[list[Literal]]:
+    chosen = (rng.permutation(d)[:width].tolist() for _ in range(count))
+    return [[Literal(i, rng.random() < 0.5) for i in variables] for variables in chosen]
+
+
+def least_size(log_class: float, epsilon: float, delta: float, ties: int = 1) -> int:
+    """The first m that meets the definition. A tie within rounding meets it, unless ties = -1."""
+    rounding = ties * (1e-9 + 1e-11 * log_class)
+
+    def enough(m: int) -> bool:
+        return log_class + m * math.log1p(-epsilon) <= math.log(delta) + rounding
+
+    return bisect_left(range(10**15), True, key=enough)
+
+
+def _right(log_class: float, epsilon: float, delta: float) -> Right:
+    """Rounding goes the answer's way at both ends."""
+    return least_size(log_class, epsilon, delta), WASTE * least_size(log_class, epsilon, delta, -1)
+
+
+def occam_cases(calls: Iterable[Arguments]) -> dict[Arguments, Right]:
+    return {(size, e, p): _right(math.log(size), e, p) for size, e, p in calls}
+
+
+def three_term_cases(calls: Iterable[Arguments]) -> dict[Arguments, tuple[Right, Right]]:
+    return {
+        (d, e, p): (_right(log_term_dnf_count(d, 3), e, p), _right(log_kcnf_count(d, 3), e, p))
+        for d, e, p in calls
+    }
+
+
+@eliminate.check(points=2)
+def finds_the_most_specific_conjunction(answer: Answer, rng: Generator) -> None:
+    """Finds the most specific conjunction, from the empty one to a full one, for d = 1 to 100."""
+    shapes = [(4, 2), (1, 0), (1, 1), (5, 5), (6, 0), (12, 5), (100, 40)]
+    expect_tightest(answer, [conjunction_case(d, size, rng) for d, size in shapes])
+
+
+@eliminate.check(points=1)
+def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
+    """Copes with uneven counts, clashing labels, no positive example and no example at all."""
+    expect_tightest(answer, _awkward(conjunction_case(5, 3, rng)))
+
+
+@tightest_rectangle.check(points=2)
+def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
+    """Finds the tightest rectangle, from one point to the whole grid, in 1 to 8 dimensions."""
+    cases = [rectangle_case(k, bits, rng) for k, bits in ((2, 5), (1, 4), (3, 6), (8, 12))]
+    whole = [rectangle_case(2, bits, rng, whole=True) for bits in (1, 5)]
+    expect_tightest(answer, [*cases, point_case(3, 4, rng), *whole])
+
+
+@tightest_rectangle.check(points=1)
+def boxes_any_sample(answer: Answer, rng: Generator) -> None:
+    """Copes with uneven counts, clashing labels, no positive example, no example and 60 bits."""
+    expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
+
+
+@occam_size.check(points=1)
+def occam_for_ordinary_values(answer: Answer, rng: Generator) -> None:
+    """Is enough, and not wasteful, for everyday classes and accuracies."""
+    size, epsilon = int(rng.integers(10**5, 10**6)), float(rng.uniform(0.01, 0.03))
+    expect_occam(
+        answer, occam_cases([(50, 0.2, 0.1), (size, epsilon, 0.01), (10**15, 0.001, 0.05)])
+    )
+
+
+@occam_size.check(points=1)
+def occam_at_the_extremes(answer: Answer, rng: Generator) -> None:
+    """Is enough, and not wasteful, at the ends of every range."""
+    settings = [(1, 0.5, 0.5), (1, 0.4, 0.5), (2, 0.5, 1e-30), (3, 1e-4, 0.5), (10**290, 0.5, 0.5)]
+    expect_occam(answer, occam_cases([*settings, (10**290, 1e-4, 1e-30)]))
+
+
+@dnf_to_cnf.check(points=2)
+def converts_three_terms(answer: Answer, rng: Generator) -> None:
+    """Converts three terms of any lengths, on up to 30 variables."""
+    lengths = [(1, 1, 1), (1, 3, 2), (4, 2, 4), (9, 10, 11)]
+    expect_equivalent(answer, [PLAIN, *(disjoint_terms(each, rng) for each in lengths)], rng)
+
+
+@dnf_to_cnf.check(points=1)
+def converts_any_terms(answer: Answer, rng: Generator) -> None:
+    """Converts fewer terms, empty or contradictory terms, and terms that share variables."""
+    overlapping = [DNF(_random_groups(3, width, 6, rng)) for width in (3, 4, 5)]
+    expect_equivalent(answer, [PLAIN, *UNUSUAL, *overlapping], rng)
+
+
+@learn_kcnf.check(points=2)
+def learns_any_cnf(answer: Answer, rng: Generator) -> None:
+    """Learns always true, always false and random targets for k = 1, 2 and 3, down to d = 1."""
+    constant = [on_the_cube(target, 2, 2) for target in (CNF(), CNF([[]]))]
+    tiny = [on_the_cube(CNF(groups([~0])), 1, 2), on_the_cube(CNF(groups([0, ~1])), 2, 3)]
+    mixed = [on_the_cube(CNF(_random_groups(k + 1, k, 5, rng)), 5, k) for k in (1, 2, 3)]
+    expect_learns(answer, [*EASY, *constant, *tiny, *mixed], rng)
+
+
+@learn_kcnf.check(points=1)
+def learns_three_term_dnf(answer: Answer, rng: Generator) -> None:
+    """Learns 3-term DNFs with k = 3, under uniform and skewed weights."""
+    skewed = FiniteDistribution(all_points(6), 10 ** rng.uniform(-1, 0, 64))
+    other = on_the_cube(DNF(_random_groups(3, 3, 6, rng)), 6, 3)
+    expect_learns(answer, [on_the_cube(PLAIN, 6, 3), replace(other, distribution=skewed)], rng)
+
+
+@learn_kcnf.check(points=1)
+def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples when many rare points each decide a clause."""
+    expect_learns(answer, EASY, rng)  # so that a plain mistake is shown on a small instance
+    expect_learns(answer, [scattered(80, 1, rng)], rng, patience=2)
+    expect_learns(answer, [scattered(11, 3, rng)], rng)
+
+
+@learn_kcnf.check(points=1)
+def sample_earns_its_confidence(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples for delta = 1e-30."""
+    for epsilon in (0.05, 0.001):
+        expect_confident(answer, epsilon, rng)
+
+
+@learn_kcnf.check(kind=SAMPLE_USAGE, points=2)
+def learns_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the budget as d, 1/epsilon and 1/delta grow."""
+    expect_thrifty(answer, [2, 5, 10, 20], rng)
+
+
+@three_term_sizes.check(points=2)
+def sizes_for_both_classes(answer: Answer, rng: Generator) -> None:
+    """Both sizes are enough, and not wasteful, for d = 3 to 100."""
+    settings = [
+        (5, 0.1, 0.05),
+        (3, 1e-4, 0.5),
+        (4, 0.5, 1e-30),
+        (10, 0.5, 0.5),  # the usual estimate wastes most here, so a loose count has least room
+        (int(rng.integers(15, 40)), 0.01, 0.01),
+    ]
+    expect_both_sizes(answer, three_term_cases([*settings, (100, 0.001, 0.1)]))

@@ -1,0 +1,209 @@
+"""The hidden checks, which carry the points."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from sqkit import Concept, Parity, signs
+from sqkit.checking import SAMPLE_USAGE, Answer
+from sqkit.fourier import walsh_hadamard
+
+from .public import (
+    count_ruled_out,
+    learn_noisy_parity,
+    learn_parity,
+    noisy,
+    parity_adversary,
+    solve_parity,
+)
+from .public import examples as clean
+from .public.game import Game, Learner
+from .public.learners import (
+    Ending,
+    blurs,
+    by_groups,
+    expect_defeated,
+    guesses,
+    hedges,
+    ladder,
+    off_centre,
+    one_by_one,
+)
+from .public.noisy import Blocks
+from .public.queries import (
+    GapQuery,
+    agreement,
+    expect_counted,
+    group,
+    lopsided,
+    telling,
+)
+from .public.systems import (
+    EMPTY,
+    LADDER,
+    MOST_ROWS,
+    MOST_VARIABLES,
+    System,
+    expect_solved,
+    small_systems,
+)
+
+
+@solve_parity.check(points=2)
+def solves_every_shape(answer: Answer, rng: Generator) -> None:
+    """Fits small systems with too few rows, repeated rows and rows to spare."""
+    written = [system for system, _ in LADDER if system.solvable and system is not EMPTY]
+    larger = [System.random(n, 10, rng, rank) for n in (6, 10, 30) for rank in (None, 5)]
+    expect_solved(answer, [*small_systems(3, rng), *written, *larger])
+
+
+@solve_parity.check(points=1)
+def none_only_for_contradictions(answer: Answer, rng: Generator) -> None:
+    """Returns None when no parity fits, and only then: an empty system has a solution."""
+    expect_solved(answer, [EMPTY])
+    for system in [*small_systems(2, rng), *(System.random(n, 10, rng) for n in (8, 30))]:
+        expect_solved(answer, [system, system.contradicted(rng)])
+
+
+@solve_parity.check(points=2)
+def solves_wide_systems(answer: Answer, rng: Generator) -> None:
+    """Fits systems of up to 100 variables, of full rank or not."""
+    shapes = [(40, 40, None), (90, 65, None), (60, MOST_VARIABLES, 40)]
+    shapes.append((MOST_ROWS, MOST_VARIABLES, None))
+    expect_solved(answer, (System.random(n, d, rng, rank) for n, d, rank in shapes))
+
+
+@learn_parity.check(points=2)
+def finds_the_target(answer: Answer, rng: Generator) -> None:
+    """Finds the target exactly, from 1 variable to 100."""
+    for d, runs in ((1, 4), (6, 8), (30, 4), (MOST_VARIABLES, 2)):
+        clean.expect_learnt(answer, d, 1e-4, runs, rng)
+
+
+@learn_parity.check(points=1)
+def as_sure_as_delta(answer: Answer, rng: Generator) -> None:
+    """Draws enough that rare samples, which leave a variable undecided, stay within delta."""
+    # 2^93·delta is just under 1/100, so a few misses convict.
+    clean.expect_learnt_when_unlucky(answer, 4, 93, 20, rng)
+
+
+@learn_parity.check(kind=SAMPLE_USAGE, points=1)
+def few_clean_examples(answer: Answer, rng: Generator) -> None:
+    """Keeps to the budget as d and ln(1/delta) grow."""
+    clean.expect_few_examples(answer, [3, 10, 30, MOST_VARIABLES], [0.1, 1e-3, 1e-9, 1e-30], rng)
+
+
+def _event(true: NDArray[np.bool_]) -> GapQuery:
+    """Any event, given in a `TableQuery`'s shape."""
+    gaps = walsh_hadamard(true[0] * 1.0 - true[1]) / true.size
+    return GapQuery.build(gaps, true.mean(axis=0))
+
+
+@count_ruled_out.check(points=2)
+def counts_exactly(answer: Answer, rng: Generator) -> None:
+    """Counts for events and for queries with fractional values, up to d = 10."""
+    cases = [(agreement(s, 1, sign), 0.3) for s in (0, 1) for sign in (1, -1)]
+    # Every gap is a multiple of 2^-11 and no tolerance is, so nothing here is a tie.
+    for d in (2, 3, 5):
+        cases += [(lopsided(d, rng), steps / 256) for steps in (0.4, 1.6, 2.6, 3.6)]
+        cases += [(_event(rng.random((2, 1 << d)) < 0.3), 0.3 / 2 ** (d / 2))]
+    cases += [(telling()[0], 3.6 / 256), (_event(rng.random((2, 1024)) < 0.7), 0.0151)]
+    expect_counted(answer, cases)
+
+
+@count_ruled_out.check(points=2)
+def counts_at_the_edge(answer: Answer, rng: Generator) -> None:
+    """Counts when gaps are just above tau, equal to it, and as many as B allows."""
+    cases = [(agreement(3, 2), tau) for tau in (0.4999, 0.5, 1.0)]
+    for k, d in ((1, 2), (2, 6), (3, 8)):
+        query, gap = group(int(rng.integers(2**d // 4**k)), k, d), 0.5 ** (k + 1)
+        cases += [(query, tau) for tau in (gap - 1e-6, gap, gap + 1e-6)]
+    expect_counted(answer, [*cases, telling()])
+
+
+def _hunter(tau: float, size: int, ending: Ending, rng: Generator) -> Learner:
+    """Ask whether the label is the majority vote of `size` parities that still fit."""
+
+    def learner(game: Game) -> Concept:
+        while game.affords(tau):
+            voters = np.isin(np.arange(1 << game.d), rng.permutation(game.fitting)[:size])
+            vote = signs(walsh_hadamard(voters) < 0)
+            game.ask(_event(np.array([vote < 0, vote > 0])), tau)
+        return one_by_one(ending, rng)(game)
+
+    return learner
+
+
+def _nudger(ending: Ending, rng: Generator) -> Learner:
+    """Aim at parities that still fit with gaps barely over a tolerance that keeps changing."""
+
+    def learner(game: Game) -> Concept:
+        for tau in (0.4, 0.25, 0.125, 0.375, 0.1875):
+            gaps = np.zeros(1 << game.d)
+            gaps[game.fitting[rng.choice([0, -1])]] = rng.choice([1, -1]) * (tau + 2**-16)
+            game.ask(GapQuery.build(gaps), tau)
+        return one_by_one(ending, rng)(game)
+
+    return learner
+
+
+@parity_adversary.check(points=2)
+def defeats_simple_learners(answer: Answer, rng: Generator) -> None:
+    """Defeats learners that guess a parity, at once or after testing all but two."""
+    expect_defeated(answer, ((1, guesses(place)) for place in range(24)))
+    for d in (2, 2, 3, 3, 4):
+        expect_defeated(answer, ((d, one_by_one(guesses(place), rng)) for place in (0, 1)))
+
+
+@parity_adversary.check(points=2)
+def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
+    """Copes with mixed tolerances, gaps equal to tau, and hypotheses that are not parities."""
+    expect_defeated(answer, (game for games, _ in ladder() for game in games))
+    expect_defeated(answer, ((4, one_by_one(end, rng)) for end in (blurs(0), blurs(1), hedges)))
+    # Both parities that are left then have a large negative entry in the hypothesis's transform.
+    expect_defeated(answer, [(7, by_groups(2, hedges, rng))])
+
+
+@parity_adversary.check(points=3)
+def defeats_adaptive_learners(answer: Answer, rng: Generator) -> None:
+    """Defeats learners that aim each query at the parities left, and ask all that they may."""
+    for place in (0, 1):
+        guess = guesses(place)
+        games = [
+            (4, off_centre(0.25, guess, rng)),
+            (4, by_groups(1, guess, rng)),
+            (5, _nudger(guess, rng)),
+            (6, _hunter(0.24, 3, guess, rng)),
+            (7, by_groups(2, guess, rng)),
+        ]
+        expect_defeated(answer, games)
+    expect_defeated(answer, [(10, _hunter(0.06, 31, guesses(0), rng))])
+
+
+@learn_noisy_parity.check(points=1.5)
+def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
+    """Finds the target exactly, with one to four blocks and up to 32 variables."""
+    small = [Blocks(1, 5, 0.4, 1e-6), Blocks(2, 3, 0.2, 1e-6), Blocks(3, 2, 0.0, 1e-6)]
+    noisy.expect_learnt(answer, small, 3, rng)
+    noisy.expect_learnt(answer, [Blocks(3, 8, 0.25, 0.01), Blocks(4, 8, 0.1, 0.01)], 1, rng)
+    # Blocks of one variable, and samples so small that the odd rows out are much of them.
+    edges = [Blocks(2, 1, 0.1, 1e-6), Blocks(4, 8, 0.0, 1e-3), Blocks(4, 8, 0.0, 1e-25)]
+    noisy.expect_learnt(answer, edges, 3, rng)
+    # Pairs that go astray spoil only some runs, so this one is repeated.
+    noisy.expect_learnt(answer, [Blocks(4, 8, 0.02, 0.01)], 16, rng)
+    noisy.expect_learnt(answer, small[:1], 1, rng, target=Parity([]))
+
+
+@learn_noisy_parity.check(points=0.5)
+def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
+    """Draws enough that unlucky labels stay within delta, be it tiny or with wide blocks."""
+    noisy.expect_confident(answer, rng)
+    for setting in (Blocks(2, 8, 0.35, 0.03), Blocks(4, 8, 0.09, 0.02)):
+        noisy.expect_savings_safe(answer, setting, rng)
+
+
+@learn_noisy_parity.check(kind=SAMPLE_USAGE, points=1)
+def few_noisy_examples(answer: Answer, rng: Generator) -> None:
+    """Keeps to the budget as 1/s, ln(1/delta) and the blocks grow."""
+    corners = [Blocks(1, 8, 0.4, 0.1), Blocks(1, 8, 0.0, 0.1), Blocks(4, 6, 0.05, 0.1)]
+    noisy.expect_few_examples(answer, corners, rng)

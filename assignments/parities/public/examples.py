@@ -1,0 +1,175 @@
+"""Runs a learner of parities on uniform examples, and the claims about learning without noise."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit import validate
+from sqkit.checking import Answer, Failure, Mistake, missed
+from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.expect import first_doing_the_job, on
+from sqkit.checking.usage import Axis, Use, expect_within_budget
+from sqkit.checking.verdicts import Crash
+from sqkit.concepts import Parity
+from sqkit.distributions import UniformDistribution
+from sqkit.errors import LimitError
+from sqkit.examples import ExampleOracle, Sample
+
+from .systems import MOST_VARIABLES, expect_parity, random_parity, spelt
+
+GENEROSITY = 8
+SPARE = 64
+"""Drawing until only one parity fits passes the budget with probability below 2^-SPARE."""
+
+MOST_EXAMPLES = 400_000
+"""Above every budget here. A wide sample is listed row by row, so its size needs a bound."""
+
+TINY_DELTA = 1e-30
+LIMITS = (
+    rf"$1 \le d \le {MOST_VARIABLES}$ and $10^{{-30}} \le \delta \le 0.1$. One call may draw at "
+    rf"most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples."
+)
+
+NO_EXAMPLES = Mistake("draws_nothing", "You drew no example. All you know comes from examples.")
+TOO_FEW = Mistake(
+    "sample_too_small",
+    "How likely is one wrong parity to fit all of your examples, and how many wrong ones are "
+    "there? The total must be at most δ.",
+)
+WASTES_EXAMPLES = Mistake(
+    "wastes_examples",
+    "You drew enough examples to settle the target. Does your parity fit every one of them?",
+)
+TOO_MANY = Mistake(
+    "constant_too_large",
+    "It grows no faster than it should with d alone, or with δ alone. Look at the constant in "
+    "front, and at how you combine the two.",
+)
+FAR_TOO_MANY = Mistake(
+    "far_too_many_examples", "Print your sample size beside the budget. Which term is too large?"
+)
+
+
+class Uniform(ExampleOracle):
+    """Uniform examples, with `asked` counting refused requests too.
+
+    With `listed`, no row is ever counted twice. Variable `blank` is 0 in the first `blanks` rows.
+    """
+
+    def __init__(
+        self, target: Parity, d: int, eta: float, rng: Generator, *, listed: bool = False
+    ) -> None:
+        super().__init__(target, UniformDistribution(d), eta, rng)
+        self.target, self.asked, self._listed = target, 0.0, listed
+        self.blank = self.blanks = 0
+
+    def draw(self, m: float) -> Sample:
+        self.asked += min(validate.whole(m, "The sample size m"), 10**300)
+        if self.asked > MOST_EXAMPLES:
+            raise LimitError(f"The checks give at most {MOST_EXAMPLES:,} examples in one call.")
+        return super().draw(m)
+
+    def _draw(self, m: int) -> Sample:
+        unlucky = min(m, max(self.blanks - self.drawn, 0))
+        if not unlucky and not self._listed:
+            return super()._draw(m)
+        x = self._distribution.rows(m, self._rng)
+        x[:unlucky, self.blank] = False
+        y = self.target(x) * np.where(self._rng.random(m) < self._eta, -1, 1)
+        return Sample(x, y, order=int(self._rng.integers(2**53)))
+
+
+def expect_target(
+    call: Callable[[ExampleOracle], Any], examples: Uniform, slip: Callable[[], Mistake | None]
+) -> None:
+    """`call` returns the oracle's target. `slip` names the mistake behind another parity."""
+    try:
+        found = expect_parity(call(examples), examples.d)
+    except Crash:
+        if examples.asked <= MOST_EXAMPLES:
+            raise
+        message = f"You ask for {examples.asked:.3g} examples, which is far over the budget."
+        raise Failure(message, FAR_TOO_MANY) from None
+    if found != examples.target:
+        raise Failure(
+            f"The target is {spelt(examples.target)}. From {examples.drawn:,} examples, you "
+            f"return {spelt(found)}.",
+            slip() if examples.drawn else NO_EXAMPLES,
+        )
+
+
+def examples_asked(call: Callable[[ExampleOracle], Any], examples: Uniform, budget: float) -> float:
+    """How many examples `call` asks for. A failure is left to the checks of correctness."""
+    if budget > MOST_EXAMPLES:
+        raise ValueError("The budget is more than the oracle gives.")
+    missed(lambda: call(examples))
+    return examples.asked
+
+
+def _learn(answer: Answer, examples: Uniform, delta: float) -> None:
+    def slip() -> Mistake:
+        return TOO_FEW if examples.drawn < examples.d - math.log2(delta) else WASTES_EXAMPLES
+
+    expect_target(lambda oracle: answer(oracle, delta), examples, slip)
+
+
+def expect_learnt(answer: Answer, d: int, delta: float, runs: int, rng: Generator) -> None:
+    """Random targets are found, except as often as delta allows."""
+
+    def trial() -> None:
+        _learn(answer, Uniform(random_parity(d, rng), d, 0.0, rng), delta)
+
+    with on(f"d = {d}, δ = {delta:g}."):
+        expect_reliable(answer, trial, delta, runs)
+
+
+def expect_learnt_when_unlucky(
+    answer: Answer, d: int, blanks: int, runs: int, rng: Generator
+) -> None:
+    """The target is found even if one variable is 0 in the first `blanks` examples.
+
+    That event has probability 2^-blanks. Given it, a right answer misses with probability at most
+    delta·2^blanks, whatever the target and however it draws.
+    """
+    blank, holds_it = int(rng.integers(d)), cycle([True, False])
+    allowed = TINY_DELTA * 2**blanks
+
+    def trial() -> None:
+        others = random_parity(d, rng).indices - {blank}
+        examples = Uniform(Parity(others | {blank} if next(holds_it) else others), d, 0.0, rng)
+        examples.blank, examples.blanks = blank, blanks
+        _learn(answer, examples, TINY_DELTA)
+
+    with on(
+        f"d = {d}, δ = {TINY_DELTA:g}, and x{blank} happens to be 0 in the first {blanks} "
+        f"examples. That has probability 2^-{blanks}, so in such runs δ rises only to {allowed:g}."
+    ):
+        expect_reliable(answer, trial, allowed, runs)
+
+
+def expect_few_examples(
+    answer: Answer, sizes: Sequence[int], deltas: Sequence[float], rng: Generator
+) -> None:
+    """The budget is kept, by an answer that learns easy targets."""
+    with first_doing_the_job():
+        # A large delta forgives a sample that is a little small, which costs its marks elsewhere.
+        expect_learnt(answer, 8, 0.1, 2, rng)
+
+    def measure(d: int, delta: float) -> Use:
+        budget = GENEROSITY * (d - math.log2(delta)) + SPARE
+        examples = Uniform(random_parity(d, rng), d, 0.0, rng)
+        used = examples_asked(lambda oracle: answer(oracle, delta), examples, budget)
+        return Use(used, budget, f"d = {d}, δ = {delta:g}.")
+
+    axes = [
+        Axis("d", "d", 1, {d: {"d": d, "delta": 0.1} for d in sizes}),
+        Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"d": 2, "delta": p} for p in deltas}),
+    ]
+    hardest = {"d": max(sizes), "delta": min(deltas)}
+    expect_within_budget(answer, "examples", axes, measure, [hardest], TOO_MANY)

@@ -1,0 +1,162 @@
+"""The hidden checks, which carry the points."""
+
+from numpy.random import Generator
+
+from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer
+
+from .public import (
+    additive_grid,
+    estimate_with_guess,
+    grids,
+    guess,
+    noise_grid,
+    rcn_from_sq_unknown_noise,
+    reduction,
+    select_hypothesis,
+    selection,
+    true_error,
+)
+from .public.error import Observed, expect_true_errors
+from .public.probe import Setting
+
+_ACCURACIES = [0.3, 0.05, 0.007, 0.001]
+_DELTAS = [1e-2, 1e-5, 1e-12, 1e-30]
+_RATES = [0.25, 0.4, 0.47, 0.49]
+
+# Low noise comes first, so that a wrong constant is told apart from a missing factor of s.
+_GRIDS = [(0.05, 0.05), (0.2, 0.2), (0.1, 0.4), (0.5, 0.49), (0.1, 0.49), (0.001, 0.15)]
+_TINY_GRIDS = [(0.1, 0.0), (0.5, 0.01), (0.001, 1e-4)]
+
+
+def observed(eta: float, error: float) -> Observed:
+    def disagreement(error: float) -> float:
+        """A mistake shows unless its label is flipped, and a right prediction only if it is."""
+        return error * (1 - eta) + (1 - error) * eta
+
+    return Observed(eta, error, disagreement(error), disagreement(disagreement(error)))
+
+
+@estimate_with_guess.check(points=2)
+def estimates_from_a_close_guess(answer: Answer, rng: Generator) -> None:
+    """Estimates every kind of query within tau, with the guess as far off as it may be."""
+    settings = [(2, 0.01, 0.2), (1, 0.05, 0.0), (1, 0.2, 0.04), (4, 0.001, 0.49)]
+    guess.expect_estimates(answer, settings, rng)
+    guess.expect_large_domain(answer, rng)
+
+
+@estimate_with_guess.check(points=2)
+def draws_enough_for_the_guess(answer: Answer, rng: Generator) -> None:
+    """Misses no more often than delta, down to delta = 10⁻³⁰, with exact and inexact guesses."""
+    guess.expect_enough_examples(answer, [(0.1, 0.0), (0.002, 0.49)], rng)
+
+
+@estimate_with_guess.check(kind=SAMPLE_USAGE, points=1)
+def guess_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as 1/tau, ln(1/delta), d and the guess grow."""
+    guess.expect_sample_budget(answer, _ACCURACIES, _DELTAS, _RATES, rng)
+
+
+@additive_grid.check(points=1)
+def additive_covers_every_rate(answer: Answer, rng: Generator) -> None:
+    """Has a guess within tau·s₀/4 of every rate from 0 to eta_max."""
+    grids.expect_covers(
+        answer, [*_GRIDS, *_TINY_GRIDS, *grids.random_settings(40, rng)], relative=False
+    )
+
+
+@additive_grid.check(kind=QUERY_LIMITS, points=1)
+def additive_is_short(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limit on guesses as 1/tau and eta_max grow."""
+    grids.expect_few_guesses(answer, _ACCURACIES, _RATES, relative=False)
+
+
+@noise_grid.check(points=2)
+def grid_covers_every_rate(answer: Answer, rng: Generator) -> None:
+    """Has a guess with |s/s′ − 1| ≤ tau/2 for every rate from 0 to eta_max."""
+    settings = [*_GRIDS, (0.002, 0.49), *_TINY_GRIDS, *grids.random_settings(40, rng)]
+    grids.expect_covers(answer, settings, relative=True)
+
+
+@noise_grid.check(kind=QUERY_LIMITS, points=1)
+def grid_is_short(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limit on guesses as 1/tau and eta_max grow."""
+    grids.expect_few_guesses(answer, _ACCURACIES, _RATES, relative=True)
+
+
+@true_error.check(points=1)
+def inverts_the_noise(answer: Answer, rng: Generator) -> None:
+    """Recovers every error from 0 to 1, from no noise up to eta = 0.49."""
+    rates = [0.1, 0.0, 0.49, round(rng.uniform(0.15, 0.45), 3)]
+    errors = [0.0, 0.25, 0.5, 0.9, *rng.random(3).round(5).tolist(), 1.0]
+    cases = (observed(eta, error) for eta in rates for error in [*errors, -eta / 2, 1 + eta / 2])
+    expect_true_errors(answer, cases)
+
+
+@select_hypothesis.check(points=2)
+def chooses_near_the_best(answer: Answer, rng: Generator) -> None:
+    """Chooses within epsilon of the best, good or bad, for any noise rate up to eta_max."""
+    selection.expect_near_best(answer, rng)
+    selection.expect_near_best_at_scale(answer, rng)
+
+
+@select_hypothesis.check(points=1)
+def draws_enough_to_choose(answer: Answer, rng: Generator) -> None:
+    """Chooses badly no more often than delta, down to delta = 10⁻³⁰ and up to eta = 0.49."""
+    selection.expect_enough_examples(answer, [(0.1, 0.0), (0.002, 0.49)], rng)
+
+
+@select_hypothesis.check(kind=SAMPLE_USAGE, points=1)
+def selection_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as K, 1/epsilon, ln(1/delta) and eta_max grow."""
+    selection.expect_sample_budget(answer, _ACCURACIES, _DELTAS, _RATES, [2, 8, 30, 100], rng)
+
+
+@rcn_from_sq_unknown_noise.check(points=2)
+def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
+    """Learns at any noise rate from 0 to eta_max, on small and on huge domains."""
+    coarse = [Setting(2, 0.1, eta, 0.4) for eta in (round(rng.uniform(0.2, 0.3), 3), 0, 0.4)]
+    # A guess must be within about 0.003 of these, so a grid that ignores tau misses one of them.
+    fine = [Setting(2, 0.025, eta, 0.45) for eta in (0.4447, 0.426)]
+    reduction.expect_learns(answer, [*coarse, Setting(3, 0.3, 0.485, 0.49), *fine], rng)
+    reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
+    reduction.expect_learns_thresholds(answer, 4, 0.25, rng)
+    # No guess of a grid for this learner's tolerance at epsilon is close to this rate.
+    reduction.expect_learns(answer, [Setting(2, 0.05, 0.11, 0.3, elastic=True)], rng)
+
+
+@rcn_from_sq_unknown_noise.check(points=1)
+def survives_wrong_guesses(answer: Answer, rng: Generator) -> None:
+    """Copes with a learner that raises, or keeps asking, after an illegal answer."""
+    settings = [
+        *(Setting(2, 0.15, eta, 0.4, temper="raises") for eta in (0.3, 0.0)),
+        *(Setting(2, 0.15, eta, 0.4, temper="keeps asking") for eta in (0.3, 0.0)),
+        Setting(2, 0.15, 0.2, 0.2, epsilon=0.01, temper="keeps asking", elastic=True),
+    ]
+    reduction.expect_learns(answer, settings, rng)
+
+
+@rcn_from_sq_unknown_noise.check(points=1)
+def leaves_room_to_select(answer: Answer, rng: Generator) -> None:
+    """Stays within epsilon when the learner is only as accurate as it is asked to be."""
+    tiny = [Setting(1, 0.2, eta, 0.45, epsilon=0.001) for eta in (0.35, 0.4)]
+    reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.25, 0.4), *tiny], rng)
+    reduction.expect_sure_selection(answer, rng)
+
+
+@rcn_from_sq_unknown_noise.check(points=1)
+def fails_at_most_delta(answer: Answer, rng: Generator) -> None:
+    """Fails no more often than delta, for a tiny delta and for many queries."""
+    reduction.expect_confidence(answer, 150, rng)
+
+
+@rcn_from_sq_unknown_noise.check(points=1)
+def survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
+    """Stays right when the learner builds a query from the earlier answers."""
+    reduction.expect_fresh_samples(answer, 8, rng)
+
+
+@rcn_from_sq_unknown_noise.check(kind=SAMPLE_USAGE, points=1)
+def reduction_within_budget(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget as M, 1/tau, 1/epsilon, ln(1/delta) and eta_max grow."""
+    sweeps = ([0.4, 0.08, 0.01], [0.3, 0.02, 0.001], _DELTAS, [0.25, 0.4, 0.48], [1, 8, 60])
+    reduction.expect_sample_budget(answer, *sweeps, rng)

@@ -1,0 +1,148 @@
+"""The tasks, and their public checks."""
+
+from numpy.random import Generator
+
+from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Task
+
+from . import grids, guess, reduction, selection
+from .error import PRECISION, Observed, expect_true_errors
+from .grids import DENSITY, SPARE
+from .probe import ENDLESS, Setting
+
+estimate_with_guess = Task(
+    "estimate_with_guess",
+    rf"One call may draw at most ${guess.BUDGET}\ln(4/\delta)/(\tau s')^2$ examples.",
+)
+additive_grid = Task(
+    "additive_grid", rf"At most ${SPARE} + {DENSITY}\eta_{{\max}}/(\tau s_0)$ guesses."
+)
+noise_grid = Task("noise_grid", rf"At most ${SPARE} + ({DENSITY}/\tau)\ln(1/s_0)$ guesses.")
+true_error = Task("true_error", f"The result must be right to within {PRECISION:f}.")
+select_hypothesis = Task(
+    "select_hypothesis",
+    rf"One call may draw at most ${selection.BUDGET}K\ln(4K/\delta)/(\varepsilon s_0)^2$ "
+    "examples.",
+)
+rcn_from_sq_unknown_noise = Task(
+    "rcn_from_sq_unknown_noise",
+    r"Let $M$ be `learner.max_queries(d, epsilon / 2)`, let $\tau$ be "
+    rf"`learner.min_tolerance(d, epsilon / 2)`, and let $G = {SPARE} + {DENSITY}/(\tau s_0)$, "
+    "which is more than either grid may hold. One call may draw at most "
+    rf"${reduction.BUDGET}\,G\,(M/\tau^2 + 1/\varepsilon^2)\ln(8GM/\delta)/s_0^2$ examples in "
+    f"all. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends.",
+)
+
+_DELTAS, _RATES = [0.01, 1e-4, 1e-10], [0.25, 0.4, 0.45]
+_GRIDS = [(0.2, 0.1), (0.2, 0.3), (0.1, 0.25), (0.1, 0.41), (0.3, 0.45), (0.1, 0.0)]
+OBSERVED = [
+    Observed(0.2, 0.0, 0.2, 0.32),
+    Observed(0.2, 0.1, 0.26, 0.356),
+    Observed(0.2, 0.75, 0.65, 0.59),
+    Observed(0.2, 1.0, 0.8, 0.68),
+    Observed(0.2, -0.1, 0.14, 0.284),
+    Observed(0.2, 1.1, 0.86, 0.716),
+    *(Observed(0.0, each, each, each) for each in (0.0, 0.1, 0.75, 1.0)),
+]
+
+
+@estimate_with_guess.check
+def guessed_estimates(answer: Answer, rng: Generator) -> None:
+    """Estimates several kinds of query within tau, from a guess a little too high or too low."""
+    guess.expect_estimates(answer, [(2, 0.02, 0.2)], rng)
+
+
+@estimate_with_guess.check
+def guessed_confidence(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples for a tiny delta, even when the guess is not exact."""
+    guess.expect_enough_examples(answer, [(0.05, 0.4)], rng)
+
+
+@estimate_with_guess.check(kind=SAMPLE_USAGE)
+def guessed_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    guess.expect_sample_budget(answer, [0.2, 0.05, 0.01], _DELTAS, _RATES, rng)
+
+
+@additive_grid.check
+def additive_coverage(answer: Answer, rng: Generator) -> None:
+    """Has a guess within tau·s₀/4 of every rate."""
+    grids.expect_covers(answer, _GRIDS, relative=False)
+
+
+@additive_grid.check(kind=QUERY_LIMITS)
+def additive_size(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limit on guesses."""
+    grids.expect_few_guesses(answer, [0.2, 0.05, 0.01], _RATES, relative=False)
+
+
+@noise_grid.check
+def relative_coverage(answer: Answer, rng: Generator) -> None:
+    """Has a guess with |s/s′ − 1| ≤ tau/2 for every rate."""
+    grids.expect_covers(answer, _GRIDS, relative=True)
+
+
+@noise_grid.check(kind=QUERY_LIMITS)
+def relative_size(answer: Answer, rng: Generator) -> None:
+    """Keeps to the limit on guesses."""
+    grids.expect_few_guesses(answer, [0.2, 0.05, 0.01], [0.25, 0.4, 0.48], relative=True)
+
+
+@true_error.check
+def errors_recovered(answer: Answer, rng: Generator) -> None:
+    """Recovers the error from the disagreement, with and without noise."""
+    expect_true_errors(answer, OBSERVED)
+
+
+@select_hypothesis.check
+def selection_choices(answer: Answer, rng: Generator) -> None:
+    """Chooses a hypothesis within epsilon of the best, from short lists."""
+    selection.expect_near_best(answer, rng)
+
+
+@select_hypothesis.check
+def selection_confidence(answer: Answer, rng: Generator) -> None:
+    """Draws enough examples for a tiny delta, at noise rate 0.4."""
+    selection.expect_enough_examples(answer, [(0.05, 0.4)], rng)
+
+
+@select_hypothesis.check(kind=SAMPLE_USAGE)
+def selection_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    selection.expect_sample_budget(answer, [0.2, 0.05, 0.01], _DELTAS, _RATES, [2, 6, 20], rng)
+
+
+@rcn_from_sq_unknown_noise.check
+def reduction_learns(answer: Answer, rng: Generator) -> None:
+    """Learns when the noise rate is 0, eta_max, or in between."""
+    reduction.expect_learns(answer, [Setting(2, 0.1, eta, 0.35) for eta in (0.2, 0, 0.35)], rng)
+    reduction.expect_learns_thresholds(answer, 3, 0.2, rng)
+    reduction.expect_learns(answer, [Setting(2, 0.05, 0.1, 0.2, elastic=True)], rng)
+
+
+@rcn_from_sq_unknown_noise.check
+def reduction_survives(answer: Answer, rng: Generator) -> None:
+    """Copes with a learner that raises, or keeps asking, after an illegal answer."""
+    raises = Setting(2, 0.15, 0.25, 0.35, temper="raises")
+    reduction.expect_learns(
+        answer, [raises, Setting(2, 0.15, 0.3, 0.3, temper="keeps asking")], rng
+    )
+
+
+@rcn_from_sq_unknown_noise.check
+def reduction_accuracy(answer: Answer, rng: Generator) -> None:
+    """Stays within epsilon when the learner is only as accurate as it is asked to be."""
+    reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.2, 0.35)], rng)
+    reduction.expect_sure_selection(answer, rng)
+
+
+@rcn_from_sq_unknown_noise.check
+def reduction_confidence(answer: Answer, rng: Generator) -> None:
+    """Fails no more often than delta, for a tiny delta and for 100 queries."""
+    reduction.expect_confidence(answer, 100, rng)
+
+
+@rcn_from_sq_unknown_noise.check(kind=SAMPLE_USAGE)
+def reduction_usage(answer: Answer, rng: Generator) -> None:
+    """Keeps to the sample budget."""
+    sweeps = ([0.4, 0.15, 0.05], [0.3, 0.1, 0.01], _DELTAS, _RATES, [1, 6, 40])
+    reduction.expect_sample_budget(answer, *sweeps, rng)

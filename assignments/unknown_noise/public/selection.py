@@ -1,0 +1,165 @@
+"""What the checks expect of a choice among hypotheses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.checking import Answer, Failure, Mistake, diagnosed
+from sqkit.checking import estimator_mistakes as diagnose
+from sqkit.checking.estimators import SMALLEST_DELTA
+from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
+from sqkit.checking.expect import first_doing_the_job, on, predictions
+from sqkit.checking.usage import Axis, Growth, Use, examples_used, expect_within_budget, misgrown
+from sqkit.examples import MAX_EXAMPLES
+
+from .choices import (
+    OVERLOOKS,
+    Shortlist,
+    easy,
+    nested,
+    opposites,
+    varied,
+)
+
+BUDGET = 64
+
+PICKS_WORST = Mistake("picks_the_worst", "You prefer the worse hypothesis. Check the comparison.")
+SLOW_IN_EPSILON = Mistake(
+    "too_few_for_epsilon", "Your sample grows too slowly as ε shrinks. See Hoeffding."
+)
+SLOW_IN_NOISE = Mistake(
+    "too_few_for_eta_max",
+    "Your sample grows too slowly as η_max nears ½. What does noise do to a gap of ε?",
+)
+WASTES_SAMPLE = Mistake(
+    "misreads_the_sample",
+    "In all you draw enough examples, so look at how you use them. Is each hypothesis compared "
+    "with the others, and on how many examples?",
+)
+
+
+def _expect_near_best(
+    answer: Answer, choices: Iterable[tuple[Shortlist, Mistake]], rng: Generator
+) -> None:
+    for choice, mistake in choices:
+
+        def trial(choice: Shortlist = choice) -> None:
+            listed = budget(len(choice.wrong), choice.epsilon, choice.delta, choice.eta_max)
+            choice.trial(answer, choice.problem.examples(choice.eta, rng, listed))
+
+        with diagnosed(lambda _: _blunder(answer, rng), otherwise=mistake):
+            expect_reliable(answer, trial, choice.delta)
+
+
+def _blunder(answer: Answer, rng: Generator) -> Mistake | None:
+    """What two plain choices reveal."""
+    drawn = misses = 0
+    for errors in ([0.9, 0.0, 0.5], [0.5, 0.0, 0.9]):
+        choice = nested(errors, rng)
+        examples = choice.problem.examples(0.0, rng)
+        labels = predictions(choice.put(answer, examples), choice.problem.points)
+        misses += ((labels > 0) != choice.problem.target.table) @ choice.problem.weights > 0.8
+        drawn += examples.drawn
+    return diagnose.NO_EXAMPLES if not drawn else PICKS_WORST if misses == 2 else None
+
+
+def expect_near_best(answer: Answer, rng: Generator) -> None:
+    """The choice is near the best wherever it stands, however good it is, whatever the noise."""
+    _expect_near_best(answer, varied(rng), rng)
+
+
+def expect_near_best_at_scale(answer: Answer, rng: Generator) -> None:
+    """The same among many hypotheses, and on a domain where points do not repeat."""
+    many = nested(rng.permutation([0.1] + [0.21, 0.3, 0.6] * 20).tolist(), rng)
+    huge = replace(nested([0.6, 0.1, 0.45], rng, salt=29), epsilon=0.3)
+    _expect_near_best(answer, [(many, OVERLOOKS), (huge, diagnose.REPEATED_POINTS)], rng)
+
+
+def budget(count: int, epsilon: float, delta: float, eta_max: float) -> float:
+    """The most examples that one call may draw."""
+    return BUDGET * count * math.log(4 * count / delta) / (epsilon * (1 - 2 * eta_max)) ** 2
+
+
+def _use(
+    answer: Answer,
+    rng: Generator,
+    count: int = 2,
+    epsilon: float = 0.1,
+    delta: float = 0.05,
+    eta_max: float = 0.1,
+) -> Use:
+    pair = opposites(epsilon, rng)
+    choice = Shortlist(
+        pair.problem, np.resize(pair.wrong, (count, 2)), epsilon, delta, *[eta_max] * 2
+    )
+    with on(str(choice)):
+        used = examples_used(choice.problem.examples(eta_max, rng), partial(choice.put, answer))
+    return Use(used, budget(count, epsilon, delta, eta_max), str(choice))
+
+
+def _why_too_few(answer: Answer, rng: Generator) -> Mistake:
+    # The theorem's sample grows 100, 3 and 25 times. Lower-order terms may hide some of that.
+    growths = [
+        Growth(SLOW_IN_EPSILON, {"epsilon": 0.1}, {"epsilon": 0.01}, 100**0.7),
+        Growth(diagnose.SLOW_IN_DELTA, {"delta": 1e-10}, {"delta": 1e-30}, 3**0.7),
+        Growth(SLOW_IN_NOISE, {"eta_max": 0.45}, {"eta_max": 0.49}, 25**0.7),
+    ]
+    slow = misgrown(lambda **changes: _use(answer, rng, **changes).used, growths)
+    return slow or diagnose.SMALL_CONSTANT
+
+
+def expect_enough_examples(
+    answer: Answer, settings: Iterable[tuple[float, float]], rng: Generator
+) -> None:
+    """At each (epsilon, eta), a choice between opposites fails no more often than 10^-30."""
+    with first_doing_the_job():
+        _expect_near_best(answer, easy(rng), rng)
+    for epsilon, eta in settings:
+        used = _use(answer, rng, 2, epsilon, SMALLEST_DELTA, eta).used
+        if used > MAX_EXAMPLES:
+            continue  # not too few, at any rate: the check of usage deals with it
+        choice = replace(opposites(epsilon, rng), delta=SMALLEST_DELTA, eta=eta, eta_max=eta)
+        true = choice.problem.chances(eta)
+        for_worse = choice.problem.agrees ^ choice.wrong[0]
+        share = true[for_worse].sum()
+        lean = 0.5 + 0.05 * (0.5 - share)  # the worse one now wins a little more than half the time
+        tilted = true * np.where(for_worse, lean / share, (1 - lean) / (1 - share))
+        trial = partial(choice.trial, answer)
+        failure = convicted_by_tilting(answer, true, tilted, trial, choice.delta, rng)
+        if failure and failure.mistake:
+            raise failure
+        if failure:
+            enough = outweighs(used, true, tilted, choice.delta)
+            raise Failure(
+                f"{choice}\nFrom {used:,.0f} examples, you choose the worse one far more often "
+                f"than δ. {BY_TILTING}",
+                WASTES_SAMPLE if enough else _why_too_few(answer, rng),
+            )
+
+
+def expect_sample_budget(
+    answer: Answer,
+    epsilons: Sequence[float],
+    deltas: Sequence[float],
+    rates: Sequence[float],
+    counts: Sequence[int],
+    rng: Generator,
+) -> None:
+    """Usage stays within the budget as each parameter grows, and when all are extreme at once."""
+    with first_doing_the_job():
+        _expect_near_best(answer, easy(rng), rng)
+    axes = [
+        Axis("epsilon", "1/ε", 2, {1 / each: {"epsilon": each} for each in epsilons}),
+        Axis("delta", "ln(1/δ)", 1, {-math.log(each): {"delta": each} for each in deltas}),
+        Axis("noise", "1/s₀", 2, {1 / (1 - 2 * each): {"eta_max": each} for each in rates}),
+        Axis("hypotheses", "K", 1, {count: {"count": count} for count in counts}),
+    ]
+    hardest = {"epsilon": min(epsilons), "delta": min(deltas), "eta_max": max(rates)}
+    easiest = {"count": 1, "epsilon": 0.5, "delta": 0.5, "eta_max": 0.0}
+    expect_within_budget(answer, "examples", axes, partial(_use, answer, rng), [hardest, easiest])

@@ -1,0 +1,21 @@
+"""What an author writes, taken apart and vetted: model answers, known answers and templates.
+
+`right` and `wrong` mark the known answers in `solutions/NAME/answers/TASK.py`.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+__all__ = ["right", "wrong"]
+
+F = TypeVar("F")
+
+
+def right(function: F) -> F:
+    """An answer that meets the printed contract, and so must earn full marks."""
+    return function
+
+
+def wrong(*, caught_by: str, mistake: str | None = None) -> Callable[[F], F]:
+    """An answer that the hidden check `caught_by` must fail, with the hint named `mistake`."""
+    return right

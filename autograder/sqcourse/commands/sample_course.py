@@ -1,0 +1,100 @@
+"""A whole course with a sample class, graded by `nbgrader autograde`, with feedback and reports."""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from datetime import datetime, timezone
+from pathlib import Path
+
+from sqcourse.authoring import known_answers, model
+from sqcourse.authoring.known_answers import KnownAnswer
+from sqcourse.building import release
+from sqcourse.building.initial import init
+from sqcourse.course import Course, CourseError, cell_ids, files, notebooks
+from sqcourse.course.assignment import Assignment
+from sqcourse.course.records import GRADED
+from sqcourse.course.standing import standings
+from sqcourse.pages import feedback, report
+from sqkit.checking.declare import CORRECTNESS
+
+GRADED_ASSIGNMENTS = ("conjunctions", "simulation")
+SHOWN_STUDENT = "sample-partly-right"
+
+_PROOF = (
+    "*Sample text in place of a proof, for you to mark in the formgrader.* "
+    r"Maths is typeset: $|v - \mathbb{E}[\chi(x, c(x))]| \le \tau$."
+)
+
+
+def make(root: Path, say: Callable[[str], None]) -> Course:
+    """Fill a new or empty folder. `say` is told of each step as it starts."""
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise CourseError(
+            f"{root} is not an empty folder, and the demo overwrites nothing. Name a new folder."
+        )
+    init(root)
+    course = Course.open(root)
+    for name in course.settings.schedules:
+        say(f"Building {name}")
+        release.build(course, name)
+    for name in GRADED_ASSIGNMENTS:
+        say(f"Grading the sample class on {name}, with nbgrader autograde")
+        for student, code in sample_class(course.assignment(name)).items():
+            hand_in(course, name, student, code)
+        _autograde(course, name)
+        feedback.write(course, name)
+        report.write(course, name)
+    return course
+
+
+def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
+    """Each fictional student's code, by task: the model's, or known answers in its place."""
+    known, last = known_answers.load(assignment.name), assignment.task_names[-1]
+    kinds = {check.name: check.kind for check in assignment.hidden}
+    mistaken = [each for each in known if each.caught_by and each.mistake]
+    wrong = [each for each in mistaken if kinds[each.caught_by or ""] == CORRECTNESS]
+    wasteful = [each for each in mistaken if each not in wrong]
+
+    def code(answers: Iterable[KnownAnswer], tasks: list[str]) -> dict[str, str]:
+        """Each task's first answer, unless its helpers would replace another task's."""
+        chosen, taken = model.functions(assignment), set[str]()
+        for answer in answers:
+            defined = set(re.findall(r"(?m)^(?:def|class) (\w+)", answer.source))
+            if answer.task in tasks and not defined & taken:
+                chosen[answer.task] = answer.source
+                taken |= defined
+        return chosen
+
+    return {
+        "sample-right": code([], []),
+        "sample-right-another-way": code((each for each in known if each.is_right), [last]),
+        "sample-over-budget": code(wasteful, [last]),
+        SHOWN_STUDENT: code(wrong, [last]),
+        "sample-wrong": code(wrong, assignment.task_names),
+        "sample-untouched": {},
+    }
+
+
+def hand_in(course: Course, name: str, student: str, code: dict[str, str]) -> None:
+    """Type `code` into the released notebook, and file it as `nbgrader collect` would."""
+    typed = {cell_ids.answer(task): source for task, source in code.items()}
+    if code:
+        typed |= {cell_ids.proof(proof.name): _PROOF for proof in course.assignment(name).proofs}
+    notebook = json.loads((course.root / "release" / name / f"{name}.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = typed.get(notebooks.grade_id(cell) or "", cell["source"])
+    folder = course.folder("submitted", student, name)
+    files.write(folder / f"{name}.ipynb", json.dumps(notebook, indent=1))
+    files.write(folder / "timestamp.txt", f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC")
+
+
+def _autograde(course: Course, name: str) -> None:
+    command = [sys.executable, "-m", "nbgrader", "autograde", name]
+    done = subprocess.run(command, cwd=course.root, capture_output=True, errors="replace")
+    if done.returncode or any(each.status != GRADED for each in standings(course, name)):
+        log = "\n".join(done.stderr.splitlines()[-20:])
+        raise CourseError(f"`nbgrader autograde {name}` did not grade the sample class:\n{log}")

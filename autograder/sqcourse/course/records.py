@@ -1,0 +1,113 @@
+"""What grading found for one submission, as it is stored under `results/`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqcourse.course import files
+from sqcourse.course.files import digest
+from sqkit.checking.text import by_task
+from sqkit.checking.verdicts import CheckResult, Sweep
+from sqkit.reading.choose import read_folder
+from sqkit.reading.work import Unreadable
+
+FORMAT = 1
+
+GRADED, UNREADABLE, GRADER_ERROR = "graded", "unreadable", "grader_error"
+
+
+@dataclass
+class Record:
+    """`status` is graded, unreadable or grader_error. The last two have a message and no checks.
+
+    `file` is the file that was marked, and `notes` say why, and what in it did not run.
+    `ambiguous` means that other work was passed over. `unprotected` lists what the engine could
+    not guard. `proofs` has the text of each written proof. `submission` and `grader` are digests
+    of the files, and of the checks and settings, that gave these results. `stamp` makes the last.
+    """
+
+    status: str
+    message: str = ""
+    checks: list[CheckResult] = field(default_factory=list)
+    file: str = ""
+    notes: list[str] = field(default_factory=list)
+    ambiguous: bool = False
+    engine: str = ""
+    unprotected: list[str] = field(default_factory=list)
+    proofs: dict[str, str] = field(default_factory=dict)
+    submission: str = ""
+    grader: str = ""
+
+    @property
+    def score(self) -> float | None:
+        return _total([check.score for check in self.checks]) if self.status == GRADED else None
+
+    @property
+    def edition(self) -> str:
+        """That of the assignment when this was graded."""
+        return self.grader.rpartition(":")[0]
+
+    def summary(self, most: float) -> dict[str, Any]:
+        """The fields of `sqcourse score --json`."""
+        tasks = {
+            task: {
+                "score": _total([check.score for check in checks]),
+                "max_score": _total([check.points for check in checks]),
+                "checks": [
+                    {
+                        **{key: getattr(check, key) for key in ("name", "passed", "message")},
+                        **{key: getattr(check, key) for key in ("label", "kind", "mistake")},
+                        **{"score": _total([check.score]), "max_score": _total([check.points])},
+                    }
+                    for check in checks
+                ],
+            }
+            for task, checks in by_task(self.checks).items()
+        }
+        return {
+            **{"status": self.status, "score": self.score, "max_score": _total([most])},
+            **({} if self.status == GRADED else {"message": self.message}),
+            **{"tasks": tasks, "notes": self.notes},
+            **{"engine": self.engine, "unprotected": self.unprotected},
+        }
+
+    def save(self, path: Path) -> None:
+        files.write(path, json.dumps({"format": FORMAT, **asdict(self)}))
+
+    @classmethod
+    def load(cls, path: Path) -> Record | None:
+        stored = files.read_versioned(path, FORMAT)
+        if stored is None:
+            return None
+        return cls(**{**stored, "checks": [read_result(c) for c in stored["checks"]]})
+
+
+def stamp(edition: str, grader: str) -> str:
+    return f"{edition}:{grader}" if edition else grader
+
+
+def read_result(fields: dict[str, Any]) -> CheckResult:
+    """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+    sweeps = tuple(
+        Sweep(**{**sweep, **{key: tuple(sweep[key]) for key in ("x", "used", "budget")}})
+        for sweep in fields["sweeps"]
+    )
+    return CheckResult(**{**fields, "sweeps": sweeps})
+
+
+def _total(points: list[float]) -> float:
+    total = round(sum(points), 6)
+    return int(total) if total == int(total) else total
+
+
+def read_submission(folder: Path) -> tuple[Mapping[str, bytes] | Unreadable, str]:
+    """A submitted folder's files, or why they cannot be read, with a digest of either."""
+    try:
+        found = read_folder(folder)
+    except Unreadable as problem:
+        return problem, digest({"": str(problem).encode(errors="replace")})
+    return found, digest(found)

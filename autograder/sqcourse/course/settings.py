@@ -1,0 +1,172 @@
+"""Reads `course.toml`, and refuses anything in it that would be silently ignored."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta, timezone
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import tomli
+
+from sqcourse.course import catalogue, tables
+from sqcourse.course.assignment import Assignment
+from sqcourse.course.errors import CourseError, Slip
+from sqcourse.course.late import LatePolicy
+from sqcourse.course.tables import Invalid
+from sqkit.checking.loading import Limits
+
+FORMAT = 1
+ENGINES = ("isolated", "kernel")
+
+_LIMIT_RANGES = {
+    "check_seconds": (0.1, 3600),
+    "submission_seconds": (1, 86400),
+    "memory_mb": (64, 10**6),
+    "disk_mb": (1, 10**6),
+}
+_LATE_RANGES = {
+    "grace_minutes": (0, 10**6),
+    "percent_per_day": (0, 100),
+    "max_percent": (0, 100),
+    "days_when_flagged": (0, 1000),
+}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """One assignment as this course runs it. Times carry their zone.
+
+    The assignment is loaded when first needed, so a half-written one holds up no other.
+    """
+
+    name: str
+    root: Path | None
+    included: Any = None
+    points: Any = field(default_factory=dict)
+    due: datetime | None = None
+    extensions: Mapping[str, datetime] = field(default_factory=dict)
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        where, assignment = f"[assignments.{self.name}]", catalogue.load(self.name, self.root)
+        parts = [*assignment.task_names, *(proof.name for proof in assignment.proofs)]
+        included = parts if self.included is None else self.included
+        with _reading():
+            if not isinstance(included, list) or not all(isinstance(p, str) for p in included):
+                raise Invalid(f'include in {where} must be a list, such as ["{parts[0]}"].')
+            tables.table(dict.fromkeys(included), f"include in {where}", parts)
+            if not set(included) & set(assignment.task_names):
+                raise Invalid(f"include in {where} must name at least one task.")
+            ranges = dict.fromkeys(parts, catalogue.POINTS)
+            points = tables.numbers(self.points, f"[assignments.{self.name}.points]", ranges)
+        return assignment.configured(included, points)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything in `course.toml`."""
+
+    name: str
+    term: str
+    zone: ZoneInfo
+    seed: str
+    engine: str
+    limits: Limits
+    late: LatePolicy
+    schedules: Mapping[str, Schedule]
+
+
+def parse(data: bytes, root: Path | None = None) -> Settings:
+    """The settings in a file's content. `root` is the course folder, with its own assignments."""
+    with _reading():
+        return _settings(tables.read(data), root)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except Invalid as problem:
+        raise CourseError(f"course.toml: {problem}") from None
+
+
+def _settings(document: dict[str, Any], root: Path | None) -> Settings:
+    if document.get("format", FORMAT) != FORMAT:
+        raise Invalid(f"this release reads only format {FORMAT}, written with no quotes.")
+    tables.table(document, "the top level", ["format", "course", "limits", "late", "assignments"])
+    known = ["name", "term", "timezone", "seed", "engine"]
+    course = tables.table(document.get("course", {}), "[course]", known)
+    for key, value in course.items():
+        if not isinstance(value, str):
+            raise Invalid(f"{key} in [course] must be text, in quotes.")
+    if not course.get("seed", "").strip():
+        raise Invalid("[course] needs its private seed. Restore it, or set any long random text.")
+    if course.get("engine", ENGINES[0]) not in ENGINES:
+        raise Invalid(f"engine must be {' or '.join(ENGINES)}.")
+    try:
+        zone = ZoneInfo(course.get("timezone", "UTC").strip())
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Invalid('timezone must be a name such as "Europe/Paris" or "UTC".') from None
+    # A folder that lacks its settings is reported when the assignment is needed.
+    begun = sorted(path.name for path in root.glob("assignments/*/")) if root else []
+    names = list(dict.fromkeys([*catalogue.names(root), *begun]))
+    listed = tables.table(document.get("assignments", {}), "[assignments]", names)
+    return Settings(
+        name=course.get("name", "Statistical-query learning").strip(),
+        term=course.get("term", "").strip(),
+        zone=zone,
+        seed=course["seed"].strip(),
+        engine=course.get("engine", ENGINES[0]),
+        limits=Limits(**tables.numbers(document.get("limits", {}), "[limits]", _LIMIT_RANGES)),
+        late=LatePolicy(**tables.numbers(document.get("late", {}), "[late]", _LATE_RANGES)),
+        schedules={n: _schedule(n, listed[n], zone, root) for n in names if n in listed},
+    )
+
+
+def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Schedule:
+    where = f"[assignments.{name}]"
+    table = tables.table(value, where, ["due", "include", "points", "extensions"])
+    due = _moment(table["due"], f"due in {where}", zone) if "due" in table else None
+    extensions = {}
+    for student, given in tables.table(
+        table.get("extensions", {}), f"extensions in {where}"
+    ).items():
+        what = f"the extension for {student} in {where}"
+        if isinstance(given, dict):
+            raise Invalid(f'{what}: put an id that has a dot in quotes, as in "a.b" = 2.')
+        if due is None:
+            raise Invalid(f"{what} needs a due date.")
+        if type(given) in (int, float):  # days on the wall clock, so 23:59 stays 23:59
+            days = tables.numbers({student: given}, f"extensions in {where}", {student: (0, 1000)})
+            given = (due.astimezone(zone) + timedelta(days=days[student])).astimezone(timezone.utc)
+        extensions[student] = _moment(given, what, zone)
+    schedule = Schedule(name, root, table.get("include"), table.get("points", {}), due, extensions)
+    if table.keys() & {"include", "points"}:
+        with suppress(Slip):
+            _ = schedule.assignment  # a misspelt task is this file's fault, so it is refused now
+    return schedule
+
+
+def _moment(value: Any, what: str, zone: ZoneInfo) -> datetime:
+    """A date alone means its last second. A time with no offset is in the course's zone."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d[-+ T:.\dZ]*", value.strip()):
+        try:
+            value = tomli.loads(f"moment = {value}")["moment"]
+        except tomli.TOMLDecodeError:
+            raise Invalid(f"{what} is not a real date: {value}.") from None
+    if type(value) is date:
+        value = datetime.combine(value, time(23, 59, 59))
+    if not isinstance(value, datetime) or not 1970 < value.year < 9000:
+        raise Invalid(f"{what} must look like 2027-01-31T23:59:00, not {value!r}.")
+    if value.tzinfo is None:
+        value = value.replace(tzinfo=zone)
+        if value.utcoffset() != value.replace(fold=1).utcoffset():
+            raise Invalid(f"{what} falls in a change of the clocks. Add an offset, such as +01:00.")
+    moment: datetime = value.astimezone(timezone.utc)
+    return moment

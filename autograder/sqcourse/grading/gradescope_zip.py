@@ -1,0 +1,50 @@
+"""Builds the zip for Gradescope: the grading code, an assignment's checks, and two scripts."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from importlib.metadata import requires
+from pathlib import Path
+
+import sqcourse
+import sqcourse_aliases
+from sqcourse.course import files
+from sqcourse.grading.gradescope import FORMAT
+from sqcourse.isolation.judging import Grading, marking_code
+
+# All that grading imports, and what students may. nbgrader and the page builders are not needed.
+_LIBRARIES = ("numpy", "matplotlib", "psutil", "tomli", "tzdata", "py-landlock", "pyseccomp")
+
+
+def _requirements() -> str:
+    ours = [line.split(";")[0].strip() for line in requires("sqcourse") or []]
+    wanted = [line for line in ours if line.startswith(_LIBRARIES)]
+    return "\n".join([*wanted, "scipy", ""])
+
+
+def write_zip(grading: Grading, path: Path) -> None:
+    """The zip holds the hidden checks and the seed, but no model answer or proof."""
+    settings = {"format": FORMAT, "assignment": grading.name, "points": grading.points}
+    settings |= {"seed": grading.seed, "limits": asdict(grading.limits)}
+    texts = {"settings.json": json.dumps(settings), "requirements.txt": _requirements()}
+    for module in (sqcourse, sqcourse_aliases):
+        file = Path(str(module.__file__))
+        name = f"{module.__name__}/{file.name}" if module is sqcourse else file.name
+        texts[f"packages/{name}"] = file.read_text(encoding="utf-8")
+    for script in ("setup.sh", "run_autograder"):
+        texts[script] = (Path(__file__).parent / "templates" / script).read_text(encoding="utf-8")
+    entries = {name: text.encode() for name, text in texts.items()}
+    entries |= {f"packages/{name}": data for name, data in sorted(marking_code().items())}
+    for name, data in grading.assignment.source.files.items():
+        entries[f"assignments/{grading.name}/{name}"] = data
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in entries.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode counts wherever the zip was made
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    files.write(path, content.getvalue())

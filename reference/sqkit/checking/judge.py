@@ -1,0 +1,158 @@
+"""Runs checks on one student's work, on either engine."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sqkit.checking import mistakes
+from sqkit.checking.conversation import Answer, Conversation, plain
+from sqkit.checking.declare import Check, Task, place
+from sqkit.checking.diagnosis import RETURNED_NONE, failing
+from sqkit.checking.loading import Engine, Limits, Loader
+from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Stopped
+from sqkit.reading.work import Work
+
+PUBLIC_SEED = "public"
+
+
+def derive(*parts: str) -> int:
+    """A 256-bit number that depends on every part and reveals none."""
+    return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest(), "big")
+
+
+class Judge:
+    """Loads `work` into `engine`, and again whenever a check has to stop it.
+
+    With `work` None, the engine already holds the student's functions, as a live notebook does.
+    """
+
+    def __init__(
+        self, engine: Engine, work: Work | None, seed: str, limits: Limits | None = None
+    ) -> None:
+        self._engine, self._work, self._seed = engine, work, seed
+        self._limits = limits or Limits()
+        self._loader = Loader(engine, work, self._limits)
+
+    def run(self, checks: Sequence[Check]) -> list[CheckResult]:
+        """Each check's verdict."""
+        try:
+            # Half the total is set aside in equal shares, so no check can starve a later one.
+            share = self._limits.submission_seconds / (2 * max(len(checks), 1))
+            results = [
+                self._one(
+                    check, self._allowance(reserve=share * (len(checks) - 1 - done), least=share)
+                )
+                for done, check in enumerate(checks)
+            ]
+            wrong = {result.task for result in results if not result.passed}
+            return [
+                result if result.passed else self._trace(check, result, wrong)
+                for check, result in zip(checks, results, strict=True)
+            ]
+        finally:
+            self._loader.unload()
+
+    @property
+    def problems(self) -> list[str]:
+        """Statements that could not be read or run."""
+        return [problem.message for problem in self._loader.problems]
+
+    def _allowance(self, reserve: float, least: float) -> float:
+        left = self._limits.submission_seconds - self._engine.spent - reserve
+        return min(self._limits.check_seconds, max(left, least))
+
+    def _one(
+        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
+    ) -> CheckResult:
+        """`stand_ins` take the place of other tasks, in a rerun that only chooses a hint."""
+        package = re.sub(r"(^|\.)(public|hidden)(\..*)?$", "", check.origin.module)
+        conversation = Conversation(self._engine, package)
+        answer, failure, output = Answer(conversation, check.task, marked=not stand_ins), None, ""
+        RETURNED_NONE.set(False)
+        try:
+            self._loader.load()
+            with self._engine.limit(seconds):
+                conversation.request("begin", derive(self._seed, check.name, "student") % 2**32)
+                for name, function in (stand_ins or {}).items():
+                    conversation.request("replace", name, function)
+                try:
+                    with failing():
+                        check.claim(answer, np.random.default_rng(derive(self._seed, check.name)))
+                except Failure as problem:
+                    failure = problem
+                    if isinstance(problem, Stopped):
+                        raise
+                    output = plain(str(conversation.request("output")), 1000)
+        except Failure as problem:
+            failure = failure or problem
+            self._loader.unload()
+        except GraderError:
+            raise
+        except Exception as fault:
+            raise GraderError(_fault(check, fault)) from fault
+        result = CheckResult(
+            *(check.name, check.task, check.kind, check.label, check.points),
+            passed=failure is None,
+            message=_growth(answer),
+            sweeps=tuple(answer.sweeps),
+            public=check.public,
+            output=output,
+            false_alarm=1.0 if conversation.left_to_chance else answer.false_alarm,
+        )
+        return failed(result, self._loader.explain(failure, check.task)) if failure else result
+
+    def _trace(self, check: Check, result: CheckResult, wrong: set[str]) -> CheckResult:
+        """Say so if a check may fail only because of another task. The mark does not change."""
+        called = sorted(self._work.reaches(check.task) & wrong - {check.task}) if self._work else []
+        if not called or result.mistake in (mistakes.TOO_SLOW.name, mistakes.EXITED.name):
+            return result
+        return self._blame(check, result, called)
+
+    def _blame(self, check: Check, result: CheckResult, called: list[str]) -> CheckResult:
+        note = f"This task calls {' and '.join(called)}, whose own checks fail. Start there."
+        return replace(result, message=f"{result.message}\n{note}")
+
+
+def _fault(check: Check, fault: Exception) -> str:
+    """What went wrong, at the innermost line of the assignment's own code."""
+    ours = f"{check.origin.module.partition('.')[0]}."
+    places = [
+        f" at {place(frame.f_code.co_filename, line)}"
+        for frame, line in traceback.walk_tb(fault.__traceback__)
+        if f"{frame.f_globals.get('__name__')}.".startswith(ours)
+    ]
+    return (
+        f"The check {check.name} has a fault{''.join(places[-1:])}: {type(fault).__name__}: {fault}"
+    )
+
+
+def _growth(answer: Answer) -> str:
+    lines = [
+        f"{sweep.resource} against {sweep.axis}: exponent {round(sweep.fitted, 2) + 0:.2f}; "
+        f"the theorem has {sweep.theorem:g}."
+        for sweep in answer.sweeps
+    ]
+    heading = "Measured growth, for information (any use within the limit is right):"
+    return "\n  ".join([heading, *lines]) if lines else ""
+
+
+def failed(result: CheckResult, failure: Failure) -> CheckResult:
+    """`result`, with the failure's message, evidence and hint."""
+    mistake = failure.mistake
+    if mistake is None:
+        return replace(result, message=failure.message)
+    message = "\n".join(filter(None, [failure.message, mistake.evidence, f"Hint: {mistake.hint}"]))
+    return replace(result, message=message, mistake=mistake.name, hint=mistake.hint)
+
+
+def is_optional(result: CheckResult, tasks: Sequence[Task]) -> bool:
+    """Whether a check failed only because a task for extra credit is not attempted."""
+    extra = any(task.extra_credit for task in tasks if task.name == result.task)
+    return extra and result.mistake == mistakes.NOT_ATTEMPTED.name

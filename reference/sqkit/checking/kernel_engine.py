@@ -1,0 +1,133 @@
+"""The kernel engine: the student's code runs in the check's own process, with no protection."""
+
+from __future__ import annotations
+
+import io
+import signal
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sqkit.checking import mistakes
+from sqkit.checking.values import Tree
+from sqkit.checking.verdicts import Stopped
+from sqkit.checking.worker import Abort, Worker, fresh_namespace
+
+PATIENCE = 3
+"""Code that is still calling its oracles may run for up to this many times the limit."""
+
+IN_PROCESS_SLACK = PATIENCE + 1
+"""Here the clock also counts the check's own work, so it allows this many times the limit."""
+
+
+def out_of_time(seconds: float) -> Stopped:
+    """The failure for code that outran its time."""
+    return Stopped(f"Your code was stopped after {seconds:.3g} s of CPU time.", mistakes.TOO_SLOW)
+
+
+def write_helpers(helpers: Mapping[str, str | bytes], folder: Path) -> None:
+    """Put modules and their data where a student's code can import them."""
+    for name, content in helpers.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        (folder / name).write_bytes(data)
+
+
+@contextmanager
+def importable(helpers: Mapping[str, str | bytes]) -> Iterator[Path]:
+    """A temporary folder of these files, whose modules can be imported only meanwhile."""
+    before = sys.path
+    with tempfile.TemporaryDirectory() as folder:
+        write_helpers(helpers, Path(folder))
+        sys.path = [folder, *before]
+        try:
+            yield Path(folder)
+        finally:
+            sys.path = before
+            for name, module in list(sys.modules.items()):
+                if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folder):
+                    del sys.modules[name]
+
+
+def _copied(tree: Tree) -> Tree:
+    if type(tree) is list:
+        return [_copied(part) for part in tree]
+    return tree.copy() if type(tree) is np.ndarray else tree
+
+
+class KernelEngine:
+    """Runs submitted work in a fresh namespace, or checks a live notebook's `namespace`."""
+
+    def __init__(self, namespace: dict[str, Any] | None = None) -> None:
+        self.spent = 0.0
+        self._live, self._cleanup = namespace, ExitStack()
+        self._servers: list[Callable[[Tree], Tree]] = []
+        self._aborted: BaseException | None = None
+
+    def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
+        folder = self._cleanup.enter_context(importable(helpers)) if helpers else None
+        namespace = fresh_namespace(module) if self._live is None else self._live
+        self._worker = Worker(namespace, self._to_judge, folder)
+
+    def stop(self) -> None:
+        self._cleanup.close()
+
+    @contextmanager
+    def limit(self, seconds: float) -> Iterator[None]:
+        """Silence the student's code, and stop it after `seconds` where the system has timers."""
+        started, self._aborted = time.process_time(), None
+        with ExitStack() as stack:
+            stack.enter_context(redirect_stdout(self._worker.output))
+            stack.enter_context(redirect_stderr(self._worker.output))
+            stack.enter_context(warnings.catch_warnings())
+            stack.enter_context(np.errstate(**np.geterr()))
+            stack.callback(setattr, sys, "stdin", sys.stdin)
+            sys.stdin = io.StringIO()
+            warnings.simplefilter("ignore")
+            if (
+                hasattr(signal, "setitimer")
+                and threading.current_thread() is threading.main_thread()
+            ):
+                handler = signal.signal(signal.SIGPROF, lambda *_: self._interrupt(seconds))
+                stack.callback(signal.signal, signal.SIGPROF, handler)
+                stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
+                signal.setitimer(signal.ITIMER_PROF, seconds * IN_PROCESS_SLACK, 0.05)
+            try:
+                yield
+            finally:
+                self.spent += (time.process_time() - started) / IN_PROCESS_SLACK
+
+    def _interrupt(self, seconds: float) -> None:
+        if self._servers:
+            self._aborted = self._aborted or out_of_time(seconds)
+            raise Abort
+
+    def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
+        depth, reply = len(self._servers), None
+        try:
+            self._servers.append(serve)
+            reply = _copied(self._worker.handle(_copied(request)))
+        except Abort:
+            pass
+        finally:
+            del self._servers[depth:]
+        if self._aborted:
+            raise self._aborted
+        return reply
+
+    def _to_judge(self, request: Tree) -> Tree:
+        # Whatever goes wrong in the check is kept, so that a bare `except:` cannot swallow it.
+        if not self._aborted:
+            try:
+                return _copied(self._servers[-1](_copied(request)))
+            except Exception as problem:
+                self._aborted = problem
+        raise Abort

@@ -1,0 +1,198 @@
+"""The worker's side of a check: it runs their code when asked, and passes on their requests.
+
+A request is a list that starts with an operation, such as "task". The reply is `["ok", value]`,
+`["raised", handle, class name, text, frames]`, `["missing"]` or `["unsendable", why]`.
+"""
+
+from __future__ import annotations
+import __future__
+
+import io
+import linecache
+import os
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from sqkit import errors
+from sqkit.checking.own_types import rebuild
+from sqkit.checking.values import Malformed, Tree, export, restore, split_keywords
+from sqkit.checking.views import ExampleView, FunctionView, LearnerView, OracleView, StatView
+from sqkit.examples import Sample
+from sqkit.grid import TableQuery
+
+KEPT_OUTPUT = 1000
+KEPT_FRAMES = 4
+
+_VIEWS: dict[str, Callable[..., Any]] = {
+    "stat": StatView,
+    "examples": ExampleView,
+    "learner": LearnerView,
+    "function": FunctionView,
+    "oracle": OracleView,
+}
+_MISSING = object()
+
+CHECKING = "__sqkit_checking__"
+"""Set in a namespace that is being loaded for checks, where self-checks and experiments pause."""
+
+
+class Abort(BaseException):
+    """Unwinds the student's code in the check's own process, past any `except Exception`."""
+
+
+class Output(io.TextIOBase):
+    """Keeps the start of what the student's code prints, and drops the rest."""
+
+    encoding = "utf-8"
+    text = ""
+
+    def write(self, text: str, /) -> int:
+        if len(self.text) < KEPT_OUTPUT:
+            self.text += text[: KEPT_OUTPUT - len(self.text)]
+        return len(text)
+
+
+def fresh_namespace(name: str) -> dict[str, Any]:
+    """A module's globals, with the one name that notebooks have for free and answers use."""
+    module = ModuleType(name)
+    if name != "__main__":  # a dataclass looks its module up by name
+        sys.modules[name] = module
+    vars(module).update({CHECKING: True, "display": print})
+    return vars(module)
+
+
+def _call(function: Any, args: tuple[Any, ...]) -> Any:
+    given, keywords = split_keywords(args)
+    return function(*given, **keywords)
+
+
+class Worker:
+    """Serves a `Conversation`. `send` delivers a request to the judge and returns its reply."""
+
+    def __init__(
+        self, namespace: dict[str, Any], send: Callable[[Tree], Tree], folder: Path | None = None
+    ) -> None:
+        self.namespace, self.output = namespace, Output()
+        self._send, self._folder = send, folder
+        self._held: list[Any] = []
+        self._views: dict[int, tuple[Any, int]] = {}
+        self._files: set[str] = set()
+        self._replaced: dict[str, Any] = {}
+        self._future = 0
+
+    def handle(self, request: Tree) -> Tree:
+        """The reply to one request."""
+        operation, *fields = request
+        try:
+            result = getattr(self, f"_{operation}")(*map(self._restore, fields))
+            return ["missing"] if result is _MISSING else ["ok", export(result, self._hold)]
+        except (Abort, KeyboardInterrupt):
+            raise
+        except Malformed as problem:
+            return ["unsendable", str(problem)]
+        except BaseException as problem:
+            self._held.append(problem)
+            kind = "MemoryError" if isinstance(problem, MemoryError) else type(problem).__name__
+            return ["raised", len(self._held) - 1, kind, str(problem)[:600], self._frames(problem)]
+
+    def _begin(self, seed: int) -> None:
+        self.namespace.update(self._replaced)
+        self._replaced.clear()
+        self._held.clear()
+        self._views.clear()
+        self.output.text = ""
+        random.seed(seed)
+        np.random.seed(seed)
+
+    def _load(self, place: str, line: int, source: str) -> None:
+        """Run one top-level statement, so that tracebacks name its cell or file and its line."""
+        self._files.add(place)
+        lines = list(linecache.cache[place][2]) if place in linecache.cache else []  # type: ignore[misc]
+        lines = (lines + ["\n"] * line)[: line - 1] + [f"{each}\n" for each in source.split("\n")]
+        linecache.cache[place] = (0, None, lines, place)
+        code = compile("\n" * (line - 1) + source, place, "exec", self._future, dont_inherit=True)
+        self._future = code.co_flags & __future__.annotations.compiler_flag  # as in one whole file
+        exec(code, self.namespace)
+
+    def _task(self, name: str, *args: Any) -> Any:
+        function = self.namespace.get(name)
+        return _call(function, args) if callable(function) else _MISSING
+
+    def _invoke(self, target: Any, method: str, *args: Any) -> Any:
+        return _call(getattr(target, method) if method else target, args)
+
+    def _tables(self, stat: Any, tables: Any, tau: float) -> list[Any]:
+        return [stat.query(TableQuery(table.copy()), tau) for table in tables]
+
+    def _attribute(self, target: Any, name: str) -> Any:
+        return getattr(target, name)
+
+    def _replace(self, name: str, function: Any) -> None:
+        """Until the next `begin`."""
+        self._replaced[name] = self.namespace.get(name)
+        self.namespace[name] = function
+
+    def _output(self) -> str:
+        return self.output.text
+
+    def _ask(self, handle: int, method: str, *args: Any) -> Any:
+        match self._send(["use", handle, method, *(export(arg, self._hold) for arg in args)]):
+            case ["ok", value]:
+                return self._restore(value)
+            case ["reraise", held]:
+                raise self._held[held]
+            case ["refused", kind, text]:
+                raise getattr(errors, kind)(text)
+
+    def _hold(self, value: Any) -> Tree:
+        if id(value) in self._views:
+            return ["yours", self._views[id(value)][1]]
+        self._held.append(value)
+        return ["mine", len(self._held) - 1, type(value).__name__, callable(value)]
+
+    def _restore(self, tree: Tree) -> Any:
+        if type(tree) is not list:
+            return tree
+        if tree[0] == "yours":
+            return self._held[tree[1]]
+        if tree[0] == "Sample":  # the judge's samples need no validation
+            return Sample.unchecked(*tree[1:])
+        return restore(tree, self._resolve)
+
+    def _resolve(self, tree: list[Any]) -> Any:
+        tag, handle, *fields = tree
+        if tag == "yours":
+            return self._held[handle]
+        if tag == "dataclass":
+            return rebuild("", handle, fields, trusted=True)
+        view = _VIEWS[tag](partial(self._ask, handle), *fields)
+        self._views[id(view)] = (view, handle)
+        return view
+
+    def _frames(self, problem: BaseException) -> str:
+        """Where the student's own code was, innermost last, with none of the kit's frames."""
+        stack = list(traceback.walk_tb(problem.__traceback__))
+        if isinstance(problem, errors.QueryError) and problem.__cause__:
+            stack += traceback.walk_tb(problem.__cause__.__traceback__)
+        shown = []
+        for frame, line in stack:
+            file = frame.f_code.co_filename
+            if file in self._files:
+                place = file
+            elif self._folder and file.startswith(f"{self._folder}{os.sep}"):
+                place = Path(file).name
+            elif frame.f_globals is self.namespace:
+                place = "its cell"
+            else:
+                continue
+            source = linecache.getline(file, line).strip()[:160]
+            shown.append(f"{place}, line {line}, in {frame.f_code.co_name}: {source}")
+        return "\n".join(list(dict.fromkeys(shown))[-KEPT_FRAMES:])

@@ -1,0 +1,112 @@
+import numpy as np
+
+from sqcourse.authoring import right, wrong
+
+
+def at(chi, x, label):
+    return chi(x, np.full(len(x), label))
+
+
+@right
+def g_from_f(chi):
+    """Finds g as what f leaves over at y = +1, and returns a list."""
+
+    def f(x):
+        return 0.5 * at(chi, x, 1) + 0.5 * at(chi, x, -1)
+
+    return [f, lambda x: at(chi, x, 1) - f(x)]
+
+
+@right
+def python_lists(chi):
+    """One row at a time, with float labels."""
+
+    def values(x):
+        return [[float(chi(row[None], np.array([y]))[0]) for y in (1.0, -1.0)] for row in x]
+
+    return (
+        lambda x: [(plus + minus) / 2 for plus, minus in values(x)],
+        lambda x: [(plus - minus) / 2 for plus, minus in values(x)],
+    )
+
+
+@right
+def solves_the_equations(chi):
+    """Callable objects that solve the two linear equations."""
+
+    class Part:
+        def __init__(self, row):
+            self.row = row
+
+        def __call__(self, x):
+            sides = np.array([at(chi, x, 1), at(chi, x, -1)], dtype=float)
+            return np.linalg.solve([[1, 1], [1, -1]], sides)[self.row]
+
+    return Part(0), Part(1)
+
+
+@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition")
+def sign_of_slide_11(chi):
+    """Adds the two terms of the correlation."""
+
+    def f(x):
+        return at(chi, x, 1) / 2 + at(chi, x, -1) / 2
+
+    return f, f
+
+
+@wrong(caught_by="decomposes_every_query", mistake="g_negated")
+def true_is_minus_one(chi):
+    """Keeps the slides' encoding of the labels."""
+    return (
+        lambda x: at(chi, x, -1) / 2 + at(chi, x, 1) / 2,
+        lambda x: at(chi, x, -1) / 2 - at(chi, x, 1) / 2,
+    )
+
+
+@wrong(caught_by="decomposes_every_query", mistake="parts_swapped")
+def g_first(chi):
+    """Returns (g, f)."""
+    return (
+        lambda x: at(chi, x, 1) / 2 - at(chi, x, -1) / 2,
+        lambda x: at(chi, x, 1) / 2 + at(chi, x, -1) / 2,
+    )
+
+
+@wrong(caught_by="decomposes_every_query", mistake="part_doubled")
+def g_not_halved(chi):
+    """Takes the whole difference."""
+    return (
+        lambda x: at(chi, x, 1) / 2 + at(chi, x, -1) / 2,
+        lambda x: 1.0 * at(chi, x, 1) - at(chi, x, -1),
+    )
+
+
+@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition")
+def for_labels_zero_and_one(chi):
+    """The split that would be right if y were 0 or 1."""
+    return lambda x: 1.0 * at(chi, x, -1), lambda x: 1.0 * at(chi, x, 1) - at(chi, x, -1)
+
+
+@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic")
+def subtracts_bools(chi):
+    """The right formulas, on whatever type chi returns."""
+    return (
+        lambda x: (at(chi, x, 1) + at(chi, x, -1)) / 2,
+        lambda x: (at(chi, x, 1) - at(chi, x, -1)) / 2,
+    )
+
+
+@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic")
+def adds_bools(chi):
+    """Mends the subtraction, which raised, and not the addition, which did not."""
+    return (
+        lambda x: (at(chi, x, 1) + at(chi, x, -1)) / 2,
+        lambda x: (at(chi, x, 1).astype(float) - at(chi, x, -1)) / 2,
+    )
+
+
+@wrong(caught_by="decomposes_every_query", mistake="bad_argument")
+def one_label_for_all_rows(chi):
+    """Passes a number where the labels belong."""
+    return lambda x: chi(x, 1) / 2 + chi(x, -1) / 2, lambda x: chi(x, 1) / 2 - chi(x, -1) / 2
