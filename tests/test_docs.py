@@ -102,7 +102,8 @@ def test_the_example_settings_are_valid():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+    prose = re.sub(r"`!\[.*?`", "", path.read_text("utf-8"))  # a picture's syntax, shown as code
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = path.parent / file if file else path
         assert target.exists(), file
         if anchor:

@@ -5,12 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.courses import configure, run
+from support import lms
+from support.authoring import RIGHT, STUMPS, WRONG, write
+from support.courses import configure, run, submit
 
 CHECKOUT = Path(__file__).parents[1]
 
 
-def test_a_wheel_builds_audits_and_keeps_its_answers_from_students(tmp_path):
+def test_a_wheel_runs_built_in_and_private_assignments_and_keeps_their_answers(tmp_path):
     clutter = shutil.ignore_patterns(".*", "build", "demo", "*.egg-info", "__pycache__")
     source = shutil.copytree(CHECKOUT, tmp_path / "source", ignore=clutter)
     run("build", "--wheel", "--outdir", tmp_path, source)
@@ -41,3 +43,15 @@ def test_a_wheel_builds_audits_and_keeps_its_answers_from_students(tmp_path):
     output = sqcourse("score", "conjunctions", "a.py", "b.py")
     assert "a.py   0/16" in output
     assert "b.py   0/16" in output
+
+    course = tmp_path / "course"
+    write(course, STUMPS)
+    configure(course, "[assignments.pac]", "[assignments.stumps]\n[assignments.pac]")
+    sqcourse("new", "starter", "--course", "course")
+    sqcourse("new", "copy", "--from", "pac", "--course", "course")
+    assert sqcourse("build", "stumps", "starter", "copy", "--course", "course").count("Built") == 3
+    for student, source in (("a", RIGHT), ("b", WRONG)):
+        submit(course, student, source, "stumps", "stumps.py")
+    for step in ("grade", "feedback", "export"):
+        sqcourse(step, "stumps", "--course", "course")
+    assert [row["score"] for row in lms.rows_of(course / "exports/stumps.csv")] == ["2.0", "0.0"]

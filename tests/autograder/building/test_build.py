@@ -14,7 +14,7 @@ import pytest
 from sqcourse.authoring import model
 from sqcourse.building import verify
 from sqcourse.cli import main
-from sqcourse.course import Course, CourseError, catalogue, gradebook
+from sqcourse.course import Course, CourseError, catalogue, files, gradebook
 from sqcourse.isolation.judging import Grading
 from support.courses import (
     cell,
