@@ -68,7 +68,7 @@ def test_the_authors_guide_and_reference_run_from_start_to_finish(tmp_path):
     assert "Note:" not in output
     assert "solutions/warmup/model.py   9/9" in output
     assert "Of 4 wrong ones, 4 are caught, 4 are told their mistake" in output
-    assert "loses a mark with probability at most 1.7e-11" in output
+    assert "loses a mark with probability at most 1.6e-11" in output
     assert "False True 2" in (folder / "release/warmup/handout.html").read_text()
     mine = shutil.copytree(folder / "release/warmup", tmp_path / "mine")
     shutil.copy(folder / "solutions/warmup/model.py", mine / "warmup.py")

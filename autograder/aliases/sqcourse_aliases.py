@@ -20,7 +20,7 @@ MOVED = {
     r"sqcourse\.demo": "sqcourse.commands.sample_course",
     r"sqcourse\.known_answers": "sqcourse.authoring.known_answers",
     r"sqcourse\.building\.gradescope": "sqcourse.grading.gradescope_zip",
-    r"sqcourse\.building\.model": "sqcourse.authoring.model",
+    r"sqcourse\.building\.(handout|model)": r"sqcourse.authoring.\1",
     r"sqcourse\.checks": "",
     r"sqcourse\.checks\.(\w+)": r"sqcourse_assignments.\1.hidden",
     r"sqcourse\.grading\.writer": "sqcourse.course.writer",

@@ -32,7 +32,7 @@ def _run(
             results += judge.run([check for check in checks if check.public == is_public])
         except GraderError as problem:
             lacks = isinstance(problem.__cause__, FileNotFoundError) and is_public
-            advice = " Students receive only public: make it a folder, and put the file in it."
+            advice = f" {importing.ONLY_PUBLIC}"
             raise CourseError(
                 f"{grading.name} was not released. {problem}{advice * lacks}"
             ) from None

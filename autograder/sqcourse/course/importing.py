@@ -20,6 +20,10 @@ from sqcourse.course.sources import Source
 from sqkit.checking.declare import import_whole
 from sqkit.checking.kernel_engine import write_helpers
 
+ONLY_PUBLIC = (
+    "Students receive only public. To give them a file, make public a folder that holds it."
+)
+
 _LOCK = threading.Lock()  # a Dask worker runs jobs in threads
 
 
@@ -101,4 +105,6 @@ def _slip(source: Source, package: str, entry: str, problem: BaseException) -> S
         Path(file).stem == name or name in Path(file).parts for file in source.files
     ):
         advice = f" The assignment's own modules take a dot, as in `from .{name} import …`."
+    if isinstance(problem, FileNotFoundError):
+        advice = f" {ONLY_PUBLIC}"
     return Slip(place, f"{type(problem).__name__}: {text.rstrip('.')}.{advice}")

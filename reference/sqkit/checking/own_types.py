@@ -114,7 +114,7 @@ def conform(value: Any, hint: Any, name: str) -> Any:
             )
     elif origin in (dict, abc.Mapping) and isinstance(value, dict) and args:
         return {conform(k, args[0], name): conform(v, args[1], name) for k, v in value.items()}
-    elif not _is_class(origin) or isinstance(value, origin):
+    elif origin not in _COLLECTIONS and (not _is_class(origin) or isinstance(value, origin)):
         return value
     wanted = re.sub(r"(\w+\.)+", "", hint.__name__ if hint is origin else str(hint))
     raise ArgumentError(f"{name} must be of type {wanted}, not {type(value).__name__}.")
@@ -125,7 +125,10 @@ def _is_class(origin: Any) -> bool:
 
 
 def _array(value: Any, dtype: tuple[Any, ...], name: str) -> Any:
-    array = np.asarray(value)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ArgumentError(f"The rows of {name} must all have the same length.") from None
     if array.dtype.kind not in "biuf" or not array.ndim:
         raise ArgumentError(f"{name} must be an array of numbers or bools.")
     if not dtype or dtype[0] not in (np.bool_, np.int64, np.float64):
