@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sqcourse.commands import add_course, open_course
-from sqcourse.intake import collecting, rosters, summary
+from sqcourse.intake import collecting, summary
+from sqcourse.lms import rosters
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -9,24 +9,19 @@ from pathlib import Path
 from sqcourse.commands import add_course, open_course
 from sqcourse.course import Course, CourseError, files, gradebook
 from sqcourse.course.standing import standings
-from sqcourse.export import columns, plain, returns, summary
+from sqcourse.export import plain, returns, summary
 from sqcourse.export.uploads import Filler
-from sqcourse.intake import rosters
-from sqcourse.intake.layouts import MOODLE
-from sqcourse.intake.people import CANVAS
 from sqcourse.intake.register import Register
 from sqcourse.intake.summary import listing
+from sqcourse.lms import CANVAS, LMS, PLAIN, SYSTEMS, rosters
 
-_SHEETS = {
-    CANVAS: "a Canvas gradebook (Grades, Export)",
-    MOODLE: "a Moodle grading worksheet (the assignment's Download grading worksheet)",
-}
+_SHEETS = {name: f"{lms.sheet} ({lms.sheet_menu})" for name, lms in sorted(SYSTEMS.items())}
 
 
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all that have submissions")
-    add("--format", choices=("csv", CANVAS, MOODLE), help="default: the sheet's, or else csv")
+    add("--format", choices=("csv", *_SHEETS), help="default: the sheet's, or else csv")
     add("--sheet", type=Path, metavar="FILE", help="the sheet that you downloaded, to fill in")
     add("--output", "-o", type=Path, metavar="FILE", help="default: under exports/; - to print")
     add("--feedback", type=Path, metavar="ZIP", help="also zip the feedback pages for the LMS")
@@ -41,11 +36,15 @@ def run(args: Namespace) -> int:
     names = list(dict.fromkeys(args.assignments)) or _default_assignments(course)
     with course.writing():
         filler = _filler(course, args)
-        lms = filler.roster.kind if filler else "csv"
-        if len(names) != 1 and (lms == MOODLE or args.feedback or args.column):
+        lms = filler.lms if filler else PLAIN
+        if len(names) != 1 and (
+            (filler and filler.lms.has_participants) or args.feedback or args.column
+        ):
             raise CourseError(f"This export is for one assignment. Name one of {', '.join(names)}.")
         stem = names[0] if len(names) == 1 else "grades"
-        output = args.output or course.root / "exports" / f"{stem}{f'-{lms}' * bool(filler)}.csv"
+        output = (
+            args.output or course.root / "exports" / f"{stem}{f'-{lms.name}' * bool(filler)}.csv"
+        )
         _require_distinct(args.sheet, output, args.feedback)
         everyone = {name: standings(course, name) for name in names}
         rows = [plain.row(course, name, each) for name in names for each in everyone[name]]
@@ -88,18 +87,21 @@ def _filler(course: Course, args: Namespace) -> Filler | None:
         roster = rosters.read(args.sheet)
         if args.format == "csv":
             raise CourseError("--format csv fills in no sheet. Leave out --format, or --sheet.")
-        if roster.kind not in _SHEETS or args.format not in (None, roster.kind):
-            wanted = _SHEETS.get(args.format) or " or ".join(_SHEETS.values())
-            raise CourseError(f"{args.sheet.name} is not {wanted}.")
-    elif args.format == MOODLE:
-        raise CourseError(
-            f"Moodle takes back only its own sheet. Pass --sheet with {_SHEETS[MOODLE]}."
+    elif args.format == CANVAS.name:
+        known = Register(course).known.values()
+        sheet = CANVAS.new_sheet(
+            {k.keys[CANVAS.name]: k.name for k in known if CANVAS.name in k.keys}
         )
-    elif args.format == CANVAS:
-        roster = columns.new_canvas_sheet(Register(course))
+        roster = rosters.Roster(CANVAS, sheet, list(CANVAS.people(sheet, None)))
+    elif args.format in SYSTEMS:
+        own = f"{args.format.title()} takes back only its own sheet."
+        raise CourseError(f"{own} Pass --sheet with {_SHEETS[args.format]}.")
     else:
         return None
-    return Filler(course, roster, args.scale, args.overwrite, args.column)
+    if not isinstance(roster.lms, LMS) or args.format not in (None, roster.lms.name):
+        wanted = _SHEETS.get(args.format) or " or ".join(_SHEETS.values())
+        raise CourseError(f"{args.sheet.name} is not {wanted}.")
+    return Filler(course, roster.lms, roster, args.scale, args.overwrite, args.column)
 
 
 def _require_distinct(*paths: Path | None) -> None:

@@ -6,12 +6,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sqcourse.commands import add_course, open_course
-from sqcourse.intake import rosters
-from sqcourse.intake.people import ID
 from sqcourse.intake.register import Register
 from sqcourse.intake.summary import listing
-
-_KINDS = {"plain": "a class list", "canvas": "a Canvas gradebook", "moodle": "a Moodle worksheet"}
+from sqcourse.lms import rosters
+from sqcourse.lms.people import ID
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,7 +27,7 @@ def run(args: Namespace) -> int:
         matches = register.enrol(people, is_list=True)
         register.save()
     new, pairs = sum(match.is_new for match in matches), list(zip(people, matches, strict=True))
-    print(f"Read {_KINDS[roster.kind]}: {len(people)} students, {new} new.")
+    print(f"Read {roster.lms.sheet}: {len(people)} students, {new} new.")
     renamed = [
         f"{p.wanted} as {m.student}" for p, m in pairs if p.keys.get(ID, m.student) != m.student
     ]

@@ -11,6 +11,7 @@ from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Marks, Student
 from sqcourse.course.late import Lateness
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record, read_submission
+from sqcourse.course.total import Total, total
 
 MISSING, NOT_GRADED = "missing", "not_graded"
 
@@ -39,19 +40,20 @@ class Standing:
         return [cell for cell, grade in self.entry.grades.items() if graded and grade.needs_manual]
 
     @property
+    def total(self) -> Total | None:
+        return total(self.entry, self.lateness) if self.status == GRADED else None
+
+    @property
     def raw_score(self) -> float | None:
-        """Code and proofs, with every mark given by hand, before any penalty."""
-        if self.status != GRADED:
-            return None
-        return round(sum(grade.score for grade in self.entry.grades.values()), 4)
+        return self.total.earned if self.total else None
 
     @property
     def penalty(self) -> float:
-        return round(max(self.raw_score or 0, 0) * self.lateness.percent / 100, 4)
+        return self.total.penalty if self.total else 0
 
     @property
     def score(self) -> float | None:
-        return None if self.raw_score is None else round(self.raw_score - self.penalty, 4)
+        return self.total.score if self.total else None
 
 
 def standings(course: Course, assignment: str) -> list[Standing]:

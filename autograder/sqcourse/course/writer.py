@@ -10,6 +10,7 @@ from sqcourse.course.errors import CourseError
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Gradebook, Marks
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record
+from sqcourse.course.total import total
 from sqkit.reading.choose import BOOKKEEPING
 
 
@@ -110,6 +111,5 @@ def update_penalty(course: Course, assignment: str, student: str, book: Gradeboo
     entry = book.entries(assignment, student).get(student)
     if entry:
         with suppress(CourseError):  # a damaged timestamp is reported with the student's status
-            percent = standing.lateness(course, assignment, student, entry).percent
-            earned = sum(grade.score for grade in entry.grades.values())
-            book.set_penalty(assignment, student, round(max(earned, 0) * percent / 100, 4))
+            lateness = standing.lateness(course, assignment, student, entry)
+            book.set_penalty(assignment, student, total(entry, lateness).penalty)

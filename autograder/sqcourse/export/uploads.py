@@ -1,22 +1,21 @@
-"""Fills marks into a Canvas gradebook or a Moodle worksheet, and leaves its other cells alone."""
+"""Fills marks into an LMS's sheet, and leaves its other cells alone."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from sqcourse.course import Course, CourseError, files
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.standing import MISSING, Standing
-from sqcourse.export import columns, plain
-from sqcourse.intake import rosters, worksheet
-from sqcourse.intake.layouts import MOODLE
-from sqcourse.intake.people import CANVAS, could_be_same, moodle_key, squash
+from sqcourse.export import plain
 from sqcourse.intake.register import Register
-from sqcourse.intake.rosters import Roster
-from sqcourse.intake.sheets import number
+from sqcourse.lms import LMS, rosters
+from sqcourse.lms.people import could_be_same, moodle_key
+from sqcourse.lms.rosters import Roster
+from sqcourse.lms.sheets import number
 
 FORMAT = 1
 
@@ -30,6 +29,7 @@ class Filler:
     """
 
     course: Course
+    lms: LMS
     roster: Roster
     scale: bool | None = None
     overwrite: bool = False
@@ -42,10 +42,12 @@ class Filler:
         self._written = (files.read_versioned(self._file, FORMAT) or {}).get("marks", {})
 
     def fill(self, name: str, everyone: list[Standing]) -> None:
-        assignment, is_moodle = self.course.assignment(name), self.roster.kind == MOODLE
-        find = columns.in_moodle if is_moodle else columns.in_canvas
-        width = len(self.roster.sheet.header)
-        column, most = find(self.roster.sheet, assignment, self.column)
+        assignment, lms, width = (
+            self.course.assignment(name),
+            self.lms,
+            len(self.roster.sheet.header),
+        )
+        column, most = astuple(lms.column(self.roster.sheet, assignment, self.column))
         if column >= width:
             added = "Added as a new column; if Canvas has the assignment, name it with --column"
             self.notices[added].append(name)
@@ -59,12 +61,13 @@ class Filler:
             score = handed_in[student].score if student else None
             mark = None if score is None else round(max(score, 0) * factor, 2)
             who, limit = student or person.name or person.wanted, number(most)
-            if is_moodle and mark and limit and mark > limit:
-                self.notices["Capped at the maximum, as Moodle ignores a higher mark"].append(who)
+            if not lms.takes_any_mark and mark and limit and mark > limit:
+                capped = f"Capped at the maximum, as {lms.name.title()} ignores a higher mark"
+                self.notices[capped].append(who)
                 mark = limit
             if mark is not None and row.text(changeable) == "No":
                 self.notices["Locked in Moodle, which will ignore the mark"].append(who)
-            if is_moodle and student:
+            if lms.has_participants and student:
                 self.prefixes[student] = f"{person.name or 'Participant'}_{person.participant}"
             ours = self._written.setdefault(name, {}).setdefault(student, []) if student else []
             if self._may_write(row.text(column), mark, ours, who):
@@ -89,7 +92,7 @@ class Filler:
     def _students(self, name: str, handed_in: dict[str, Standing]) -> dict[str, str]:
         """The student who handed in for each of the sheet's people, by their identity."""
         register, people = Register(self.course), rosters.distinct(self.roster)
-        if self.roster.kind == MOODLE:
+        if self.lms.has_participants:
             key = moodle_key(name)
             for person in people:
                 person.keys[key] = person.participant
@@ -120,7 +123,8 @@ class Filler:
             return False
         if number(held) in ours or (self.overwrite and mark is not None):
             if mark is None:
-                then = "; Moodle ignores a blank, so clear it there" * (self.roster.kind == MOODLE)
+                then = f"; {self.lms.name.title()} ignores a blank, so clear it there"
+                then *= not self.lms.takes_any_mark
                 self.notices[f"An earlier export's mark is now blank{then}"].append(who)
             return True
         if mark is None:
@@ -132,21 +136,12 @@ class Filler:
 
     def text(self) -> str:
         """The sheet, as its LMS reads it. Only what a student may have typed is made inert."""
-        sheet, moodle = self.roster.sheet, worksheet.columns(self.roster.sheet)
-        if moodle:  # the profile's columns and the submission's, none of which an upload changes
-            typed = {moodle.name, moodle.email, *range(moodle.identifier + 1, moodle.grade or 0)}
-            typed |= {
-                sheet.column("Online text"),
-                *range(moodle.submitted or 0, moodle.marked or 0),
-            }
-        else:
-            names = ("student", "firstname", "lastname", "sisloginid")
-            typed = {n for n, title in enumerate(sheet.header) if squash(title) in names}
+        sheet, typed = self.roster.sheet, self.lms.typed_columns(self.roster.sheet)
         rows = [
             [plain.inert(cell) if n in typed else cell for n, cell in enumerate(row.cells)]
             for row in sheet.rows
         ]
-        delimiter = ";" if sheet.delimiter == ";" and self.roster.kind == CANVAS else ","
+        delimiter = sheet.delimiter if sheet.delimiter in self.lms.delimiters else ","
         return "\ufeff" * sheet.has_mark + plain.as_csv([sheet.header, *rows], delimiter)
 
     def remember(self) -> None:

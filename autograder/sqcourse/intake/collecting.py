@@ -18,9 +18,10 @@ from sqcourse.intake import entries, layouts, staging
 from sqcourse.intake.entries import Entry
 from sqcourse.intake.filing import Filer, Outcome
 from sqcourse.intake.layouts import Download
-from sqcourse.intake.people import Person, could_be_same, moodle_key
 from sqcourse.intake.register import Register
 from sqcourse.intake.staging import Staged
+from sqcourse.lms import MOODLE
+from sqcourse.lms.people import Person, could_be_same, moodle_key
 from sqkit.reading.work import MAX_FILE_BYTES, Unreadable
 
 MAX_ENTRIES = 200_000
@@ -62,7 +63,7 @@ def collect(
             register.enrol(roster, is_list=True)
             matches = register.enrol([hand_in.person for hand_in in hand_ins], is_list=False)
             register.save()
-            filer = Filer(course, name, download.layout, _keep_zip(course, name, path), force)
+            filer = Filer(course, name, download.layout.name, _keep_zip(course, name, path), force)
             done = Collection(download, has_list=any(k.listed for k in register.known.values()))
             for match, hand_in, laid_out in zip(matches, hand_ins, staged, strict=True):
                 done.outcomes.append(filer.file(match.student, hand_in, laid_out))
@@ -121,7 +122,7 @@ def _require_students(download: Download, path: Path) -> None:
 def _read_worksheet(download: Download, roster: Sequence[Person], name: str) -> None:
     """This assignment's Moodle worksheet says who each participant is, and when they handed in."""
     rows = {person.participant: person for person in roster if person.participant}
-    if not rows or download.layout != layouts.MOODLE:
+    if not rows or download.layout is not MOODLE:
         return
     shared = rows.keys() & download.hand_ins.keys()
     if not any(could_be_same(rows[n].name, download.hand_ins[n].person.name) for n in shared):

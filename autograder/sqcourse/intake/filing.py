@@ -14,10 +14,11 @@ from dateutil.parser import parse
 from sqcourse.course import Course, CourseError, files, records, writer
 from sqcourse.course.records import UNREADABLE, Record
 from sqcourse.intake import unpack
-from sqcourse.intake.layouts import FOLDERS, HandIn
+from sqcourse.intake.layouts import HandIn
 from sqcourse.intake.receipts import Receipt
 from sqcourse.intake.staging import Staged
 from sqcourse.isolation.judging import Grading
+from sqcourse.lms import PLAIN
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "replaced", "unchanged", "older"
 
@@ -85,7 +86,7 @@ class Filer:
         time = new.handed_in or stored.handed_in
         if time != stored.handed_in:
             files.write(self.course.folder("submitted", student, self.assignment) / _TIME, time)
-        if new.layout == FOLDERS != stored.layout:  # a folder knows nothing of the LMS
+        if new.layout == PLAIN.name != stored.layout:  # a folder knows nothing of the LMS
             new = stored
         updated = replace(new, handed_in=time, earlier=stored.earlier, original=stored.original)
         if updated != stored:
@@ -115,7 +116,7 @@ class Filer:
 
     def _trusted(self, hand_in: HandIn, name: str) -> bytes:
         """nbgrader's file of this name, from an instructor's own folder and from nowhere else."""
-        if self.layout == FOLDERS and not self.kept:
+        if self.layout == PLAIN.name and not self.kept:
             for entry in hand_in.entries:
                 is_ours = entry.parts in ((name,), (self.assignment, name))
                 if is_ours and not entry.fault and entry.size < 1000:

@@ -7,6 +7,8 @@ under one id lose a mark.
 from __future__ import annotations
 
 import json
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,9 +16,13 @@ from itertools import count
 
 from sqcourse.course import Course, files, gradebook
 from sqcourse.course.gradebook import Student
-from sqcourse.intake.people import CANVAS, EMAIL, ID, Person, could_be_same, safe_id, spellings
+from sqcourse.intake.entries import safe_name
+from sqcourse.lms.people import CANVAS, EMAIL, ID, Person, could_be_same, spellings
 
 FORMAT = 1
+
+MAX_ID = 48
+"""Characters. At four bytes each, a file named after the id still fits any file system."""
 
 
 @dataclass
@@ -126,6 +132,12 @@ class Register:
             files.write(self._file, text)
         with gradebook.opened(self._course.root) as book:
             book.add_students(self._details)
+
+
+def safe_id(text: str) -> str:
+    """An id that is safe as a folder's name, in a glob and in a URL. Most are left as they are."""
+    cleaned = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", text))
+    return safe_name(cleaned.lstrip(".@-")[:MAX_ID].rstrip(".-") or "student")
 
 
 _KEY, _HINT, _NAME = "key", "hint", "name"

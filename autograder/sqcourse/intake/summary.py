@@ -5,22 +5,12 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from sqcourse.course import Course
 from sqcourse.course.standing import MISSING, Standing, standings
-from sqcourse.intake.layouts import FOLDERS, MOODLE
-from sqcourse.intake.people import CANVAS
-
-if TYPE_CHECKING:
-    from sqcourse.intake.collecting import Collection
-
-_LAYOUTS = {CANVAS: "a Canvas download", MOODLE: "a Moodle download", FOLDERS: "student folders"}
-_NO_TIME = {
-    CANVAS: "Canvas gives only a late flag, which counts as {days:g} day(s) late.",
-    MOODLE: "They count as on time. Pass this assignment's worksheet as --roster for the times.",
-    FOLDERS: "They count as on time. A timestamp.txt is read from a folder, never from a zip.",
-}
+from sqcourse.intake.collecting import Collection
+from sqcourse.intake.filing import OLDER, REPLACED
+from sqcourse.lms import CANVAS, MOODLE
 
 
 def listing(groups: Mapping[str, Sequence[str]]) -> str:
@@ -40,13 +30,11 @@ def listing(groups: Mapping[str, Sequence[str]]) -> str:
 
 
 def of_collection(course: Course, assignment: str, done: Collection) -> str:
-    from sqcourse.intake.filing import OLDER, REPLACED
-
     everyone, outcomes = standings(course, assignment), done.outcomes
     who = {each.student.id: named(each) for each in everyone}
     layout = done.download.layout
     changes = ", ".join(f"{n} {c}" for c, n in Counter(o.change for o in outcomes).items())
-    text = f"{assignment}: {len(outcomes)} hand-ins from {_LAYOUTS[layout]} ({changes}).\n"
+    text = f"{assignment}: {len(outcomes)} hand-ins from {layout.download} ({changes}).\n"
     text += listing(
         {
             "In": [o.student for o in outcomes if not o.cause and o.change != OLDER],
@@ -75,12 +63,12 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
         }
     )
     untimed = sum(each.status != MISSING and not each.handed_in for each in everyone)
-    if untimed and (layout == CANVAS or course.settings.schedules[assignment].due):
-        rule = _NO_TIME[layout].format(days=course.settings.late.days_when_flagged)
+    if untimed and (layout is CANVAS or course.settings.schedules[assignment].due):
+        rule = layout.without_times.format(days=course.settings.late.days_when_flagged)
         text += f"{untimed} submissions have no time of handing in. {rule}\n"
     if not done.has_list:
         text += "Without a class list (--roster), students who never hand in are not known.\n"
-        if layout == MOODLE:
+        if layout is MOODLE:
             text += "With the worksheet as --roster, students also keep one id all term.\n"
     return f"{text}Next: sqcourse grade {assignment}\n"
 

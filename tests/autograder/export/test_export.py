@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sqcourse.cli import main
 from sqcourse.export import plain
-from sqcourse.intake import sheets
+from sqcourse.lms import sheets
 from support import lms
 from support.courses import configure, run, solved
 from support.lms import Pupil, canvas_sheet, moodle_sheet, rows_of, saved, section

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqcourse.course import CourseError
-from sqcourse.intake.people import squash
+from sqcourse.lms.people import squash
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -52,6 +52,15 @@ class Sheet:
             if found:
                 return found[0]
         return None
+
+    def id(self, row: Row, column: int | None) -> str:
+        """An id, without the wrapping that keeps a spreadsheet from dropping leading zeros."""
+        text = re.sub(r"""^="(.*)"$|^'(.*)$""", r"\1\2", row.text(column))
+        if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+|\d+[.,]00?|\d{1,3}([, ]\d{3})+", text):
+            raise self.error(
+                row, f"a spreadsheet has turned the id into the number {text}. Format ids as text."
+            )
+        return text
 
     def error(self, row: Row, text: str) -> CourseError:
         return CourseError(f"{self.name}, line {row.line}: {text}")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqcourse.intake.people import squash
-from sqcourse.intake.sheets import Row, Sheet, number
+from sqcourse.lms.people import squash
+from sqcourse.lms.sheets import Row, Sheet, number
 
 # English, German, French and Spanish. In another language, the order of the columns decides.
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sqcourse.course import CourseError, gradebook
-from sqcourse.intake import people, rosters
+from sqcourse.intake import register
+from sqcourse.lms import rosters
 from support import lms
 from support.lms import Pupil, canvas_sheet, canvas_zip, moodle_sheet, moodle_zip, saved, section
 
@@ -123,7 +124,7 @@ def test_ids_and_names_survive_any_delimiter(listed, delimiter):
 
 @given(st.text())
 def test_every_id_is_one_plain_folder_name(text):
-    id_ = people.safe_id(text)
+    id_ = register.safe_id(text)
     assert 0 < len(id_.encode()) < 200
     assert not set(id_) & set('/\\*?[]:<>|"+ \0\n')
     assert id_[0] not in ".-@"

@@ -1,4 +1,4 @@
-"""A person as one file describes them, and the comparison of names and making of ids."""
+"""A person as one file describes them, and the comparison of names."""
 
 from __future__ import annotations
 
@@ -7,12 +7,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqcourse.intake.entries import safe_name
-
 ID, CANVAS, EMAIL = "id", "canvas", "email"
-
-MAX_ID = 48
-"""Characters. At four bytes each, a file named after the id still fits any file system."""
 
 
 @dataclass
@@ -59,7 +54,22 @@ def could_be_same(one: str, other: str) -> bool:
     return any(all(w in squash(b) for w in words(a)) for a, b in ((one, other), (other, one)))
 
 
-def safe_id(text: str) -> str:
-    """An id that is safe as a folder's name, in a glob and in a URL. Most are left as they are."""
-    cleaned = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", text))
-    return safe_name(cleaned.lstrip(".@-")[:MAX_ID].rstrip(".-") or "student")
+def described(wanted: str, full: str, first: str, last: str, email: str) -> Person:
+    """The person in a sheet's row, which may give the whole name or its two parts."""
+    if not (first or last):
+        first, last = _split(full)
+    email = email if "@" in email else ""
+    keys = {EMAIL: email.casefold()} if email else {}
+    name = f"{first} {last}".strip()
+    return Person(wanted, name, keys, first_name=first, last_name=last, email=email)
+
+
+def _split(full: str) -> tuple[str, str]:
+    """The first and last names in "King, Jr., Ada", "Ada King, Jr." or "Ada King"."""
+    suffix = re.search(r",? (Jr|Sr|II|III|IV)\.?$", full)
+    name, ending = (full[: suffix.start()], suffix[0]) if suffix else (full, "")
+    if "," in name:
+        last, _, first = name.rpartition(",")
+    else:
+        first, _, last = name.rpartition(" ")
+    return first.strip(), last.strip() + ending

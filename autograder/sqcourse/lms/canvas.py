@@ -1,0 +1,124 @@
+"""Canvas: its flat download, its gradebook, and the names of files that it takes back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from zoneinfo import ZoneInfo
+
+from sqcourse.course import CourseError
+from sqcourse.course.assignment import Assignment
+from sqcourse.lms.base import LMS, Column, Upload
+from sqcourse.lms.people import CANVAS, Person, described, squash, words
+from sqcourse.lms.sheets import Row, Sheet
+
+_UPLOAD = re.compile(
+    r"(?P<prefix>(?P<early>LATE_)?anon_(?P<anon>[A-Za-z0-9]+)"
+    r"|(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<user>[0-9]{1,20}))"
+    r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<typed>text|link)\.html)"
+)
+_TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_CANVAS_ID = re.compile(r"\s*\((\d+)\)\s*$")
+
+
+def _is_points_row(row: Row) -> bool:
+    return any(cell.strip().lower() == "points possible" for cell in row.cells)
+
+
+class Canvas(LMS):
+    name, download, sheet = "canvas", "a Canvas download", "a Canvas gradebook"
+    sheet_menu = "Grades, Export"
+    without_times = "Canvas gives only a late flag, which counts as {days:g} day(s) late."
+    is_flat, delimiters = True, ",;"
+
+    def upload(self, name: str, assignment: str) -> Upload | None:
+        found = _UPLOAD.fullmatch(name)
+        if not found:
+            return None
+        if found["anon"]:
+            person = Person(f"anon-{found['anon']}", keys={f"anon/{assignment}": found["anon"]})
+            prefix = f"anon_{found['anon']}"
+        else:
+            person = Person(found["user"], found["name"], {CANVAS: found["user"]})
+            # Canvas takes the first number in a returned file's name for the user's id.
+            letters = re.sub(r"[^a-z]", "", "".join(words(person.name)))
+            prefix = f"{letters or 'student'}_{person.wanted}"
+        typed, late = found["typed"] or "", bool(found["early"] or found["late"])
+        file, number = (
+            (f"{typed}.html", None) if typed else (found["file"], int(found["attachment"]))
+        )
+        return Upload(person.wanted, person, prefix, file, number, late, typed)
+
+    def wrote(self, sheet: Sheet) -> bool:
+        titles = [squash(title) for title in sheet.header]
+        if "id" in titles and ("sisloginid" in titles or any(map(_is_points_row, sheet.rows))):
+            return True
+        numbered = all(row.text(1).isdecimal() for row in sheet.rows if row.text(0))
+        return titles[:3] == ["student", "id", "section"] and numbered
+
+    def people(self, sheet: Sheet, zone: ZoneInfo | None) -> Iterator[tuple[Row, Person]]:
+        id_column, full = sheet.column("id"), sheet.column("student")
+        first, last = sheet.column("first name"), sheet.column("last name")
+        others = [sheet.column(name) for name in ("sis user id", "sis login id", "integration id")]
+        for row in sheet.rows:
+            id_, names = sheet.id(row, id_column), (row.text(full), row.text(first), row.text(last))
+            if not id_ and (
+                _is_points_row(row) or not any(names)
+            ):  # or the row of posting policies
+                continue
+            if not re.fullmatch(r"[0-9]+", id_):
+                raise sheet.error(row, f"{id_!r} is not a Canvas ID, which is a whole number.")
+            aliases = [text for column in others if (text := row.text(column))]
+            email = next((alias for alias in aliases if "@" in alias), "")
+            person = described(id_, *names, email)
+            person.keys[CANVAS], person.aliases = id_, aliases
+            # Canvas's Student View adds this account, whose login is a long hash.
+            if person.name != "Test Student" or not any(len(alias) >= 32 for alias in aliases):
+                yield row, person
+
+    def column(self, sheet: Sheet, assignment: Assignment, given: str | None) -> Column:
+        """If the assignment has no column, one is added."""
+        titles = {n: title for n, title in enumerate(sheet.header) if not _TOTALS.search(title)}
+        bare = {n: squash(_CANVAS_ID.sub("", title)) for n, title in titles.items()}
+        points = next(filter(_is_points_row, sheet.rows), None)
+        if given:
+            found = [
+                n for n, t in titles.items() if squash(t) == squash(given) or f"({given})" in t
+            ]
+            found = found or [n for n in bare if bare[n] == squash(given)]
+        else:
+            names = {squash(assignment.name), squash(assignment.title)}
+            holds = re.compile(rf"(?i)(?<![a-z]){assignment.name.replace('_', '[ _-]?')}(?![a-z])")
+            found = [n for n in bare if bare[n] in names]
+            found = found or [n for n, title in titles.items() if holds.search(title)]
+        if len(found) == 1:
+            return Column(found[0], points.text(found[0]) if points else "")
+        if found or given:
+            choices = [sheet.header[n] for n in found] or list(
+                filter(_CANVAS_ID.search, sheet.header)
+            )
+            raise CourseError(
+                f"{sheet.name} has {len(found) or 'no'} columns for {given or assignment.name}. "
+                f"Pass --column with one of: {'; '.join(choices)}."
+            )
+        most = f"{assignment.max_score:g}"
+        sheet.header.append(assignment.name)
+        for row in sheet.rows:
+            row.cells.append(most if row is points else "")
+        return Column(len(sheet.header) - 1, most)
+
+    def typed_columns(self, sheet: Sheet) -> set[int | None]:
+        names = ("student", "firstname", "lastname", "sisloginid")
+        return {n for n, title in enumerate(sheet.header) if squash(title) in names}
+
+    def feedback_name(self, page: str, student: str, prefix: str, attachment: int) -> str:
+        return f"{prefix}_{attachment}_{page}" if attachment else ""
+
+    def new_sheet(self, names: Mapping[str, str]) -> Sheet:
+        """A gradebook with no assignment yet, for these students by their Canvas ID."""
+        if not names:
+            raise CourseError("No student has a Canvas ID. Pass the gradebook's export as --sheet.")
+        header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+        starts = [("Points Possible", ""), *sorted((name, user) for user, name in names.items())]
+        rows = [Row(0, [*start, "", "", ""]) for start in starts]
+        return Sheet("the gradebook", header, rows, ",", False)
