@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from sqkit.checking.declare import public_checks
-from sqkit.checking.judge import PUBLIC_SEED, Judge, is_optional
+from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.worker import CHECKING
@@ -36,7 +36,7 @@ def self_check(assignment: str, task: str) -> None:
     if not chosen:
         print(unchecked(task))
         return
-    results = Judge(KernelEngine(namespace), None, PUBLIC_SEED).run(chosen)
+    results = HomeJudge(KernelEngine(namespace), None, PUBLIC_SEED).run(chosen)
     if all(is_optional(result, tasks) for result in results):
         print(f"{task} is for extra credit, and is not written yet.")
         return

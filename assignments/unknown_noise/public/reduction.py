@@ -19,7 +19,7 @@ from sqkit.checking import Answer, Failure, Mistake, diagnosed, missed, probes, 
 from sqkit.checking import estimators as est
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import on, predictions
-from sqkit.checking.mistakes import BAD_ARGUMENT, CRASH, WRONG_TYPE
+from sqkit.checking.mistakes import BAD_ARGUMENT, CRASH, OVER_LIMIT, WRONG_TYPE
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, Axis, Use, examples_used, expect_within_budget
 from sqkit.checking.verdicts import Crash
@@ -36,6 +36,7 @@ from .probe import GuessProbe, Setting
 
 BUDGET = 256
 
+_RAISED = (CRASH, BAD_ARGUMENT, OVER_LIMIT)
 _ABOUT = {
     "misleads": "after an illegal answer, the learner returns a bad hypothesis",
     "raises": "after an illegal answer, the learner raises LearnerError",
@@ -71,7 +72,7 @@ def _expect_survives(
         examples = problem.examples(setting.eta, rng, listed=outcomes.MOST_LISTED)
         limits = ". M and τ are for ε/2, and change with the accuracy" if setting.elastic else ""
         with on(f"d = {problem.d}, {setting}; {about or _ABOUT[setting.temper]}{limits}."):
-            with diagnosed(partial(outcomes.of_crash, probe), refining=[CRASH, BAD_ARGUMENT]):
+            with diagnosed(partial(outcomes.of_crash, probe), refining=_RAISED):
                 hypothesis = _call(answer, probe, examples)
             # Past MOST_LISTED the salt is constant, so the examples are not the problem's own.
             # That excuses any answer but one that does without the learner.
@@ -168,7 +169,7 @@ def expect_learns_thresholds(answer: Answer, d: int, eta: float, rng: Generator)
         stopped = f"Your oracle stopped a run that kept to its limits. {''.join(refusals[:1])}"
         return outcomes.WRONG_LIMITS.given(stopped) if refusals else None
 
-    with diagnosed(refused, refining=[outcomes.NO_GOOD_RUN, CRASH, BAD_ARGUMENT, WRONG_TYPE]):
+    with diagnosed(refused, refining=[outcomes.NO_GOOD_RUN, WRONG_TYPE, *_RAISED]):
         expect_reliable(answer, trial, delta)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -15,17 +16,17 @@ from sqcourse.course.errors import Slip, nearest
 from sqcourse.course.sources import HANDOUT, SETTINGS, Source, is_in
 
 _STAFF_ONLY = ("sqref", "sqcourse", "hidden", "model", "solutions", "assignments")
+_AT_HOME = {"sqkit", "public", "numpy", "matplotlib", "pytest", *sys.stdlib_module_names}
 
 
 def vet(course: Course, name: str) -> list[str]:
     """Raises `Slip`. Returns notes on what is allowed, but may not be meant."""
     assignment = catalogue.of_source(course.assignment(name).source)
     source = assignment.source
-    _require_imports(assignment)
-    _require_imported(source)
+    notes = [*_imports(assignment), *_undeclared(source)]
     if not source.is_own:
         _require_whole_copy(course.root, name)
-    notes = list(_overrides(course, assignment))
+    notes += list(_overrides(course, assignment))
     proofs = {proof.name for proof in assignment.proofs}
     for file in sorted(source.solutions.glob("proof*.md")):
         if file.stem not in proofs:
@@ -43,43 +44,50 @@ def imports_in(tree: ast.AST) -> Iterator[tuple[int, int, str]]:
                 yield node.lineno, node.level, ".".join(filter(None, [node.module, each.name]))
 
 
-def _require_imports(assignment: Assignment) -> None:
+def _imports(assignment: Assignment) -> Iterator[str]:
     """What students receive may import only what they have."""
     source = assignment.source
+    # Each file, with how many leading dots stay within what students receive.
+    code: dict[str, tuple[str | bytes, int]] = {
+        model.place(assignment): (assignment.model_source, 0)
+    }
     for file in (file for file in source.public if file.endswith(".py")):
-        for line, dots, name in imports_in(importing.parse(source.files[file], source.place(file))):
-            top = name.partition(".")[0]
-            if dots > file.count("/") or (not dots and top.partition("_")[0] in _STAFF_ONLY):
+        code[source.place(file)] = source.files[file], file.count("/")
+    for file, (text, depth) in code.items():
+        for line, dots, name in imports_in(importing.parse(text, file)):
+            top, place = name.partition(".")[0], f"{file}, line {line}"
+            if dots <= depth and (dots or top in _AT_HOME):
+                continue
+            if dots or top.partition("_")[0] in _STAFF_ONLY or not find_spec(top):
                 raise Slip(
-                    source.place(file, line),
-                    f"students receive this file, but not {top}. Move what needs it to hidden. To "
-                    "give students more modules, make public a folder, and put them in it.",
+                    place,
+                    f"students receive this import, but cannot import {'.' * dots}{top}. They have "
+                    "the standard library, numpy, sqkit and `from public import …`. To give them "
+                    "more modules, make public a folder that holds them.",
                 )
-    tree = importing.parse(assignment.model_source, model.place(assignment))
-    for line, dots, name in imports_in(tree):
-        top = name.partition(".")[0]
-        if dots or top.partition("_")[0] in _STAFF_ONLY or not (top == "public" or find_spec(top)):
-            raise Slip(
-                model.place(assignment, line),
-                f"a student's code cannot import {'.' * dots}{top}, so the model cannot. It has "
-                "the standard library, numpy, sqkit, and `from public import …`.",
-            )
+            yield f"{place}: {top} is not in the students' requirements.txt. Tell them of it."
 
 
-def _require_imported(source: Source) -> None:
-    """A check in a module that nothing imports would be left out."""
-    package = importing.imported(source)
-    for file in (file for file in source.files if file.endswith(".py")):
+def _undeclared(source: Source) -> Iterator[str]:
+    """A check would be left out if nothing imported its module, or if it lacked its decorator."""
+    package, modules = importing.imported(source), [f for f in source.files if f.endswith(".py")]
+    code = b"\n".join(source.files[file] for file in modules)
+    for file in modules:
         module = f"{package}.{file[:-3].replace('/', '.')}".removesuffix(".__init__")
-        if module in sys.modules:
-            continue
-        for node in ast.walk(importing.parse(source.files[file], source.place(file))):
-            for mark in getattr(node, "decorator_list", []):
-                if ast.unparse(mark).split("(")[0].rpartition(".")[2] == "check":
-                    raise Slip(
-                        source.place(file, mark.lineno),
-                        "nothing imports this check. Move it to hidden or public, or remove it.",
-                    )
+        for node in importing.parse(source.files[file], source.place(file)).body:
+            if not isinstance(node, ast.FunctionDef):
+                continue
+            if [arg.arg for arg in node.args.args] != ["answer", "rng"]:
+                continue
+            if node.decorator_list and module not in sys.modules:
+                advice = "nothing imports this check. Move it to hidden or public, or remove it."
+                raise Slip(source.place(file, node.decorator_list[0].lineno), advice)
+            is_used = len(re.findall(rf"\b{node.name}\b".encode(), code)) > 1
+            if not (node.decorator_list or is_used):
+                advice = f"nothing runs {node.name}. Put @TASK.check above it, or remove it."
+                if not is_in("public", file):  # its points would be lost
+                    raise Slip(source.place(file, node.lineno), advice)
+                yield f"{source.place(file, node.lineno)}: {advice}"
 
 
 def _require_whole_copy(root: Path, name: str) -> None:

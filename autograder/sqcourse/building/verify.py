@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import tempfile
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from sqcourse.authoring import model
+from sqcourse.building.repeating import unrepeatable
 from sqcourse.course import CourseError, importing
 from sqcourse.course.sources import SETTINGS
 from sqcourse.isolation.judging import Grading
@@ -31,8 +36,8 @@ def _run(
         try:
             results += judge.run([check for check in checks if check.public == is_public])
         except GraderError as problem:
-            lacks = isinstance(problem.__cause__, FileNotFoundError) and is_public
-            advice = f" {importing.ONLY_PUBLIC}"
+            lacks = isinstance(problem.__cause__, FileNotFoundError)
+            advice = f" {importing.FINDING_FILES}"
             raise CourseError(
                 f"{grading.name} was not released. {problem}{advice * lacks}"
             ) from None
@@ -56,15 +61,29 @@ def _refuse(grading: Grading, why: str, results: list[CheckResult], advice: str)
         raise CourseError("\n".join([f"{grading.name} was not released: {why}.", *found, advice]))
 
 
+@contextmanager
+def _away_from_the_course() -> Iterator[None]:
+    """Neither a student nor a cluster runs checks in the course folder."""
+    here = Path.cwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            yield
+        finally:
+            os.chdir(here)
+
+
+@_away_from_the_course()
 def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
     """Under the course's own seed and limits, the model and any twin pass, and the stubs do not.
 
-    Returns a note on each check that could fail a right answer by chance.
+    Returns a note on each check whose verdict is left to chance.
     """
     assignment = grading.assignment
     _, released = declared(importing.public_alone(assignment.source))
     checks = [*(c for c in released if c.task in assignment.task_names), *assignment.hidden]
-    results = _run(grading, checks, _work("model.ipynb", master, grading))
+    work = _work("model.ipynb", master, grading)
+    results = _run(grading, checks, work)
     if failed := [r for r in results if not r.passed]:
         # The file gives lines that its author can find. The notebook gives cells.
         again = _run(grading, checks, _work("model.py", assignment.model_source, grading))
@@ -79,7 +98,13 @@ def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
     passed = [replace(r, message="") for r in empty if r.passed]
     advice = "Each check must call `answer`, and test what it returns."
     _refuse(grading, "the untouched stubs pass these checks", passed, advice)
-    return _false_alarms(grading, results)
+    notes = _false_alarms(grading, results)
+    for check in unrepeatable(work, grading) if assignment.source.is_own else ():
+        notes.append(
+            f"{check.origin.place}: two runs of {check.name} differ, so a regrade could change a "
+            "mark. Take all randomness from rng, and pass rng=rng to each oracle."
+        )
+    return notes
 
 
 def _false_alarms(grading: Grading, results: list[CheckResult]) -> list[str]:

@@ -20,8 +20,9 @@ from sqcourse.course.sources import Source
 from sqkit.checking.declare import import_whole
 from sqkit.checking.kernel_engine import write_helpers
 
-ONLY_PUBLIC = (
-    "Students receive only public. To give them a file, make public a folder that holds it."
+FINDING_FILES = (
+    "Find a data file by Path(__file__).with_name(…). Students receive only public: to give them "
+    "a file, make public a folder that holds it."
 )
 
 _LOCK = threading.Lock()  # a Dask worker runs jobs in threads
@@ -106,5 +107,5 @@ def _slip(source: Source, package: str, entry: str, problem: BaseException) -> S
     ):
         advice = f" The assignment's own modules take a dot, as in `from .{name} import …`."
     if isinstance(problem, FileNotFoundError):
-        advice = f" {ONLY_PUBLIC}"
+        advice = f" {FINDING_FILES}"
     return Slip(place, f"{type(problem).__name__}: {text.rstrip('.')}.{advice}")

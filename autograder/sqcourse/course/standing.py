@@ -92,7 +92,9 @@ def standing(course: Course, assignment: str, student: Student, entry: Marks | N
     elif record.status == GRADED and points != {c.name: c.points for c in record.checks}:
         found.message = f"The tasks or points have changed. {found.message}"
     elif record.edition != configured.source.edition:
-        found.message = f"The assignment has been edited. {found.message}"
+        found.message = (
+            f"The assignment has been edited. Run `sqcourse build {assignment}`, and grade."
+        )
     elif record.status != GRADED or is_saved(record, found.entry):
         found.status, found.message, found.record = record.status, record.message, record
     return found

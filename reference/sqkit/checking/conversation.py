@@ -195,8 +195,7 @@ def _use(target: Any, method: str, args: list[Any]) -> Any:
         case _ if isinstance(target, Oracle):
             if method[:1] == "." and method[1:] in target.offers:
                 offer = getattr(target, method[1:])
-                call = partial(call_offered, offer, *split_keywords(args))
-                return _as_asked(method[1:], call) if callable(offer) else offer
+                return call_offered(offer, *split_keywords(args)) if callable(offer) else offer
         case "query", [values, tau] if isinstance(target, StatOracle):
             return target._query_values(values, validate.tolerance(tau))
         case "draw", [m] if isinstance(target, ExampleOracle):
@@ -207,16 +206,14 @@ def _use(target: Any, method: str, args: list[Any]) -> Any:
             return getattr(target, method)(d, epsilon)
         case "call", _ if callable(target) and not isinstance(target, SQLearner):
             given, keywords = split_keywords(args)
-            return _as_asked("The function that you were given", lambda: target(*given, **keywords))
+            try:
+                return target(*given, **keywords)
+            except (TypeError, ValueError, LookupError, AttributeError) as problem:
+                # The student chose the arguments, so this is theirs to mend.
+                raise errors.ArgumentError(
+                    f"The function that you were given cannot take those arguments: {problem}"
+                ) from None
     raise bad_reply("it asks for something that the check did not hand over")
-
-
-def _as_asked(name: str, call: Callable[[], Any]) -> Any:
-    """The student chose the arguments, so an error in them is theirs to mend."""
-    try:
-        return call()
-    except (TypeError, ValueError, LookupError, AttributeError) as problem:
-        raise errors.ArgumentError(f"{name} cannot take those arguments: {problem}") from None
 
 
 def _crash(handle: int, kind: str, text: str, frames: str) -> Crash:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+import numpy as np
+
 from sqkit.checking.mistakes import NO_RESULT
 from sqkit.checking.verdicts import Failure, Mistake, Stopped
 
@@ -31,6 +33,15 @@ def failing(amend: Callable[[Failure], None] = lambda failure: None) -> Iterator
     except Failure as failure:
         amend(failure)
         raise
+
+
+def judged(claim: Callable[..., object], *args: object) -> None:
+    """Run a check or a trial. One that returned its verdict would always pass."""
+    result = claim(*args)
+    if isinstance(result, Failure):
+        raise result
+    if isinstance(result, bool | np.bool_):
+        raise TypeError("It returns True or False, which fails nothing. Write assert for return.")
 
 
 def missed(trial: Callable[[], object]) -> Failure | None:

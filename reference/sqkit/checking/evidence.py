@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from sqkit.arrays import Floats
 from sqkit.checking.conversation import Answer
-from sqkit.checking.diagnosis import missed
+from sqkit.checking.diagnosis import judged, missed
 from sqkit.checking.verdicts import Failure
 from sqkit.examples import Cells, ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableQuery, all_points
@@ -54,7 +55,7 @@ def expect_reliable(
     on_miss, on_hit = math.log(rival / delta), math.log((1 - rival) / (1 - delta))
     misses = 0
     for runs in range(1, round(MAX_RUNS * max(1, 0.5 / rival)) + 1):
-        failure = missed(trial)
+        failure = missed(lambda: judged(trial))
         misses += failure is not None
         evidence = misses * on_miss + (runs - misses) * on_hit
         if failure and evidence >= _enough(answer):
@@ -137,7 +138,7 @@ def convicted_by_tilting(
     evidence = 0.0
     for _ in range(MAX_RUNS):
         examples = TiltedOracle(true, tilted, rng, afford=-math.log(delta))
-        failure = missed(lambda: trial(examples))  # noqa: B023
+        failure = missed(partial(judged, trial, examples))
         if not failure and examples.drawn and not examples.tilted_examples:
             break
         stake = examples.log_ratio - math.log(delta) if failure else -math.inf

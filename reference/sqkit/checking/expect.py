@@ -12,6 +12,7 @@ from sqkit.arrays import Labels, Points
 from sqkit.checking import mistakes
 from sqkit.checking.conversation import Foreign
 from sqkit.checking.diagnosis import failing
+from sqkit.checking.own_types import shared_class
 from sqkit.checking.verdicts import Crash, Failure
 from sqkit.errors import ArgumentError
 from sqkit.queries import labels_of
@@ -44,6 +45,11 @@ def wrong_type(promised: str, value: Any) -> Failure:
 
 def expect_type(value: Any, kind: type[T]) -> T:
     """`value`, if it is of this class: one of the kit's, or a frozen dataclass of `public`."""
+    if isinstance(value, Foreign) and value.kind == kind.__name__:
+        if not (shared_class(kind) or kind.__module__.startswith("sqkit.")):
+            raise TypeError(f"To cross, {value.kind} must be a @dataclass(frozen=True) in public.")
+        message = f"Your {value.kind} is a class of your own. Use the one that you were given."
+        raise Failure(message, mistakes.WRONG_TYPE)
     if not isinstance(value, kind):
         raise wrong_type(f"a {kind.__name__}", value)
     return value

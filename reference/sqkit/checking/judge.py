@@ -14,7 +14,7 @@ import numpy as np
 from sqkit.checking import mistakes
 from sqkit.checking.conversation import Answer, Conversation, plain
 from sqkit.checking.declare import Check, Task, place
-from sqkit.checking.diagnosis import RETURNED_NONE, failing
+from sqkit.checking.diagnosis import RETURNED_NONE, failing, judged
 from sqkit.checking.loading import Engine, Limits, Loader
 from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Stopped
 from sqkit.reading.work import Work
@@ -84,7 +84,8 @@ class Judge:
                     conversation.request("replace", name, function)
                 try:
                     with failing():
-                        check.claim(answer, np.random.default_rng(derive(self._seed, check.name)))
+                        rng = np.random.default_rng(derive(self._seed, check.name))
+                        judged(check.claim, answer, rng)
                 except Failure as problem:
                     failure = problem
                     if isinstance(problem, Stopped):
@@ -120,17 +121,26 @@ class Judge:
         return replace(result, message=f"{result.message}\n{note}")
 
 
+class HomeJudge(Judge):
+    """For a student's self-checks, where a fault in one check should not hide the others."""
+
+    def _one(
+        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
+    ) -> CheckResult:
+        try:
+            return super()._one(check, seconds)
+        except GraderError as fault:
+            result = CheckResult(check.name, check.task, check.kind, check.label, 0, passed=False)
+            return failed(result, Failure(str(fault), mistakes.NOT_JUDGED))
+
+
 def _fault(check: Check, fault: Exception) -> str:
     """What went wrong, at the innermost line of the assignment's own code."""
-    ours = f"{check.origin.module.partition('.')[0]}."
-    places = [
-        f" at {place(frame.f_code.co_filename, line)}"
-        for frame, line in traceback.walk_tb(fault.__traceback__)
-        if f"{frame.f_globals.get('__name__')}.".startswith(ours)
-    ]
-    return (
-        f"The check {check.name} has a fault{''.join(places[-1:])}: {type(fault).__name__}: {fault}"
-    )
+    where, ours = check.origin.place, f"{check.origin.module.partition('.')[0]}."
+    for frame, line in traceback.walk_tb(fault.__traceback__):
+        if f"{frame.f_globals.get('__name__')}.".startswith(ours):
+            where = place(frame.f_code.co_filename, line)
+    return f"The check {check.name} has a fault at {where}: {type(fault).__name__}: {fault}"
 
 
 def _growth(answer: Answer) -> str:

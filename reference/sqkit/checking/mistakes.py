@@ -16,6 +16,9 @@ BAD_QUERY = Mistake(
     "bad_query", "A query takes all rows at once, and gives each a value between 0 and 1."
 )
 BAD_ARGUMENT = Mistake("bad_argument", "The error above says which argument to mend, and how.")
+OVER_LIMIT = Mistake(
+    "over_limit", "Compare what your code asks for with the limits in the handout."
+)
 TOO_LARGE = Mistake(
     "sample_too_large",
     "Sample sizes here run to billions. Work with a sample's counts, and never list its rows.",
@@ -40,6 +43,9 @@ TOO_SLOW = Mistake(
 )
 EXITED = Mistake("exited", "Return a value. Do not end the program, or call into unsafe code.")
 UNSENDABLE = Mistake("bad_reply", "Return only what the signature asks for.")
+NOT_JUDGED = Mistake(
+    "not_judged", "Do you pass and return the types that the handout asks for? If so, report this."
+)
 CALLS_WRONG_TASK = Mistake(
     "calls_wrong_task", "Mend that task first, and then check this one again."
 )
@@ -55,6 +61,7 @@ def of_exception(kind: str, text: str) -> Mistake:
         "NotImplementedError": NOT_ATTEMPTED,
         "QueryError": BAD_QUERY,
         "ArgumentError": BAD_ARGUMENT,
+        "LimitError": OVER_LIMIT,
         "SampleTooLarge": TOO_LARGE,
         "MemoryError": OUT_OF_MEMORY,
         "EOFError": READS_INPUT,

@@ -38,15 +38,13 @@ class Oracle:
             )
 
 
-def shared_class(value: Any) -> tuple[type, str] | None:
-    """The frozen dataclass of `public` that `value` is an instance of, with its name there."""
-    if hasattr(type(value), "__dataclass_fields__") and not isinstance(value, Oracle):
-        for kind in type(value).__mro__:
-            module, settings = (
-                _PUBLIC.search(kind.__module__),
-                vars(kind).get("__dataclass_params__"),
-            )
-            if module and settings and settings.frozen and kind.__qualname__.isidentifier():
+def shared_class(given: type) -> tuple[type, str] | None:
+    """The frozen dataclass of `public` that a class is or extends, with its name there."""
+    if hasattr(given, "__dataclass_fields__") and not issubclass(given, Oracle):
+        for kind in given.__mro__:
+            module = _PUBLIC.search(kind.__module__)
+            frozen = getattr(vars(kind).get("__dataclass_params__"), "frozen", False)
+            if module and frozen and kind.__qualname__.isidentifier():
                 return kind, f"{module[1]}.{kind.__name__}"
     return None
 
@@ -62,7 +60,7 @@ def rebuild(package: str, name: str, values: list[Any], trusted: bool) -> Any:
     if not _PUBLIC.fullmatch(module) or module.startswith("."):
         raise ValueError(name)
     kind = getattr(importlib.import_module(f"{package}.{module}".lstrip(".")), short)
-    if shared_class(object.__new__(kind)) != (kind, name):
+    if shared_class(kind) != (kind, name):
         raise ValueError(name)
     hints, fields = typing.get_type_hints(kind), dict(zip(field_names(kind), values, strict=True))
     for key, value in fields.items():
@@ -75,8 +73,12 @@ def rebuild(package: str, name: str, values: list[Any], trusted: bool) -> Any:
 
 
 def call_offered(method: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
-    """Call an oracle's method with a student's arguments."""
-    bound, hints = inspect.signature(method).bind(*args, **keywords), typing.get_type_hints(method)
+    """Call an oracle's method. Only arguments that do not fit it are the student's error."""
+    try:
+        bound = inspect.signature(method).bind(*args, **keywords)
+    except TypeError as problem:
+        raise ArgumentError(f"{method.__name__} cannot take those arguments: {problem}") from None
+    hints = typing.get_type_hints(method)
     for name, value in bound.arguments.items():
         if name in hints and bound.signature.parameters[name].kind.name[:3] != "VAR":
             bound.arguments[name] = conform(value, hints[name], name)
@@ -107,7 +109,8 @@ def conform(value: Any, hint: Any, name: str) -> Any:
         members = value.tolist() if isinstance(value, np.ndarray) else list(value)
         fixed = origin is tuple and args and args[-1] is not ...
         hints = args if fixed else [args[0] if args else Any] * len(members)
-        if len(hints) == len(members):
+        loses_order = type(value) is set and origin in (list, tuple, abc.Sequence)
+        if len(hints) == len(members) and not loses_order:
             build = origin if origin in _COLLECTIONS[:4] else set if type(value) is set else list
             return build(
                 conform(*pair, f"Each of {name}") for pair in zip(members, hints, strict=True)

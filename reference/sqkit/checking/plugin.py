@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from sqkit.checking.declare import public_checks
-from sqkit.checking.judge import PUBLIC_SEED, Judge, is_optional
+from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.verdicts import CheckResult
@@ -57,7 +57,7 @@ class SelfChecks:
             os.environ["MPLBACKEND"] = "Agg"  # a plot in the student's code must not open a window
             items = [item for item in request.session.items if item.path == request.path]
             selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
-            judge = Judge(KernelEngine(), self._choice.work, PUBLIC_SEED)
+            judge = HomeJudge(KernelEngine(), self._choice.work, PUBLIC_SEED)
             results = judge.run([check for check in self.checks if check.name in selected])
             self._results = {result.name: result for result in results}
             self._problems = judge.problems

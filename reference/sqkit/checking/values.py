@@ -121,7 +121,7 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
         return value
     if kind in _RECORDS:
         return [kind.__name__, *_RECORDS[kind][0](value)]
-    shared = shared_class(value)
+    shared = shared_class(kind)
     if isinstance(value, Oracle) or (callable(value) and not (shared or isinstance(value, _KIT))):
         return hold(value)
     if depth > MAX_DEPTH:

@@ -72,9 +72,18 @@ SLIPS = {
     "fault in a check": (HIDDEN, "(1, 4, 8)", "sizes", 7, "NameError"),
     "model fails": (HIDDEN, "", "    assert False, 'No.'\n", 4, "solutions/stumps/model.py"),
     "check never asks": (HIDDEN, "(1, 4, 8)", "()", 4, "must call `answer`"),
+    "verdict returned": (HIDDEN, "", "    return d == 8\n", 4, "Write assert"),
+    "no decorator": (HIDDEN, "", check(""), 12, "nothing runs more"),
+    "path from the course": (PUBLIC, "", "open('course.toml').close()\n", 19, "Path(__file__)"),
     "unsendable": (HIDDEN, "", "    answer(rng)\n", 9, "frozen dataclass"),
-    "public imports sqref": (PUBLIC, "", "import sqref\n", 19, "students receive this file"),
-    "public imports hidden": (PUBLIC, "", "def f():\n    from . import hidden\n", 20, "not hidden"),
+    "public imports sqref": (PUBLIC, "", "import sqref\n", 19, "cannot import sqref"),
+    "public imports hidden": (
+        PUBLIC,
+        "",
+        "def f():\n    from . import hidden\n",
+        20,
+        "cannot import .hidden",
+    ),
     "data beside public": (
         *(PUBLIC, "", "open(__file__.replace('public.py', 'settings.toml')).close()\n"),
         *(19, "Students receive only public"),
@@ -144,7 +153,8 @@ SLIPS = {
 
 
 @pytest.mark.parametrize("slip", SLIPS)
-def test_a_slip_is_placed_and_explained(root, capsys, slip):
+def test_a_slip_is_placed_and_explained(root, capsys, monkeypatch, slip):
+    monkeypatch.chdir(root)
     file, old, new, line, advice = SLIPS[slip]
     edit(root, file, old, new)
     if slip == "private name in a stub":
@@ -185,7 +195,7 @@ def test_loose_files_under_a_built_ins_name_are_not_ignored(root, capsys):
 
 
 def test_a_task_with_no_public_check_says_so_at_home(root, capsys):
-    edit(root, PUBLIC, "@best_literal.check\n", "")
+    write(root, {PUBLIC: STUMPS[PUBLIC].partition("@best_literal.check")[0]})
     command(root, capsys)("build", "stumps")
     done = student_pytest(root / "release/stumps")
     assert done.returncode == 0 and "best_literal has no public check" in done.stdout
@@ -290,3 +300,24 @@ def test_checks_may_be_spread_over_a_package_or_made_in_a_loop(root, capsys):
 def test_too_much_data_is_refused(root, capsys):
     write(root, {"assignments/stumps/data.bin": bytes(21 * 10**6)})
     assert "with data.bin, it holds over" in command(root, capsys)("build", "stumps", status=1)
+
+
+def test_what_may_not_be_meant_is_noted(root, capsys):
+    sqcourse = command(root, capsys)
+    assert "Note" not in sqcourse("build", "stumps")
+    edit(root, PUBLIC, "", "import psutil\n")
+    edit(root, HIDDEN, "finds(answer, rng, d,", "finds(answer, np.random.default_rng(), d,")
+    edit(root, HIDDEN, "", "import numpy as np\n")
+    said = sqcourse("build", "stumps")
+    assert "public.py, line 19: psutil is not in the students' requirements.txt" in said
+    assert "hidden.py, line 4: two runs of with_any_legal_answers differ" in said
+
+
+def test_a_public_check_that_trips_tells_the_student_and_hides_no_other(root, capsys):
+    edit(root, PUBLIC, "", check("@best_literal.check", "trips", "answer(stat, 0.1).index + 1"))
+    edit(root, PUBLIC, "", "stat = StatOracle(Conjunction([Literal(0)]), UniformDistribution(1))\n")
+    command(root, capsys)("build", "stumps")
+    write(root, {"release/stumps/stumps.py": "def best_literal(stat, epsilon): return {1}"})
+    said = student_pytest(root / "release/stumps").stdout
+    assert "and you return {1}" in said
+    assert "public.py, line 24: AttributeError" in said and "report this" in said

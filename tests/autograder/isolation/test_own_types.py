@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -46,7 +47,7 @@ PUBLIC = """
     class Spent(LimitError): ...
 
     class Members(Oracle):
-        offers = ("label", "left", "strict")
+        offers = ("label", "left", "strict", "buggy")
 
         def __init__(self):
             self.target, self.left = Literal(1), 2
@@ -56,6 +57,9 @@ PUBLIC = """
                 raise Spent("No queries are left.")
             self.left -= 1
             return self.target(x).tolist() * times
+
+        def buggy(self):
+            return self.misspelt
 
         def strict(self):
             assert False, "Never call this."
@@ -90,7 +94,7 @@ def trees(tmp_path_factory):
         (f"{ASK}; return type('Mine', (Tree,), {{}})(Literal(1), below=(tree,))", None),
         (f"{ASK}; {ASK}; oracle.left = 1; return {GROWN}", "0 left"),
         (f"while True: {ASK}", "LimitError: No queries are left"),
-        ("return Tree(oracle.target, below=(tree,))", "offers only label, left, strict"),
+        ("return Tree(oracle.target, below=(tree,))", "offers only label, left, strict, buggy"),
         ("oracle._ask('.target')", "did not hand over"),
         ("oracle.label('01')", "x must be an array"),
         ("oracle.label([[0, 2]])", "values of type bool"),
@@ -101,16 +105,26 @@ def trees(tmp_path_factory):
         ("return Tree(Literal(1), below=(1,))", "Each of Tree.below must be of type Tree"),
         ("object.__setattr__(tree, 'below', (Tree(Literal(1)),) * 3); return tree", "two branches"),
         ("object.__setattr__(tree, 'below', (tree,)); return tree", "nested more than"),
+        ("return Tree(Literal(1), below={tree})", "not set"),
         ("return Thawed(1)", "Another tree"),
     ],
 )
 def test_what_crosses_is_typed_and_the_rest_stays(trees, engine, body, said):
     source = f"from public import *\ndef grow(oracle, tree):\n    {body}"
-    settings = Grading(**vars(Grading.of(trees, "seed")) | {"engine": engine})
+    settings = replace(Grading.of(trees, "seed"), engine=engine)
     record = score_work(known_answers.as_work(trees, source), settings)
     (result,) = record.checks
     assert result.passed == (said is None), result.message
     assert (said or "") in result.message
+
+
+@pytest.mark.parametrize("engine", ["isolated", "kernel"])
+def test_a_fault_in_an_oracle_is_never_the_students_zero(trees, engine):
+    source = "def grow(oracle, tree):\n    try: oracle.buggy()\n    except BaseException: pass"
+    settings = replace(Grading.of(trees, "seed"), engine=engine)
+    record = score_work(known_answers.as_work(trees, source), settings)
+    assert (record.status, record.score) == ("grader_error", None)
+    assert "assignments/trees/public.py, line 40: AttributeError" in record.message
 
 
 plain = st.none() | st.booleans() | st.integers(-3, 3) | st.floats() | st.text(max_size=2)

@@ -80,3 +80,8 @@ def test_growth_is_named_only_outside_its_bounds(power):
     growth = Growth(A, {"n": 1}, {"n": 10}, least=10, fast=B, most=1000)
     found = misgrown(lambda n: n**power, [growth])
     assert found == (A if 10**power < 10 else B if 10**power > 1000 else None)
+
+
+def test_a_trial_that_returns_its_verdict_is_the_authors_fault():
+    with pytest.raises(TypeError, match="assert"):
+        expect_reliable(new_answer(), lambda: np.float64(1) < 0, 0.01)
