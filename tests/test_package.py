@@ -48,8 +48,8 @@ def test_a_wheel_runs_built_in_and_private_assignments_and_keeps_their_answers(t
     write(course, STUMPS)
     configure(course, "[assignments.pac]", "[assignments.stumps]\n[assignments.pac]")
     sqcourse("new", "starter", "--course", "course")
-    sqcourse("new", "copy", "--from", "pac", "--course", "course")
-    assert sqcourse("build", "stumps", "starter", "copy", "--course", "course").count("Built") == 3
+    sqcourse("new", "week1", "--from", "pac", "--course", "course")
+    assert sqcourse("build", "stumps", "starter", "week1", "--course", "course").count("Built") == 3
     for student, source in (("a", RIGHT), ("b", WRONG)):
         submit(course, student, source, "stumps", "stumps.py")
     for step in ("grade", "feedback", "export"):
