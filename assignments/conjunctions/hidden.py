@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import QUERY_LIMITS, Answer
+from sqkit.checking import QUERY_LIMITS, Answer, corners
 
 from .public import harmful_literals, learn_conjunction, significant_literals
 from .public.claims import (
+    RANGES,
     Solves,
     expect_accurate,
     expect_harmful,
@@ -16,7 +17,7 @@ from .public.claims import (
 from .public.instances import Instance, Stars, plain_instance
 
 _SIZES = [1, 4, 12, 70]  # above 64, so that a tolerance of epsilon / d² is too fine
-_ACCURACIES = [0.5, 0.05, 0.005, 0.0001]
+_ACCURACIES = [0.9, 0.05, 0.0005, 1e-6]
 
 
 def _ordinary(rng: Generator) -> list[Instance]:
@@ -24,6 +25,8 @@ def _ordinary(rng: Generator) -> list[Instance]:
     return [
         *(single.star(in_target, 0.3, 0.2) for in_target in (True, False)),
         stars.contradictory(0.2),
+        single.contradictory(0.2),
+        single.star(True, 0, 0.2),  # only one point is ever drawn
         plain_instance(),  # every role, under every seed
         # Two neighbours never occur, so that literals of both signs are left out.
         *(stars.star(rng.permutation(4) < 2, rng.permutation([0.3, 0.2, 0, 0]), 0.1) for _ in "ab"),
@@ -35,7 +38,29 @@ def _expect_band_edges(answer: Answer, solves: Solves, rng: Generator) -> None:
     small = Stars(3, rng)
     solves(answer, [small.band_edges(0.5)], ["up", "down", "rounding"], rng)
     solves(answer, [small.band_edges(0.001)], ["up", "down", "adversarial"], rng)
-    solves(answer, [Stars(16, rng).band_edges(0.05)], ["up", "down"], rng)
+    for end in corners(RANGES):
+        # Among many literals, answers that err either way at random put some on each wrong side.
+        instances = [
+            Stars(end["d"], rng).band_edges(end["epsilon"]) for _ in range(1 + 5 * (end["d"] < 3))
+        ]
+        solves(answer, instances, ["up", "down"] if end["d"] < 3 else ["adversarial"], rng)
+
+
+def _expect_spread_at_the_ends(answer: Answer, in_target: bool, rng: Generator) -> None:
+    for end in corners(RANGES):
+        d, epsilon = end["d"], end["epsilon"]
+        if d == 1:
+            expect_accurate(answer, [Stars(d, rng).spread(in_target, epsilon)], ["up", "down"], rng)
+        elif in_target == (epsilon < 0.5):  # each large run serves one of the two checks
+            stars = Stars(d, rng)
+            # Every other literal is the target's, and one lost among the last costs over epsilon.
+            weights = np.where(np.arange(d) >= d - 2, 1.02 * epsilon, 1.02 * epsilon / d)
+            instance = (
+                stars.star(np.arange(d) % 2, weights, epsilon)
+                if in_target
+                else stars.spread(False, epsilon)
+            )
+            expect_accurate(answer, [instance], ["adversarial" if in_target else "down"], rng)
 
 
 @significant_literals.check(points=1)
@@ -91,6 +116,7 @@ def small_harms_add_up(answer: Answer, rng: Generator) -> None:
     # Few examples are positive, so both literals of a variable are only slightly harmful.
     rare = Stars(2, rng).star(np.array([True, False]), [1 - 0.102, 0.051], 0.1)
     expect_accurate(answer, [rare], ["down", "up"], rng)
+    _expect_spread_at_the_ends(answer, False, rng)
 
 
 @learn_conjunction.check(points=2)
@@ -102,6 +128,7 @@ def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
         expect_accurate(answer, [stars.spread(True, epsilon)], pushes, rng)
         if d < 20:  # on the same points, so that no fixed hypothesis passes
             expect_accurate(answer, [stars.star(False, 0.6 / d, epsilon)], ["exact"], rng)
+    _expect_spread_at_the_ends(answer, True, rng)
 
 
 @learn_conjunction.check(kind=QUERY_LIMITS, points=2)

@@ -4,11 +4,14 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
+from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from sqkit import CNF, DNF, FiniteDistribution, Literal, all_points
-from sqkit.checking import SAMPLE_USAGE, Answer
+from sqkit.checking import SAMPLE_USAGE, Answer, corners
 from sqref.pac_bounds import log_kcnf_count, log_term_dnf_count
 
 from .public import (
@@ -26,14 +29,18 @@ from .public.fitting import (
     point_case,
     rectangle_case,
 )
-from .public.formulas import PLAIN, UNUSUAL, disjoint_terms, expect_equivalent, groups
+from .public.formulas import PLAIN, UNUSUAL, VARIABLES, disjoint_terms, expect_equivalent, groups
 from .public.learning import (
     EASY,
+    MOST_CLAUSES,
+    CnfInstance,
     expect_confident,
+    expect_does_the_job,
     expect_learns,
     expect_thrifty,
     on_the_cube,
     scattered,
+    used_at,
 )
 from .public.sizes import WASTE, Arguments, Right, expect_both_sizes, expect_occam
 
@@ -75,6 +82,34 @@ def three_term_cases(calls: Iterable[Arguments]) -> dict[Arguments, tuple[Right,
     }
 
 
+def _between(firsts: Iterable[int], rng: Generator) -> list[Arguments]:
+    """Accuracies and confidences that are not round, where a size may round the wrong way."""
+    draws = [
+        (first, *(0.5 * 10 ** -rng.uniform(0, [3.6, top]))) for first in firsts for top in (1, 29)
+    ]
+    return [(first, float(f"{e:.3g}"), float(f"{p:.3g}")) for first, e, p in draws]
+
+
+def _ends() -> list[dict[str, Any]]:
+    """The corners of the ranges, where the largest d depends on k. A large d is slow."""
+    found = corners(learn_kcnf.ranges, pairs=True)
+    for end in found:
+        end["d"] = min(end["d"], int(MOST_CLAUSES ** (1 / end["k"]) / 2))
+    return found
+
+
+def _sparse(k: int, d: int, epsilon: float, delta: float, rng: Generator) -> CnfInstance:
+    """A few random points, of which most are negative. One clause is on the last variables."""
+    width = min(k, d)
+    clause = [Literal(d - 1 - i, rng.random() < 0.5) for i in range(width)]
+    x = rng.random((24, d)) < 0.5
+    for literal in clause:
+        x[:12, literal.index] = not literal.positive
+    x[12:, clause[0].index] = clause[0].positive
+    weights = np.where(np.arange(24) < 12, 0.7, 0.3)
+    return CnfInstance(CNF([clause]), FiniteDistribution(x, weights), k, epsilon, delta)
+
+
 @eliminate.check(points=2)
 def finds_the_most_specific_conjunction(answer: Answer, rng: Generator) -> None:
     """Finds the most specific conjunction, from the empty one to a full one, for d = 1 to 100."""
@@ -85,7 +120,8 @@ def finds_the_most_specific_conjunction(answer: Answer, rng: Generator) -> None:
 @eliminate.check(points=1)
 def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example and no example at all."""
-    expect_tightest(answer, _awkward(conjunction_case(5, 3, rng)))
+    for d in (5, 1, 100):
+        expect_tightest(answer, _awkward(conjunction_case(d, (d + 1) // 2, rng)))
 
 
 @tightest_rectangle.check(points=2)
@@ -100,6 +136,11 @@ def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
 def boxes_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example, no example and 60 bits."""
     expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
+    for end in corners(tightest_rectangle.ranges):
+        k, bits = end["k"], end["bits"]
+        at_the_edges = [point_case(k, bits, rng, at) for at in (0, 2**bits - 1)]
+        expect_tightest(answer, [*_awkward(at_the_edges[0]), at_the_edges[1]])
+        expect_tightest(answer, [rectangle_case(k, bits, rng, whole=bits < 4)])
 
 
 @occam_size.check(points=1)
@@ -115,7 +156,10 @@ def occam_for_ordinary_values(answer: Answer, rng: Generator) -> None:
 def occam_at_the_extremes(answer: Answer, rng: Generator) -> None:
     """Is enough, and not wasteful, at the ends of every range."""
     settings = [(1, 0.5, 0.5), (1, 0.4, 0.5), (2, 0.5, 1e-30), (3, 1e-4, 0.5), (10**290, 0.5, 0.5)]
-    expect_occam(answer, occam_cases([*settings, (10**290, 1e-4, 1e-30)]))
+    ends = [tuple(end.values()) for end in corners(occam_size.ranges)]
+    expect_occam(
+        answer, occam_cases([*settings, *ends, *_between((1, 2, 3, 7, 2**63, 2**64), rng)])
+    )
 
 
 @dnf_to_cnf.check(points=2)
@@ -129,7 +173,13 @@ def converts_three_terms(answer: Answer, rng: Generator) -> None:
 def converts_any_terms(answer: Answer, rng: Generator) -> None:
     """Converts fewer terms, empty or contradictory terms, and terms that share variables."""
     overlapping = [DNF(_random_groups(3, width, 6, rng)) for width in (3, 4, 5)]
-    expect_equivalent(answer, [PLAIN, *UNUSUAL, *overlapping], rng)
+    # Every way for one, two or three terms to be empty, contradictory, plain or opposed.
+    kinds = groups([], [0, ~0], [0], [~0, 1])
+    shapes = [DNF(terms) for n in (1, 2, 3) for terms in product(kinds, repeat=n)]
+    long = [
+        DNF(_random_groups(count, width, VARIABLES, rng)) for count, width in ((1, 30), (3, 12))
+    ]
+    expect_equivalent(answer, [PLAIN, *UNUSUAL, *overlapping, *shapes, *long], rng)
 
 
 @learn_kcnf.check(points=2)
@@ -144,6 +194,7 @@ def learns_any_cnf(answer: Answer, rng: Generator) -> None:
 @learn_kcnf.check(points=1)
 def learns_three_term_dnf(answer: Answer, rng: Generator) -> None:
     """Learns 3-term DNFs with k = 3, under uniform and skewed weights."""
+    expect_does_the_job(answer, rng)
     skewed = FiniteDistribution(all_points(6), 10 ** rng.uniform(-1, 0, 64))
     other = on_the_cube(DNF(_random_groups(3, 3, 6, rng)), 6, 3)
     expect_learns(answer, [on_the_cube(PLAIN, 6, 3), replace(other, distribution=skewed)], rng)
@@ -155,19 +206,26 @@ def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
     expect_learns(answer, EASY, rng)  # so that a plain mistake is shown on a small instance
     expect_learns(answer, [scattered(80, 1, rng)], rng, patience=2)
     expect_learns(answer, [scattered(11, 3, rng)], rng)
+    for end in _ends():
+        expect_learns(answer, [_sparse(**end, rng=rng)], rng)
+    # Only a sample that seems small at the smallest epsilon meets the costly instance.
+    for d, k, size in ((1500, 1, 1500), (52, 2, 1326)):
+        if used_at(answer, rng, d, k, 1e-4, 0.01) < size / 4e-4:
+            expect_learns(answer, [scattered(d, k, rng, 1e-4, 0.01)], rng)
 
 
 @learn_kcnf.check(points=1)
 def sample_earns_its_confidence(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for delta = 1e-30."""
-    for epsilon in (0.05, 0.001):
+    expect_does_the_job(answer, rng)
+    for epsilon in (0.05, 0.45, 1e-4):
         expect_confident(answer, epsilon, rng)
 
 
 @learn_kcnf.check(kind=SAMPLE_USAGE, points=2)
 def learns_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget as d, 1/epsilon and 1/delta grow."""
-    expect_thrifty(answer, [2, 5, 10, 20], rng)
+    expect_thrifty(answer, [2, 5, 10, 20], rng, [end for end in _ends() if end["d"] == 1])
 
 
 @three_term_sizes.check(points=2)
@@ -180,4 +238,7 @@ def sizes_for_both_classes(answer: Answer, rng: Generator) -> None:
         (10, 0.5, 0.5),  # the usual estimate wastes most here, so a loose count has least room
         (int(rng.integers(15, 40)), 0.01, 0.01),
     ]
-    expect_both_sizes(answer, three_term_cases([*settings, (100, 0.001, 0.1)]))
+    ends = [tuple(end.values()) for end in corners(three_term_sizes.ranges, pairs=True)]
+    expect_both_sizes(
+        answer, three_term_cases([*settings, *ends, *_between((3, 4, 6, 13, 41), rng)])
+    )

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sqkit import Concept, Parity, signs
-from sqkit.checking import SAMPLE_USAGE, Answer
+from sqkit.checking import SAMPLE_USAGE, Answer, corners
 from sqkit.fourier import walsh_hadamard
 
 from .public import (
@@ -63,6 +63,11 @@ def none_only_for_contradictions(answer: Answer, rng: Generator) -> None:
     expect_solved(answer, [EMPTY])
     for system in [*small_systems(2, rng), *(System.random(n, 10, rng) for n in (8, 30))]:
         expect_solved(answer, [system, system.contradicted(rng)])
+    for end in corners(solve_parity.ranges):
+        expect_solved(answer, [System.random(end["n"], end["d"], rng)])
+        expect_solved(
+            answer, [System.random(max(end["n"] - 1, 0), end["d"], rng).contradicted(rng)]
+        )
 
 
 @solve_parity.check(points=2)
@@ -78,13 +83,16 @@ def finds_the_target(answer: Answer, rng: Generator) -> None:
     """Finds the target exactly, from 1 variable to 100."""
     for d, runs in ((1, 4), (6, 8), (30, 4), (MOST_VARIABLES, 2)):
         clean.expect_learnt(answer, d, 1e-4, runs, rng)
+    for end in corners(learn_parity.ranges):
+        clean.expect_learnt(answer, end["d"], end["delta"], 1, rng)
 
 
 @learn_parity.check(points=1)
 def as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough that rare samples, which leave a variable undecided, stay within delta."""
-    # 2^93·delta is just under 1/100, so a few misses convict.
-    clean.expect_learnt_when_unlucky(answer, 4, 93, 20, rng)
+    # 2^95·delta is about 1/25, so a few misses convict.
+    for d, runs in ((4, 20), (50, 12)):
+        clean.expect_learnt_when_unlucky(answer, d, 95, runs, rng)
 
 
 @learn_parity.check(kind=SAMPLE_USAGE, points=1)
@@ -118,6 +126,11 @@ def counts_at_the_edge(answer: Answer, rng: Generator) -> None:
     for k, d in ((1, 2), (2, 6), (3, 8)):
         query, gap = group(int(rng.integers(2**d // 4**k)), k, d), 0.5 ** (k + 1)
         cases += [(query, tau) for tau in (gap - 1e-6, gap, gap + 1e-6)]
+    cases += [(agreement(1, 2), 0.5 + side * 1.5e-7) for side in (1, -1)]
+    for end in corners(count_ruled_out.ranges):
+        gaps = np.zeros(1 << end["d"])
+        gaps[[0, -1]] = 3 * 2.0**-22, -5 * 2.0**-22  # on either side of the smallest tau
+        cases.append((GapQuery.build(gaps), end["tau"]))
     expect_counted(answer, [*cases, telling()])
 
 
@@ -140,7 +153,7 @@ def _nudger(ending: Ending, rng: Generator) -> Learner:
     def learner(game: Game) -> Concept:
         for tau in (0.4, 0.25, 0.125, 0.375, 0.1875):
             gaps = np.zeros(1 << game.d)
-            gaps[game.fitting[rng.choice([0, -1])]] = rng.choice([1, -1]) * (tau + 2**-16)
+            gaps[game.fitting[rng.choice([0, -1])]] = rng.choice([1, -1]) * (tau + 2**-26)
             game.ask(GapQuery.build(gaps), tau)
         return one_by_one(ending, rng)(game)
 
@@ -177,7 +190,13 @@ def defeats_adaptive_learners(answer: Answer, rng: Generator) -> None:
             (7, by_groups(2, guess, rng)),
         ]
         expect_defeated(answer, games)
+    expect_defeated(answer, [(8, _hunter(0.12, 7, guesses(0), rng))])
     expect_defeated(answer, [(10, _hunter(0.06, 31, guesses(0), rng))])
+
+
+def _affordable_corners() -> list[Blocks]:
+    every = (Blocks(**end) for end in corners(learn_noisy_parity.ranges))
+    return [each for each in every if clean.GENEROSITY * each.n <= clean.MOST_EXAMPLES]
 
 
 @learn_noisy_parity.check(points=1.5)
@@ -192,6 +211,7 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
     # Pairs that go astray spoil only some runs, so this one is repeated.
     noisy.expect_learnt(answer, [Blocks(4, 8, 0.02, 0.01)], 16, rng)
     noisy.expect_learnt(answer, small[:1], 1, rng, target=Parity([]))
+    noisy.expect_learnt(answer, _affordable_corners(), 1, rng)
 
 
 @learn_noisy_parity.check(points=0.5)
@@ -205,5 +225,4 @@ def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
 @learn_noisy_parity.check(kind=SAMPLE_USAGE, points=1)
 def few_noisy_examples(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget as 1/s, ln(1/delta) and the blocks grow."""
-    corners = [Blocks(1, 8, 0.4, 0.1), Blocks(1, 8, 0.0, 0.1), Blocks(4, 6, 0.05, 0.1)]
-    noisy.expect_few_examples(answer, corners, rng)
+    noisy.expect_few_examples(answer, [*_affordable_corners(), Blocks(4, 6, 0.05, 0.1)], rng)

@@ -16,6 +16,7 @@ from sqkit import (
     threshold_learner,
 )
 from sqkit.checking import SAMPLE_USAGE, Answer, Failure, Mistake, diagnosed
+from sqkit.checking.adversaries import awkward_cases, corner_cases, expect_rare_events_seen
 from sqkit.checking.estimators import expect_enough_examples, mistake_on, varied_cases
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import on, predictions
@@ -30,7 +31,7 @@ from .public import (
     pac_from_sq,
     rcn_from_sq,
 )
-from .public.claims import CLEAN_QUERY, NOISY_QUERY, PAC, RCN, Form
+from .public.claims import CLEAN_QUERY, MOST_QUERIES, NOISY_QUERY, PAC, RCN, Form
 from .public.parts import expect_decomposes
 from .public.streaks import expect_enough_at_the_corner
 
@@ -41,13 +42,7 @@ _SWEEPS = (
     [1, 4, 12, claims.LARGEST_D],
 )
 
-# At delta = 1/2, Hoeffding's size for one query misses a fair coin 1 time in 10. With this many
-# queries, a run with no union bound all but never gets through.
-_MANY = 300
-
-# A whole run's examples drawn for each query pass the budget only beyond M = 128.
-_MOST = 140
-_FEW = [1, 4, 12]  # enough to fit an exponent in M, beside one run with _MOST
+_FEW = [1, 4, 12]  # enough to fit an exponent in M, beside the longest run
 
 _REAL_LEARNER = Mistake(
     "fails_real_learner",
@@ -79,7 +74,7 @@ def _expect_learns(
         learner = SQLearner(learn, real.max_queries, real.min_tolerance)
         examples = ExampleOracle(target, FiniteDistribution(points, weights), eta, rng)
         noise = f", η = {eta:g}" if eta else ""
-        with on(f"d = {d}, ε = {epsilon:g}, δ = {delta:g}{noise}; {name}, with target {target}."):
+        with on(f"d = {d}, ε = {epsilon:g}, δ = {delta:g}{noise}; {name}, the target is {target}."):
             hypothesis = form.reduction(answer)(learner, examples, epsilon, delta, eta)
             error = float(weights @ (predictions(hypothesis, points) != target(points)))
             if error > epsilon * SLACK:
@@ -107,13 +102,15 @@ def estimates_within_tau(answer: Answer, rng: Generator) -> None:
     """Estimates every kind of query within tau, on skewed and on huge domains."""
     claims.expect_estimates(answer, CLEAN_QUERY, [(1, 0.05, 0.0), (4, 0.001, 0.0)], rng)
     claims.expect_large_domain(answer, CLEAN_QUERY, rng)
+    claims.expect_everywhere(answer, CLEAN_QUERY, estimate_query.ranges, rng)
 
 
 @estimate_query.check(points=1)
 def draws_enough_for_delta(answer: Answer, rng: Generator) -> None:
-    """Misses no more often than delta, from nearly 1/2 down to 10⁻³⁰."""
+    """Draws enough examples for δ near 1/2, and for δ = 10⁻³⁰."""
     expect_enough_examples(answer, CLEAN_QUERY.estimator(answer), [(0.1, 0.0), (0.001, 0.0)], rng)
     expect_enough_at_the_corner(answer, rng)
+    expect_rare_events_seen(answer, CLEAN_QUERY.estimator(answer), 0.001, rng)
 
 
 @estimate_query.check(kind=SAMPLE_USAGE, points=1)
@@ -128,20 +125,21 @@ def pac_serves_any_learner(answer: Answer, rng: Generator) -> None:
     claims.expect_estimates(answer, PAC, [(3, 0.005, 0.0)], rng)
     claims.expect_own_tolerances(answer, PAC, 0.0, rng)
     claims.expect_large_domain(answer, PAC, rng)
+    claims.expect_everywhere(answer, PAC, pac_from_sq.ranges, rng)
 
 
 @pac_from_sq.check(points=1)
 def pac_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
-    """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
-    expect_enough_examples(answer, PAC.estimator(answer), [(0.01, 0.0)], rng)
-    claims.expect_union_bound(answer, PAC, _MANY, 0.0, rng)
-    claims.expect_tiny_delta_shared(answer, PAC, 0.0, rng)
+    """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
+    expect_enough_examples(answer, PAC.estimator(answer), [(0.01, 0.0), (0.001, 0.0)], rng)
+    expect_rare_events_seen(answer, PAC.estimator(answer), 0.001, rng)
+    claims.expect_union_bound(answer, PAC, MOST_QUERIES, 0.0, rng)
 
 
 @pac_from_sq.check(points=1)
 def pac_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
     """Stays right when the learner builds a query from the earlier answers."""
-    claims.expect_fresh_samples(answer, PAC, 7, 0.0, rng, patience=2)
+    claims.expect_fresh_samples(answer, PAC, MOST_QUERIES, rng)
 
 
 @pac_from_sq.check(points=1)
@@ -153,7 +151,7 @@ def pac_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @pac_from_sq.check(kind=SAMPLE_USAGE, points=1)
 def pac_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau and ln(1/delta) grow."""
-    claims.expect_sample_budget(answer, PAC, *_SWEEPS[:3], _FEW, rng, most_queries=_MOST)
+    claims.expect_sample_budget(answer, PAC, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES)
 
 
 @decompose.check(points=2)
@@ -161,6 +159,8 @@ def decomposes_every_query(answer: Answer, rng: Generator) -> None:
     """Gives f and g with f + g·y = chi, whether chi returns reals, bools or integers."""
     for d in (1, 5):
         expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
+    wide = corner_cases([{"d": claims.LARGEST_D, "tau": 0.1, "delta": 0.1}], rng)
+    expect_decomposes(answer, [*wide, *awkward_cases(0.1, 0.0, rng)], rng)
 
 
 @estimate_noisy_query.check(points=2)
@@ -169,6 +169,7 @@ def recovers_the_clean_value(answer: Answer, rng: Generator) -> None:
     claims.expect_estimates(
         answer, NOISY_QUERY, [(1, 0.05, 0.0), (2, 0.01, 0.2), (4, 0.001, 0.49)], rng
     )
+    claims.expect_everywhere(answer, NOISY_QUERY, estimate_noisy_query.ranges, rng)
 
 
 @estimate_noisy_query.check(points=1)
@@ -180,8 +181,11 @@ def needs_no_repeated_points(answer: Answer, rng: Generator) -> None:
 
 @estimate_noisy_query.check(points=2)
 def draws_enough_under_noise(answer: Answer, rng: Generator) -> None:
-    """Misses no more often than delta, down to delta = 10⁻³⁰ and up to eta = 0.49."""
-    expect_enough_examples(answer, NOISY_QUERY.estimator(answer), [(0.1, 0.0), (0.002, 0.49)], rng)
+    """Draws enough examples for δ = 10⁻³⁰, up to η = 0.49."""
+    expect_enough_examples(
+        answer, NOISY_QUERY.estimator(answer), [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng
+    )
+    expect_rare_events_seen(answer, NOISY_QUERY.estimator(answer), 0.001, rng)
 
 
 @estimate_noisy_query.check(kind=SAMPLE_USAGE, points=1)
@@ -196,21 +200,21 @@ def rcn_serves_any_learner(answer: Answer, rng: Generator) -> None:
     claims.expect_estimates(answer, RCN, [(3, 0.005, 0.3)], rng)
     claims.expect_own_tolerances(answer, RCN, 0.45, rng)
     claims.expect_large_domain(answer, RCN, rng)
+    claims.expect_everywhere(answer, RCN, rcn_from_sq.ranges, rng)
 
 
 @rcn_from_sq.check(points=1)
 def rcn_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
-    """Fails no more often than delta, for a tiny delta and for hundreds of queries."""
-    expect_enough_examples(answer, RCN.estimator(answer), [(0.01, 0.49)], rng)
-    claims.expect_union_bound(answer, RCN, _MANY, 0.4, rng)
-    claims.expect_tiny_delta_shared(answer, RCN, 0.4, rng)
+    """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
+    expect_enough_examples(answer, RCN.estimator(answer), [(0.01, 0.0), (0.001, 0.49)], rng)
+    expect_rare_events_seen(answer, RCN.estimator(answer), 0.001, rng)
+    claims.expect_union_bound(answer, RCN, MOST_QUERIES, 0.4, rng)
 
 
 @rcn_from_sq.check(points=1)
 def rcn_survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
     """Stays right when the learner builds a query from the earlier answers."""
-    # Reuse shows as well at any rate. A tiny one halves the rows that a slow answer must visit.
-    claims.expect_fresh_samples(answer, RCN, 7, 1e-6, rng, patience=2)
+    claims.expect_fresh_samples(answer, RCN, MOST_QUERIES, rng)
 
 
 @rcn_from_sq.check(points=1)
@@ -222,4 +226,4 @@ def rcn_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @rcn_from_sq.check(kind=SAMPLE_USAGE, points=1)
 def rcn_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, ln(1/delta) and the noise grow."""
-    claims.expect_sample_budget(answer, RCN, *_SWEEPS[:3], _FEW, rng, most_queries=_MOST)
+    claims.expect_sample_budget(answer, RCN, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES)

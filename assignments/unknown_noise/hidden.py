@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer
+from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Task, corners
 
 from .public import (
     additive_grid,
@@ -28,6 +28,13 @@ _GRIDS = [(0.05, 0.05), (0.2, 0.2), (0.1, 0.4), (0.5, 0.49), (0.1, 0.49), (0.001
 _TINY_GRIDS = [(0.1, 0.0), (0.5, 0.01), (0.001, 1e-4)]
 
 
+def _grid_settings(task: Task, rng: Generator) -> list[tuple[float, float]]:
+    """Beside the round corners, one near the hardest whose steps no rounding leaves alone."""
+    ends = [(end["tau"], end["eta_max"]) for end in corners(task.ranges)]
+    uneven = round(rng.uniform(0.0025, 0.003), 6), round(rng.uniform(0.485, 0.49), 5)
+    return [*_GRIDS, *_TINY_GRIDS, *grids.random_settings(40, rng), *ends, uneven]
+
+
 def observed(eta: float, error: float) -> Observed:
     def disagreement(error: float) -> float:
         """A mistake shows unless its label is flipped, and a right prediction only if it is."""
@@ -42,12 +49,13 @@ def estimates_from_a_close_guess(answer: Answer, rng: Generator) -> None:
     settings = [(2, 0.01, 0.2), (1, 0.05, 0.0), (1, 0.2, 0.04), (4, 0.001, 0.49)]
     guess.expect_estimates(answer, settings, rng)
     guess.expect_large_domain(answer, rng)
+    guess.expect_everywhere(answer, estimate_with_guess.ranges, rng)
 
 
 @estimate_with_guess.check(points=2)
 def draws_enough_for_the_guess(answer: Answer, rng: Generator) -> None:
-    """Misses no more often than delta, down to delta = 10⁻³⁰, with exact and inexact guesses."""
-    guess.expect_enough_examples(answer, [(0.1, 0.0), (0.002, 0.49)], rng)
+    """Draws enough examples for δ = 10⁻³⁰, with exact and inexact guesses."""
+    guess.expect_enough_examples(answer, [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng)
 
 
 @estimate_with_guess.check(kind=SAMPLE_USAGE, points=1)
@@ -59,9 +67,7 @@ def guess_within_budget(answer: Answer, rng: Generator) -> None:
 @additive_grid.check(points=1)
 def additive_covers_every_rate(answer: Answer, rng: Generator) -> None:
     """Has a guess within tau·s₀/4 of every rate from 0 to eta_max."""
-    grids.expect_covers(
-        answer, [*_GRIDS, *_TINY_GRIDS, *grids.random_settings(40, rng)], relative=False
-    )
+    grids.expect_covers(answer, _grid_settings(additive_grid, rng), relative=False)
 
 
 @additive_grid.check(kind=QUERY_LIMITS, points=1)
@@ -73,8 +79,7 @@ def additive_is_short(answer: Answer, rng: Generator) -> None:
 @noise_grid.check(points=2)
 def grid_covers_every_rate(answer: Answer, rng: Generator) -> None:
     """Has a guess with |s/s′ − 1| ≤ tau/2 for every rate from 0 to eta_max."""
-    settings = [*_GRIDS, (0.002, 0.49), *_TINY_GRIDS, *grids.random_settings(40, rng)]
-    grids.expect_covers(answer, settings, relative=True)
+    grids.expect_covers(answer, _grid_settings(noise_grid, rng), relative=True)
 
 
 @noise_grid.check(kind=QUERY_LIMITS, points=1)
@@ -90,6 +95,11 @@ def inverts_the_noise(answer: Answer, rng: Generator) -> None:
     errors = [0.0, 0.25, 0.5, 0.9, *rng.random(3).round(5).tolist(), 1.0]
     cases = (observed(eta, error) for eta in rates for error in [*errors, -eta / 2, 1 + eta / 2])
     expect_true_errors(answer, cases)
+    for end in corners(true_error.ranges):
+        seen, eta = end["disagreement"], end["eta"]
+        expect_true_errors(
+            answer, [observed(eta, (seen - eta) / (1 - 2 * eta))._replace(seen=seen)]
+        )
 
 
 @select_hypothesis.check(points=2)
@@ -97,12 +107,13 @@ def chooses_near_the_best(answer: Answer, rng: Generator) -> None:
     """Chooses within epsilon of the best, good or bad, for any noise rate up to eta_max."""
     selection.expect_near_best(answer, rng)
     selection.expect_near_best_at_scale(answer, rng)
+    selection.expect_near_best_everywhere(answer, select_hypothesis.ranges, rng)
 
 
 @select_hypothesis.check(points=1)
 def draws_enough_to_choose(answer: Answer, rng: Generator) -> None:
-    """Chooses badly no more often than delta, down to delta = 10⁻³⁰ and up to eta = 0.49."""
-    selection.expect_enough_examples(answer, [(0.1, 0.0), (0.002, 0.49)], rng)
+    """Draws enough examples for δ = 10⁻³⁰, up to η = 0.49."""
+    selection.expect_enough_examples(answer, [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng)
 
 
 @select_hypothesis.check(kind=SAMPLE_USAGE, points=1)
@@ -115,9 +126,10 @@ def selection_within_budget(answer: Answer, rng: Generator) -> None:
 def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
     """Learns at any noise rate from 0 to eta_max, on small and on huge domains."""
     coarse = [Setting(2, 0.1, eta, 0.4) for eta in (round(rng.uniform(0.2, 0.3), 3), 0, 0.4)]
-    # A guess must be within about 0.003 of these, so a grid that ignores tau misses one of them.
-    fine = [Setting(2, 0.025, eta, 0.45) for eta in (0.4447, 0.426)]
-    reduction.expect_learns(answer, [*coarse, Setting(3, 0.3, 0.485, 0.49), *fine], rng)
+    reduction.expect_learns(answer, [*coarse, Setting(3, 0.3, 0.485, 0.49)], rng)
+    reduction.expect_no_gap(answer, 0.04, 0.45, 0.5, rng)
+    reduction.expect_no_gap(answer, 0.005, 0.04, 0.1, rng)
+    reduction.expect_learns_everywhere(answer, rcn_from_sq_unknown_noise.ranges, rng)
     reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
     reduction.expect_learns_thresholds(answer, 4, 0.25, rng)
     # No guess of a grid for this learner's tolerance at epsilon is close to this rate.
@@ -145,18 +157,18 @@ def leaves_room_to_select(answer: Answer, rng: Generator) -> None:
 
 @rcn_from_sq_unknown_noise.check(points=1)
 def fails_at_most_delta(answer: Answer, rng: Generator) -> None:
-    """Fails no more often than delta, for a tiny delta and for many queries."""
-    reduction.expect_confidence(answer, 150, rng)
+    """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
+    reduction.expect_confidence(answer, reduction.MOST_QUERIES, rng)
 
 
 @rcn_from_sq_unknown_noise.check(points=1)
 def survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
     """Stays right when the learner builds a query from the earlier answers."""
-    reduction.expect_fresh_samples(answer, 8, rng)
+    reduction.expect_fresh_samples(answer, rng)
 
 
 @rcn_from_sq_unknown_noise.check(kind=SAMPLE_USAGE, points=1)
 def reduction_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, 1/epsilon, ln(1/delta) and eta_max grow."""
-    sweeps = ([0.4, 0.08, 0.01], [0.3, 0.02, 0.001], _DELTAS, [0.25, 0.4, 0.48], [1, 8, 60])
+    sweeps = ([0.4, 0.1, 0.02], [0.3, 0.02, 0.001], _DELTAS, [0.25, 0.4, 0.48], [1, 5, 20])
     reduction.expect_sample_budget(answer, *sweeps, rng)

@@ -6,6 +6,7 @@ from sqkit.checking import QUERY_LIMITS, Answer, Task
 
 from .claims import (
     LIMITS,
+    RANGES,
     expect_accurate,
     expect_harmful,
     expect_significant,
@@ -13,9 +14,9 @@ from .claims import (
 )
 from .instances import Stars, plain_instance
 
-significant_literals = Task("significant_literals", LIMITS)
-harmful_literals = Task("harmful_literals", LIMITS)
-learn_conjunction = Task("learn_conjunction", LIMITS)
+significant_literals = Task("significant_literals", LIMITS, ranges=RANGES)
+harmful_literals = Task("harmful_literals", LIMITS, ranges=RANGES)
+learn_conjunction = Task("learn_conjunction", LIMITS, ranges=RANGES)
 
 
 @significant_literals.check

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, mistakes
+from sqkit.checking import Answer, Failure, Mistake, Range, mistakes
 from sqkit.checking.expect import (
     expect_items,
     expect_type,
@@ -17,16 +17,16 @@ from sqkit.checking.expect import (
     kind_of,
     on,
     predictions,
-    shown,
 )
 from sqkit.checking.usage import Axis, Use, expect_within_budget
 from sqkit.concepts import Conjunction, Literal, all_literals
 from sqkit.oracles import StatOracle
 
-from .instances import Instance, Stars, plain_instance
+from .instances import Instance, Stars, plain_instance, spelt
 
 QUERIES_PER_VARIABLE = 8
 FINEST = 64
+RANGES = (Range("d", "d", 1, 70), Range("epsilon", r"\varepsilon", 1e-6, 0.9))
 LIMITS = (
     rf"One call may ask at most ${QUERIES_PER_VARIABLE}d$ queries, each with "
     rf"$\tau \ge \varepsilon/({FINEST}d)$. Queries made by functions that it calls count too."
@@ -203,7 +203,7 @@ def expect_accurate(
                 hypothesis, rejected, accepted = _errors(answer, instance, stat)
                 if rejected + accepted > instance.epsilon * (1 + 1e-9):
                     raise Failure(
-                        f"Your hypothesis ({shown(hypothesis, 60)}) has error "
+                        f"Your hypothesis ({spelt(hypothesis)}) has error "
                         f"{rejected + accepted:.4g}, above ε.\nIt rejects positive examples "
                         f"of mass {rejected:.4g}, and accepts negative ones of mass {accepted:.4g}."
                         + (f" You asked with τ = {stat.smallest_tau:.3g}." if stat.queries else ""),
@@ -257,5 +257,6 @@ def expect_within_limits(
     wide: dict[float, Any] = {d: {"d": d, "epsilon": 0.1} for d in sizes}
     fine: dict[float, Any] = {1 / e: {"d": 2, "epsilon": e} for e in accuracies}
     by_d, by_epsilon = Axis("d", "d", 1, wide), Axis("epsilon", "1/ε", 1, fine)
-    expect_within_budget(answer, "queries", [by_d], queries, [*fine.values()], TOO_MANY_QUERIES)
-    expect_within_budget(answer, "1/τ", [by_d, by_epsilon], precision, too_much=TOO_FINE)
+    ends = [*fine.values(), {"d": min(sizes), "epsilon": max(accuracies)}]
+    expect_within_budget(answer, "queries", [by_d], queries, ends, TOO_MANY_QUERIES)
+    expect_within_budget(answer, "1/τ", [by_d, by_epsilon], precision, ends, TOO_FINE)

@@ -22,6 +22,10 @@ PUSHES = {
 }
 
 
+def spelt(conjunction: Conjunction) -> str:
+    return shown(conjunction, 60) if conjunction.literals else "the empty conjunction, always true"
+
+
 @dataclass(frozen=True)
 class Instance:
     """A target, a distribution and an accuracy."""
@@ -43,7 +47,7 @@ class Instance:
 
     def describe(self, push: str) -> str:
         return (
-            f"d = {self.d}, ε = {self.epsilon:g}, target {shown(self.target, 60)}; "
+            f"d = {self.d}, ε = {self.epsilon:g}, the target is {spelt(self.target)}; "
             f"the oracle {PUSHES[push]}."
         )
 
@@ -85,9 +89,9 @@ class Stars:
         return self._instance(target, np.ones(2 * (self.d + 1)), epsilon)
 
     def band_edges(self, epsilon: float) -> Instance:
-        """Literals just above and just below the band. Most of the mass is negative. d ≥ 3."""
+        """Literals just above and just below the band. If d ≥ 3, most mass is negative."""
         theta = epsilon / (8 * self.d)
-        roles = self._rng.permutation(self.d)
+        roles = self._rng.permutation(self.d) + (self.d < 3) * self._rng.integers(1, 3)
         weights = np.where(roles % 2, 1.5 * theta * 1.001, 0.5 * theta * 0.999)
         return self.star(roles == 0, np.where(roles == 0, 0.8, weights), epsilon)
 

@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from sqkit.checking import SAMPLE_USAGE, Answer, Task
+from sqkit.checking import SAMPLE_USAGE, Answer, Range, Task
 from sqkit.concepts import CNF, DNF
 
 from .fitting import (
@@ -22,6 +22,7 @@ from .formulas import (
 from .learning import (
     EASY,
     LIMITS,
+    MOST_CLAUSES,
     expect_confident,
     expect_learns,
     expect_thrifty,
@@ -30,16 +31,25 @@ from .learning import (
 )
 from .sizes import WASTE, expect_both_sizes, expect_occam
 
+EPSILON, DELTA = Range("epsilon", r"\varepsilon", 1e-4, 0.5), Range("delta", r"\delta", 1e-30, 0.5)
 _SIZE = f"To be correct, a size must also be at most {WASTE} times the least that is enough."
 
-eliminate = Task("eliminate")
-tightest_rectangle = Task("tightest_rectangle")
-occam_size = Task("occam_size", _SIZE)
+eliminate = Task("eliminate", ranges=[Range("d", "d", 1, 100)])
+tightest_rectangle = Task(
+    "tightest_rectangle", ranges=[Range("k", "k", 1, 8), Range("bits", r"\mathrm{bits}", 1, 60)]
+)
+occam_size = Task(
+    "occam_size", _SIZE, ranges=[Range("class_size", "|H|", 1, 10**290), EPSILON, DELTA]
+)
 dnf_to_cnf = Task(
     "dnf_to_cnf", f"Both formulas use only the variables $x_0$ to $x_{{{VARIABLES - 1}}}$."
 )
-learn_kcnf = Task("learn_kcnf", LIMITS)
-three_term_sizes = Task("three_term_sizes", _SIZE)
+learn_kcnf = Task(
+    "learn_kcnf",
+    LIMITS,
+    ranges=[Range("k", "k", 1, 3), Range("d", "d", 1, MOST_CLAUSES // 2), EPSILON, DELTA],
+)
+three_term_sizes = Task("three_term_sizes", _SIZE, ranges=[Range("d", "d", 3, 100), EPSILON, DELTA])
 
 # The arguments of a call, with the least size that is right and the most.
 CLASSES = {

@@ -115,9 +115,9 @@ def rectangle_case(k: int, bits: int, rng: Generator, *, whole: bool = False) ->
     return _shuffled(from_coordinates(z, bits), Rectangle(low, high, bits), bits, rng)
 
 
-def point_case(k: int, bits: int, rng: Generator) -> FittedSample:
-    """One positive example, and the opposite point as a negative one."""
-    z = rng.integers(2**bits, size=(1, k))
+def point_case(k: int, bits: int, rng: Generator, at: int | None = None) -> FittedSample:
+    """One positive example, perhaps `at` this value throughout, and the opposite as a negative."""
+    z = rng.integers(2**bits, size=(1, k)) if at is None else np.full((1, k), at)
     x = from_coordinates(z, bits)
     return _shuffled(np.vstack([x, ~x]), Rectangle(z[0], z[0], bits), bits, rng)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -26,9 +27,12 @@ from .formulas import expect_narrow, groups
 from .sizes import off_in
 
 BUDGET = 8
+MOST_CLAUSES = 11_000
 LIMITS = (
-    rf"With $L = (2d)^k$, one call may draw at most ${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
-    "examples. That is a ceiling, far above what you need. Draw them in a few large batches."
+    rf"$L = (2d)^k$ is at most {MOST_CLAUSES:,}. One call may draw at most "
+    rf"${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
+    "examples. That is a ceiling, far above what you need. Draw them in a few large batches. "
+    "The checks' distributions have at most 2,000 points, so a large draw takes no more time."
 )
 CERTAIN = 1e-13
 """At this delta, a single miss convicts."""
@@ -61,6 +65,10 @@ _GROWTHS = [
 ]
 
 
+def spelt(target: Formula) -> str:
+    return {"true": "always true", "(false)": "always false"}.get(str(target)) or shown(target, 70)
+
+
 @dataclass(frozen=True)
 class CnfInstance:
     """A target that some k-CNF equals, a distribution and the parameters of one call."""
@@ -74,7 +82,7 @@ class CnfInstance:
     def describe(self) -> str:
         return (
             f"d = {self.distribution.d}, k = {self.k}, ε = {self.epsilon:g}, δ = {self.delta:g}; "
-            f"target {shown(self.target, 70)}; {len(self.distribution.points)} possible points."
+            f"the target is {spelt(self.target)}; {len(self.distribution.points)} possible points."
         )
 
 
@@ -83,15 +91,17 @@ def on_the_cube(target: Formula, d: int, k: int) -> CnfInstance:
     return CnfInstance(target, FiniteDistribution(all_points(d)), k, 0.25 / 2**d)
 
 
-def scattered(d: int, k: int, rng: Generator) -> CnfInstance:
+def scattered(
+    d: int, k: int, rng: Generator, epsilon: float = 0.02, delta: float = 0.1
+) -> CnfInstance:
     """Each point with k zeros has a clause to itself, so its label must be seen to be known."""
     zeros = list(combinations(range(d), k))
     x = np.ones((len(zeros) + 1, d), dtype=np.bool_)
     x[np.arange(1, len(x))[:, None], zeros] = False
     target = CNF(groups(*(zeros[i] for i in rng.permutation(len(zeros))[: len(zeros) // 8])))
-    epsilon, mass = 0.02, 0.05  # the rare points weigh a few epsilon, so most must be seen
+    mass = 2.5 * epsilon  # the rare points weigh a few epsilon, so most must be seen
     weights = [1 - mass] + [mass / len(zeros)] * len(zeros)
-    return CnfInstance(target, FiniteDistribution(x, weights), k, epsilon, 0.1)
+    return CnfInstance(target, FiniteDistribution(x, weights), k, epsilon, delta)
 
 
 EASY = [
@@ -129,9 +139,10 @@ def _run(answer: Answer, instance: CnfInstance, source: ExampleOracle) -> None:
     else:
         mistake = _missing_clauses(cnf, k, examples.d) if unfitted.any() else TOO_FEW
     raise Failure(
-        f"From {examples.drawn:,} examples, your hypothesis has error {weights @ wrong:.4g}, and "
-        f"may have ε.\nIt rejects positive examples of mass {weights @ (wrong & truth):.4g}, and "
-        f"accepts negative ones of mass {weights @ (wrong & ~truth):.4g}.",
+        f"From {examples.drawn:,} examples, your hypothesis has error {weights @ wrong:.4g}, "
+        "which is more than ε.\nIt rejects positive examples of mass "
+        f"{weights @ (wrong & truth):.4g}, and accepts "
+        f"negative ones of mass {weights @ (wrong & ~truth):.4g}.",
         mistake,
     )
 
@@ -145,7 +156,7 @@ def _missing_clauses(cnf: CNF, k: int, d: int) -> Mistake:
     return TOO_NARROW if narrow else ACCEPTS_SEEN
 
 
-def _used(
+def used_at(
     answer: Answer, rng: Generator, d: int = 4, k: int = 3, epsilon: float = 0.1, delta: float = 0.5
 ) -> float:
     target, points = CNF(groups([0])), FiniteDistribution(rng.random((24, d)) < 0.5)
@@ -156,7 +167,7 @@ def _used(
 def _mistake(answer: Answer, rng: Generator, failure: Failure) -> Mistake | None:
     """A sharper hint, from a few more calls."""
     if failure.mistake == TOO_FEW:
-        return misgrown(cache(partial(_used, answer, rng)), _GROWTHS)
+        return misgrown(cache(partial(used_at, answer, rng)), _GROWTHS)
     easy = EASY[0]
     negated = ExampleOracle(lambda x: -easy.target(x), easy.distribution, rng=rng)
     return None if missed(lambda: _run(answer, easy, negated)) else WRONG_LABEL
@@ -205,15 +216,22 @@ def expect_confident(answer: Answer, epsilon: float, rng: Generator) -> None:
                 raise failure
 
 
-def expect_thrifty(answer: Answer, sizes: Sequence[int], rng: Generator) -> None:
-    """Few enough examples, from an answer that solves easy instances."""
+def expect_does_the_job(answer: Answer, rng: Generator) -> None:
+    """It learns easy targets, from a sample that grows with the class."""
     with first_doing_the_job():
-        expect_learns(answer, EASY, rng)
+        expect_learns(answer, [*EASY, scattered(60, 1, rng, delta=1e-3)], rng)
+
+
+def expect_thrifty(
+    answer: Answer, sizes: Sequence[int], rng: Generator, ends: Sequence[Mapping[str, Any]] = ()
+) -> None:
+    """Few enough examples, from an answer that solves easy instances."""
+    expect_does_the_job(answer, rng)
 
     def measure(d: int = 2, k: int = 2, epsilon: float = 0.1, delta: float = 0.1) -> Use:
         instance, clauses = f"d = {d}, k = {k}, ε = {epsilon:g}, δ = {delta:g}.", (2 * d) ** k
         with on(instance):
-            used = _used(answer, rng, d, k, epsilon, delta)
+            used = used_at(answer, rng, d, k, epsilon, delta)
         return Use(used, BUDGET * clauses * math.log(2 * clauses / delta) / epsilon, instance)
 
     axes = [
@@ -221,5 +239,5 @@ def expect_thrifty(answer: Answer, sizes: Sequence[int], rng: Generator) -> None
         Axis("epsilon", "1/ε", 1, {1 / e: {"epsilon": e} for e in (0.1, 0.01, 1e-3, 1e-4)}),
         Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"delta": p} for p in (1e-3, 1e-9, 1e-30)}),
     ]
-    corners = [{"d": 4 * max(sizes), "k": 1}, {"d": 5, "k": 3}]
+    corners = [{"d": 4 * max(sizes), "k": 1}, {"d": 5, "k": 3}, *ends]
     expect_within_budget(answer, "examples", axes, measure, corners)

@@ -17,11 +17,13 @@ from .noisy import Blocks
 from .queries import agreement, expect_counted, group, lopsided, telling
 from .systems import LADDER, System, expect_solved, small_systems
 
-solve_parity = Task("solve_parity", systems.LIMITS)
-learn_parity = Task("learn_parity", clean.LIMITS)
-count_ruled_out = Task("count_ruled_out", queries.LIMITS)
-parity_adversary = Task("parity_adversary", game.LIMITS)
-learn_noisy_parity = Task("learn_noisy_parity", noisy.LIMITS, extra_credit=True)
+solve_parity = Task("solve_parity", ranges=systems.RANGES)
+learn_parity = Task("learn_parity", clean.LIMITS, ranges=clean.RANGES)
+count_ruled_out = Task("count_ruled_out", ranges=queries.RANGES)
+parity_adversary = Task("parity_adversary", game.LIMITS, ranges=queries.RANGES[:1])
+learn_noisy_parity = Task(
+    "learn_noisy_parity", noisy.LIMITS, extra_credit=True, ranges=noisy.RANGES
+)
 
 
 @solve_parity.check
@@ -47,7 +49,7 @@ def learns_random_parities(answer: Answer, rng: Generator) -> None:
 @learn_parity.check
 def learns_despite_bad_luck(answer: Answer, rng: Generator) -> None:
     """Draws enough for a tiny delta."""
-    clean.expect_learnt_when_unlucky(answer, 3, 80, 6, rng)
+    clean.expect_learnt_when_unlucky(answer, 3, 77, 10, rng)
 
 
 @learn_parity.check(kind=SAMPLE_USAGE)
@@ -80,6 +82,7 @@ def wins_longer_games(answer: Answer, rng: Generator) -> None:
     """Defeats learners that adapt to its answers, and use all the queries that they may."""
     expect_defeated(answer, [(4, off_centre(0.25, guesses(0), rng))])
     expect_defeated(answer, [(5, by_groups(1, guesses(place), rng)) for place in (0, 1)])
+    expect_defeated(answer, [(10, by_groups(4, guesses(0), rng))])
 
 
 @learn_noisy_parity.check

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from sqkit import validate
-from sqkit.checking import Answer, Failure, Mistake, missed
+from sqkit.checking import Answer, Failure, Mistake, Range, missed
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on
 from sqkit.checking.usage import Axis, Use, expect_within_budget
@@ -31,10 +30,8 @@ MOST_EXAMPLES = 400_000
 """Above every budget here. A wide sample is listed row by row, so its size needs a bound."""
 
 TINY_DELTA = 1e-30
-LIMITS = (
-    rf"$1 \le d \le {MOST_VARIABLES}$ and $10^{{-30}} \le \delta \le 0.1$. One call may draw at "
-    rf"most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples."
-)
+RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("delta", r"\delta", TINY_DELTA, 0.1))
+LIMITS = rf"One call may draw at most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples."
 
 NO_EXAMPLES = Mistake("draws_nothing", "You drew no example. All you know comes from examples.")
 TOO_FEW = Mistake(
@@ -59,7 +56,8 @@ FAR_TOO_MANY = Mistake(
 class Uniform(ExampleOracle):
     """Uniform examples, with `asked` counting refused requests too.
 
-    With `listed`, no row is ever counted twice. Variable `blank` is 0 in the first `blanks` rows.
+    With `listed`, no row is ever counted twice.
+    The first `blanks` rows have an even number of 1s among the variables `blank`.
     """
 
     def __init__(
@@ -67,7 +65,7 @@ class Uniform(ExampleOracle):
     ) -> None:
         super().__init__(target, UniformDistribution(d), eta, rng)
         self.target, self.asked, self._listed = target, 0.0, listed
-        self.blank = self.blanks = 0
+        self.blank, self.blanks = [0], 0
 
     def draw(self, m: float) -> Sample:
         self.asked += min(validate.whole(m, "The sample size m"), 10**300)
@@ -80,7 +78,7 @@ class Uniform(ExampleOracle):
         if not unlucky and not self._listed:
             return super()._draw(m)
         x = self._distribution.rows(m, self._rng)
-        x[:unlucky, self.blank] = False
+        x[:unlucky, self.blank[0]] = x[:unlucky, self.blank[1:]].sum(axis=1) % 2
         y = self.target(x) * np.where(self._rng.random(m) < self._eta, -1, 1)
         return Sample(x, y, order=int(self._rng.integers(2**53)))
 
@@ -130,25 +128,26 @@ def expect_learnt(answer: Answer, d: int, delta: float, runs: int, rng: Generato
 
 
 def expect_learnt_when_unlucky(
-    answer: Answer, d: int, blanks: int, runs: int, rng: Generator
+    answer: Answer, d: int, spare: int, runs: int, rng: Generator
 ) -> None:
-    """The target is found even if one variable is 0 in the first `blanks` examples.
+    """The target is found even if a second parity fits the first n = d + `spare` examples.
 
-    That event has probability 2^-blanks. Given it, a right answer misses with probability at most
-    delta·2^blanks, whatever the target and however it draws.
+    A random non-empty set of variables has an even sum on those rows. If it is the only such set,
+    the rows are 2^n/(2^d - 1) times as likely as uniform ones, which bounds the rise in a right
+    answer's chance of a miss. There is another set with probability below 2^-spare.
     """
-    blank, holds_it = int(rng.integers(d)), cycle([True, False])
-    allowed = TINY_DELTA * 2**blanks
+    allowed = TINY_DELTA * 2 ** (d + spare) / (2**d - 1) + 2.0**-spare
 
     def trial() -> None:
-        others = random_parity(d, rng).indices - {blank}
-        examples = Uniform(Parity(others | {blank} if next(holds_it) else others), d, 0.0, rng)
-        examples.blank, examples.blanks = blank, blanks
+        examples = Uniform(random_parity(d, rng), d, 0.0, rng)
+        examples.blank, examples.blanks = [], d + spare
+        while not examples.blank:
+            examples.blank = sorted(random_parity(d, rng).indices)
         _learn(answer, examples, TINY_DELTA)
 
     with on(
-        f"d = {d}, δ = {TINY_DELTA:g}, and x{blank} happens to be 0 in the first {blanks} "
-        f"examples. That has probability 2^-{blanks}, so in such runs δ rises only to {allowed:g}."
+        f"d = {d}, δ = {TINY_DELTA:g}. By bad luck, two parities fit the first {d + spare} "
+        "examples. That is rare, but far more likely than δ."
     ):
         expect_reliable(answer, trial, allowed, runs)
 
@@ -172,4 +171,8 @@ def expect_few_examples(
         Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"d": 2, "delta": p} for p in deltas}),
     ]
     hardest = {"d": max(sizes), "delta": min(deltas)}
-    expect_within_budget(answer, "examples", axes, measure, [hardest], TOO_MANY)
+    ends = [hardest, {"d": 1, "delta": 0.1}]
+    # The budget holds on every run, so a use that jumps from run to run is tried many times.
+    uses = [measure(30, 0.1).used for _ in range(5)]
+    ends += [{"d": max(sizes), "delta": 0.1}] * (100 if max(uses) - min(uses) >= 25 else 0)
+    expect_within_budget(answer, "examples", axes, measure, ends, TOO_MANY)

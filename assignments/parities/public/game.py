@@ -28,8 +28,8 @@ FAR = 0.25
 ROUNDING = 1e-9
 MOST_QUERIES = 100
 LIMITS = (
-    rf"$1 \le d \le {MOST_VARIABLES}$. A game has at most {MOST_QUERIES} queries, each with "
-    rf"$0 < \tau \le 1$. "
+    rf"A game has at most {MOST_QUERIES} queries and at most $4^{{{MOST_VARIABLES + 1} - d}}$, "
+    r"each with $\tau \le 1$. "
     rf"An answer may pass its tolerance by $10^{{{math.log10(ROUNDING):.0f}}}$, for rounding."
 )
 
@@ -63,14 +63,15 @@ class Game:
 
     def affords(self, tau: float) -> bool:
         """Whether the learner may ask one more query with this tolerance."""
-        return most_ruled_out(tau) <= self.budget and len(self._record) < MOST_QUERIES
+        most = min(MOST_QUERIES, 1 << 2 * (MOST_VARIABLES + 1 - self.d))
+        return most_ruled_out(tau) <= self.budget and len(self._record) < most
 
     def ask(self, query: GapQuery, tau: float) -> None:
         """Put one query to the adversary. What its answer reveals is in `fitting`."""
         if not self.affords(tau):
             raise ValueError("The learner broke the promise that the task makes.")
         self.budget -= most_ruled_out(tau)
-        with on(f"Query {len(self._record) + 1} has τ = {tau:g}, and is {query.describe()}."):
+        with on(f"Query {len(self._record) + 1} has τ = {tau:.10g}, and is {query.describe()}."):
             said = expect_number(self._answer(query.chi, tau))
             legal = abs(query.blind + query.gaps - said) <= tau + ROUNDING
             if not legal.any():
@@ -106,7 +107,7 @@ class Game:
             if abs(value - said) > tau + ROUNDING:
                 raise Failure(
                     f"You name {spelt(target)}. Under it, query {number} has the value "
-                    f"{value:.6g}, but you answered {said:.6g}, with τ = {tau:g}.\n"
+                    f"{value:.10g}, but you answered {said:.6g}, with τ = {tau:.10g}.\n"
                     f"That was {query.describe()}."
                 )
         x = all_points(self.d)

@@ -35,6 +35,13 @@ NAMES_RULED_OUT = Mistake(
     "You lose track of which parities your answers have ruled out. Does every query leave its "
     "mark, on the right parities, until this game ends and no longer?",
 )
+SKIPS_EMPTY = Mistake(
+    "skips_empty_parity", "You lose when only the empty parity would win. It is a parity too."
+)
+KEEPS_ILLEGAL = Mistake(
+    "keeps_illegal_parities",
+    "You keep a parity whose gap is only just above τ. How much do you allow for rounding?",
+)
 ONE_SIDED = Mistake(
     "one_sided", "An answer rules out parities whose value is too low, as well as too high."
 )
@@ -163,11 +170,18 @@ def _mixed(place: int) -> Games:
         yield 2, scripted([*_all_four(0.6), (s, ONE_EACH)], guesses(place))
 
 
+def _barely(place: int) -> Games:
+    """Two gaps pass the tolerance by a hair, which is still far more than rounding."""
+    for pair in permutations(range(4), 2):
+        yield 2, scripted([(s, 0.5 - 2**-26) for s in pair], guesses(place))
+
+
 def ladder() -> Iterator[tuple[Games, Mistake]]:
     """Tiny games. Each rung needs one thing more, so the first to be lost names the mistake."""
     ends = (0, 1)
-    # An adversary that names a parity at random wins all 24 with probability 2^-24.
-    yield ((1, guesses(place)) for place in range(24)), NAMES_NEAR
+    # An adversary that names a parity at random wins all of these with probability below 2^-24.
+    yield ((d, guesses(place * (d - 1))) for d in (2, 1) for place in range(12)), NAMES_NEAR
+    yield ((1, guesses(1)) for _ in range(12)), SKIPS_EMPTY
     yield (game for place in ends for game in _pairs(guesses(place))), NAMES_RULED_OUT
     yield (game for place in ends for game in _pairs(guesses(place), -1)), ONE_SIDED
     yield ((3, blurs(place)) for place in range(8)), ASSUMES_PARITY
@@ -175,6 +189,7 @@ def ladder() -> Iterator[tuple[Games, Mistake]]:
     yield ((2, scripted(_all_four(0.5), guesses(place))) for place in range(4)), DISCARDS_TIES
     yield (game for place in ends for game in _mixed(place)), ONE_TOLERANCE
     yield _pairs(hedges), WANTS_MORE
+    yield (game for place in ends for game in _barely(place)), KEEPS_ILLEGAL
     all_but_two = [(s, ONE_EACH) for s in range(6)]
     yield ((3, scripted(all_but_two, leans(place))) for place in (0, -1)), ROUNDS_ERRORS
 
@@ -186,8 +201,13 @@ def _play_all(answer: Answer, games: Games) -> None:
 
 def _mistake(answer: Answer, failure: Failure) -> Mistake | None:
     rungs = [(partial(_play_all, answer, games), mistake) for games, mistake in ladder()]
-    # The first two rungs are the first to call each function, so a crash there is only that.
-    return first_mistake(rungs[:2]) or first_mistake(rungs[2:], _VAGUE)
+    # Two rungs are the first to call each function, so a crash there is only that.
+    return (
+        first_mistake(rungs[:1])
+        or first_mistake(rungs[1:2], _VAGUE)
+        or first_mistake(rungs[2:3])
+        or first_mistake(rungs[3:], _VAGUE)
+    )
 
 
 def expect_defeated(answer: Answer, games: Games) -> None:

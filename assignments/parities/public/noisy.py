@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, diagnosed, first_mistake, missed
+from sqkit.checking import Answer, Failure, Mistake, Range, diagnosed, first_mistake, missed
 from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on
 from sqkit.checking.mistakes import BAD_ARGUMENT, CRASH, WRONG_TYPE
@@ -29,9 +29,14 @@ from .examples import (
 )
 from .systems import expect_parity, random_parity
 
+RANGES = (
+    Range("a", "a", 1, 4),
+    Range("b", "b", 1, 8),
+    Range("eta", r"\eta", 0.0, 0.4),
+    Range("delta", r"\delta", TINY_DELTA, 0.1),
+)
 LIMITS = (
-    r"$1 \le a \le 4$, $1 \le b \le 8$, $0 \le \eta \le 0.4$ and $10^{-30} \le \delta \le 0.1$, "
-    rf"in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
+    rf"They come in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
     rf"One call may draw at most ${GENEROSITY}n$ examples. If you draw fewer than $2n/3$, one "
     "check runs your code some 130 times, with $b = 8$."
 )

@@ -11,13 +11,13 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from sqkit.arrays import Floats
-from sqkit.checking import Answer, Failure, Mistake, diagnosed, mistakes
+from sqkit.checking import Answer, Failure, Mistake, Range, diagnosed, mistakes
 from sqkit.checking.expect import expect_number, on
 from sqkit.fourier import most_ruled_out, walsh_hadamard
 from sqkit.grid import TableQuery
 
 MOST_VARIABLES = 10
-LIMITS = rf"$1 \le d \le {MOST_VARIABLES}$ and $0 < \tau \le 1$."
+RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("tau", r"\tau", 1e-6, 1))
 
 BOOL_ARITHMETIC = Mistake(
     "bool_arithmetic",

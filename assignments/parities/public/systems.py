@@ -11,13 +11,13 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.arrays import Labels, Points
-from sqkit.checking import Answer, Failure, Mistake, diagnosed, first_mistake, mistakes
+from sqkit.checking import Answer, Failure, Mistake, Range, diagnosed, first_mistake, mistakes
 from sqkit.checking.expect import expect_type, on, shown
 from sqkit.concepts import Parity
 
 MOST_VARIABLES = 100
 MOST_ROWS = 300
-LIMITS = rf"$1 \le d \le {MOST_VARIABLES}$ and $0 \le n \le {MOST_ROWS}$."
+RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("n", "n", 0, MOST_ROWS))
 
 _VAGUE = (None, mistakes.CRASH, mistakes.BAD_ARGUMENT)
 

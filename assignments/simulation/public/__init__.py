@@ -6,7 +6,7 @@ from sqkit.checking import SAMPLE_USAGE, Answer, Task
 from sqkit.checking.estimators import expect_enough_examples, varied_cases
 
 from . import claims
-from .claims import BUDGET, CLEAN_QUERY, NOISY_QUERY, PAC, RCN
+from .claims import BUDGET, CLEAN_QUERY, LEARNER, NOISE, NOISY_QUERY, PAC, QUERY, RCN
 from .parts import expect_decomposes
 from .streaks import expect_enough_at_the_corner
 
@@ -17,14 +17,20 @@ _LEARNERS = (
     "`learner.min_tolerance(d, epsilon)`."
 )
 
-estimate_query = Task("estimate_query", _ONE + r"\tau^2$ examples.")
-pac_from_sq = Task("pac_from_sq", _ALL + r"\tau^2$ examples in all." + _LEARNERS)
-decompose = Task("decompose")
+estimate_query = Task("estimate_query", _ONE + r"\tau^2$ examples.", ranges=QUERY)
+pac_from_sq = Task(
+    "pac_from_sq", _ALL + r"\tau^2$ examples in all." + _LEARNERS, ranges=QUERY + LEARNER
+)
+decompose = Task("decompose", ranges=QUERY[-1:])
 estimate_noisy_query = Task(
-    "estimate_noisy_query", _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$."
+    "estimate_noisy_query",
+    _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$.",
+    ranges=QUERY + NOISE,
 )
 rcn_from_sq = Task(
-    "rcn_from_sq", _ALL + r"(\tau s)^2$ examples in all, where $s = 1 - 2\eta$." + _LEARNERS
+    "rcn_from_sq",
+    _ALL + r"(\tau s)^2$ examples in all, where $s = 1 - 2\eta$." + _LEARNERS,
+    ranges=QUERY + NOISE + LEARNER,
 )
 
 _SWEEPS = ([0.2, 0.05, 0.01], [0.01, 1e-4, 1e-10], [0.3, 0.4, 0.45], [2, 6, 20])
@@ -65,8 +71,8 @@ def pac_many_queries(answer: Answer, rng: Generator) -> None:
 
 @pac_from_sq.check
 def pac_adaptive(answer: Answer, rng: Generator) -> None:
-    """Answers a query that is built from 127 earlier answers."""
-    claims.expect_fresh_samples(answer, PAC, 7, 0.0, rng)
+    """Answers a query that is built from the earlier answers."""
+    claims.expect_fresh_samples(answer, PAC, 128, rng)
 
 
 @pac_from_sq.check(kind=SAMPLE_USAGE)
@@ -117,8 +123,8 @@ def rcn_many_queries(answer: Answer, rng: Generator) -> None:
 
 @rcn_from_sq.check
 def rcn_adaptive(answer: Answer, rng: Generator) -> None:
-    """Answers a query that is built from 127 earlier answers, at noise rate 0.3."""
-    claims.expect_fresh_samples(answer, RCN, 7, 0.3, rng)
+    """Answers a query that is built from the earlier answers, under noise."""
+    claims.expect_fresh_samples(answer, RCN, 128, rng)
 
 
 @rcn_from_sq.check(kind=SAMPLE_USAGE)

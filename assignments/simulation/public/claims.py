@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from sqkit.checking import Answer, missed, probes, scripts
+from sqkit.checking import Answer, Range, adversaries, corners, missed, probes, scripts
 from sqkit.checking import estimators as est
 from sqkit.checking.expect import on
 from sqkit.checking.problems import Problem
@@ -18,7 +18,15 @@ from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
 
 BUDGET = 64
-LARGEST_D = 40  # as the handout prints
+LARGEST_D, MOST_QUERIES = 40, 600
+
+QUERY = (
+    Range("tau", r"\tau", 0.001, 0.5),
+    Range("delta", r"\delta", 1e-30, 0.5),
+    Range("d", "d", 1, LARGEST_D),
+)
+NOISE = (Range("eta", r"\eta", 0.0, 0.49),)
+LEARNER = (Range("epsilon", r"\varepsilon", 0.001, 0.5), Range("M", "M", 1, MOST_QUERIES))
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,9 @@ class Form:
 
     def reduction(self, answer: Answer) -> probes.Reduction:
         return probes.called_as_reduction(answer, self.noisy)
+
+    def harness(self, answer: Answer, rng: Generator) -> adversaries.KnownRate:
+        return adversaries.KnownRate(answer, self.reduction(answer), rng)
 
     def estimator(self, answer: Answer) -> est.Estimator:
         if self.reduces:
@@ -61,56 +72,36 @@ def expect_large_domain(answer: Answer, form: Form, rng: Generator) -> None:
     est.expect_within_tau(answer, form.estimator(answer), [case] * 2, rng, listed=listed)
 
 
+def expect_everywhere(answer: Answer, form: Form, ranges: Sequence[Range], rng: Generator) -> None:
+    """The estimate holds on awkward queries, and wherever two ends of the ranges meet."""
+    estimator, ends = form.estimator(answer), corners(ranges, pairs=form.reduces)
+    awkward = adversaries.awkward_cases(0.001, 0.2 * form.noisy, rng)
+    est.expect_within_tau(answer, estimator, awkward, rng)
+    for end, case in zip(ends, adversaries.corner_cases(ends, rng), strict=True):
+        if form.reduces:
+            reduction = form.reduction(answer)
+            estimator = probes.as_estimator(reduction, end["epsilon"], end["M"])
+        est.expect_within_tau(answer, estimator, [case], rng, listed=0)
+
+
 def expect_own_tolerances(answer: Answer, form: Form, eta: float, rng: Generator) -> None:
-    """Different queries with different tolerances each get their own answer."""
-    problem = Problem.random(3, rng, skewed=True)
-    cases = [*est.varied_cases(3, 0.1, eta, rng)]
-    taus = [0.2, 0.05, 0.002, 0.1, 0.002, 0.002, 0.002, 0.002]
-    asked = list(zip([case.chi for case in cases[:4] * 2], taus, strict=True))
     # With epsilon below delta, a learner that is run at delta is not accurate enough.
-    run = probes.Run(len(asked), min(taus), 0.005, eta, epsilon=0.004)
-    about = "the learner asks with tolerances from 0.2 down to τ"
-
-    def script(ask: scripts.Ask) -> None:
-        for chi, tau in asked:
-            ask(chi, tau)
-
-    probes.expect_survives(answer, form.reduction(answer), problem, script, run, about, None, rng)
-
-
-def _expect_fair_coins(answer: Answer, form: Form, run: probes.Run, rng: Generator) -> None:
-    problem, about = Problem.random(1, rng), "every query is a fair coin"
-    script = scripts.repeating(problem, run.queries, run.tau)
-    probes.expect_survives(answer, form.reduction(answer), problem, script, run, about, None, rng)
+    run = probes.Run(8, 0.002, 0.005, eta, epsilon=0.004)
+    adversaries.expect_own_tolerances(form.harness(answer, rng), run, rng)
 
 
 def expect_union_bound(
     answer: Answer, form: Form, queries: int, eta: float, rng: Generator
 ) -> None:
-    """All of many answers are right at once. A large delta makes the failures easy to count."""
-    est.expect_does_the_job(answer, form.estimator(answer), rng)
-    _expect_fair_coins(answer, form, probes.Run(queries, 0.02, 0.5, eta), rng)
+    run = probes.Run(queries, 0.02, 0.5, eta)
+    adversaries.expect_union_bound(form.harness(answer, rng), run, lambda miss: None, rng)
 
 
-def expect_tiny_delta_shared(answer: Answer, form: Form, eta: float, rng: Generator) -> None:
-    """The smallest delta is shared among several queries, where a share can underflow to 0."""
-    queries = 12  # 10^-30 to this power is below the smallest float
-    _expect_fair_coins(answer, form, probes.Run(queries, 0.1, est.SMALLEST_DELTA, eta), rng)
-
-
-def expect_fresh_samples(
-    answer: Answer, form: Form, k: int, eta: float, rng: Generator, patience: int = 1
-) -> None:
-    """A query that is built from the earlier answers is still answered within tau."""
-    est.expect_does_the_job(answer, form.estimator(answer), rng)
-    problem, run = Problem.random(k, rng), probes.Run(1 << k, 0.01, 0.5, eta)
-    probes.expect_survives(
-        *(answer, form.reduction(answer), problem, scripts.overfitting(problem, run.tau), run),
-        about="the last query is built from the earlier answers",
-        blame=lambda miss: probes.REUSES_SAMPLE if miss.number == run.queries else None,
-        rng=rng,
-        patience=patience,
-    )
+def expect_fresh_samples(answer: Answer, form: Form, queries: int, rng: Generator) -> None:
+    est.expect_does_the_job(answer, form.estimator(answer), rng, form.noisy)
+    # Reuse shows as well at any rate. A tiny one halves the rows that a slow answer must visit.
+    run = probes.Run(queries, 0.01, 0.5, 1e-6 * form.noisy)
+    adversaries.expect_fresh_samples(form.harness(answer, rng), run, rng)
 
 
 def expect_sample_budget(
@@ -127,7 +118,7 @@ def expect_sample_budget(
 
     A reduction also meets one learner with `most_queries` queries.
     """
-    est.expect_does_the_job(answer, form.estimator(answer), rng)
+    est.expect_does_the_job(answer, form.estimator(answer), rng, form.noisy)
     noisy, reduces = form.noisy, form.reduces
 
     def measure(
@@ -137,20 +128,25 @@ def expect_sample_budget(
         run = probes.Run((m or d) if reduces else 1, tau, delta, eta, epsilon=min(2 * tau, 0.5))
         chi = TableQuery(problem.agrees ^ [False, True])
 
-        def call(examples: ExampleOracle) -> Any:
+        def call(asks: int, examples: ExampleOracle) -> Any:
             if not reduces:
                 return form.estimator(answer)(examples, est.Case(problem, chi, "", tau, delta, eta))
-            script = scripts.repeating(problem, run.queries, tau)
+            script = scripts.repeating(problem, asks, tau)
             probe = probes.Probe(problem, script, run.queries, tau, run.epsilon)
             return form.reduction(answer)(probe, examples, run.epsilon, delta, eta)
 
         instance = f"d = {d}, {run}." if reduces else f"d = {d}, τ = {tau:g}, δ = {delta:g}"
         instance += "" if reduces else f", η = {eta:g}." if noisy else "."
-        with on(instance):
+        most = budget(tau, delta, eta, run.queries)
+
+        def used(asks: int) -> float:
             # A run that crashes is a miss, which the checks of correctness judge.
             examples = problem.examples(eta, rng, listed=0)
-            used = examples_used(examples, lambda metered: missed(lambda: call(metered)))
-        return Use(used, budget(tau, delta, eta, run.queries), instance)
+            return examples_used(examples, lambda metered: missed(lambda: call(asks, metered)))
+
+        with on(instance):
+            found = adversaries.used_by_long_run(used, m, most) if m > 6 else used(run.queries)
+        return Use(found, most, instance)
 
     axes = [
         Axis("tau", "1/τ = 2/ε" if reduces else "1/τ", 2, {1 / t: {"tau": t} for t in taus}),
@@ -159,10 +155,11 @@ def expect_sample_budget(
     ]
     if noisy:
         axes.append(Axis("noise", "1/(1 − 2η)", 2, {1 / (1 - 2 * e): {"eta": e} for e in etas}))
-    corners = [
-        {"tau": min(taus), "delta": min(deltas), "eta": max(etas) * noisy},
-        {"tau": 0.5, "delta": 0.5},
-    ]
+    easiest = {"tau": 0.5, "delta": 0.5, "d": LARGEST_D}
+    ends = [*corners([*QUERY, *NOISE * noisy], pairs=True), easiest]
+    ends = [end | {"m": 1} for end in ends]
     if most_queries:
-        corners.append({"m": most_queries, "d": LARGEST_D, "delta": min(deltas)})
-    expect_within_budget(answer, "examples", axes, measure, corners)
+        ends += [
+            {"m": most_queries, "d": LARGEST_D, "delta": delta} for delta in (0.5, min(deltas))
+        ]
+    expect_within_budget(answer, "examples", axes, measure, ends)

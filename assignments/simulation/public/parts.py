@@ -33,7 +33,7 @@ def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator)
         index = rng.integers(len(case.problem.points), size=3 * len(case.problem.points))
         index[: len(case.problem.points)] = rng.permutation(len(case.problem.points))
         x, chi = case.problem.points[index], case.chi.table[:, index].astype(np.float64)
-        bools = works_for_reals and case.chi.table.dtype == np.bool_
+        bools = works_for_reals and case.chi.table.dtype in (np.bool_, np.uint8)
         with on(f"d = {case.problem.d}; {case.about}."):
             with diagnosed(BOOL_ARITHMETIC, refining=[CRASH] if bools else []):
                 f, g = _parts(answer(case.chi), x)
@@ -55,6 +55,9 @@ def _parts(pair: Any, x: Any) -> list[Any]:
         if not is_function(part):
             raise Failure(f"{name} should be a function, but is {kind_of(part)}.", WRONG_TYPE)
     try:
+        for name, part in zip("fg", pair, strict=True):  # other rows first, and then just one
+            values_of(part, name, x[::-1])
+            values_of(part, name, x[:1])
         return [values_of(p, n, x).astype(np.float64) for n, p in zip("fg", pair, strict=True)]
     except (QueryError, TypeError) as problem:
         raise Failure(str(problem), WRONG_TYPE) from None

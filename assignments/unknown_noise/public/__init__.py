@@ -2,26 +2,43 @@
 
 from numpy.random import Generator
 
-from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Task
+from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Range, Task
 
 from . import grids, guess, reduction, selection
 from .error import PRECISION, Observed, expect_true_errors
 from .grids import DENSITY, SPARE
 from .probe import ENDLESS, Setting
 
+TAU, EPSILON = Range("tau", r"\tau", 0.001, 0.5), Range("epsilon", r"\varepsilon", 0.001, 0.5)
+DELTA, D = Range("delta", r"\delta", 1e-30, 0.5), Range("d", "d", 1, 40)
+BOUND = Range("eta_max", r"\eta_{\max}", 0.0, 0.49)
+
 estimate_with_guess = Task(
     "estimate_with_guess",
     rf"One call may draw at most ${guess.BUDGET}\ln(4/\delta)/(\tau s')^2$ examples.",
+    ranges=[TAU, DELTA, D, Range("guess", r"\eta'", 0.0, 0.49)],
 )
 additive_grid = Task(
-    "additive_grid", rf"At most ${SPARE} + {DENSITY}\eta_{{\max}}/(\tau s_0)$ guesses."
+    "additive_grid",
+    rf"At most ${SPARE} + {DENSITY}\eta_{{\max}}/(\tau s_0)$ guesses.",
+    ranges=[TAU, BOUND],
 )
-noise_grid = Task("noise_grid", rf"At most ${SPARE} + ({DENSITY}/\tau)\ln(1/s_0)$ guesses.")
-true_error = Task("true_error", f"The result must be right to within {PRECISION:f}.")
+noise_grid = Task(
+    "noise_grid", rf"At most ${SPARE} + ({DENSITY}/\tau)\ln(1/s_0)$ guesses.", ranges=[TAU, BOUND]
+)
+true_error = Task(
+    "true_error",
+    f"The result must be right to within {PRECISION:f}.",
+    ranges=[
+        Range("disagreement", r"\mathrm{disagreement}", 0.0, 1.0),
+        Range("eta", r"\eta", 0.0, 0.49),
+    ],
+)
 select_hypothesis = Task(
     "select_hypothesis",
     rf"One call may draw at most ${selection.BUDGET}K\ln(4K/\delta)/(\varepsilon s_0)^2$ "
     "examples.",
+    ranges=[Range("K", "K", 1, 200), EPSILON, DELTA, BOUND, D],
 )
 rcn_from_sq_unknown_noise = Task(
     "rcn_from_sq_unknown_noise",
@@ -29,7 +46,9 @@ rcn_from_sq_unknown_noise = Task(
     rf"`learner.min_tolerance(d, epsilon / 2)`, and let $G = {SPARE} + {DENSITY}/(\tau s_0)$, "
     "which is more than either grid may hold. One call may draw at most "
     rf"${reduction.BUDGET}\,G\,(M/\tau^2 + 1/\varepsilon^2)\ln(8GM/\delta)/s_0^2$ examples in "
-    f"all. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends.",
+    f"all. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends. "
+    rf"$G$ times $M$ is at most {reduction.MOST_WORK:,}.",
+    ranges=[TAU, Range("M", "M", 1, reduction.MOST_QUERIES), EPSILON, DELTA, BOUND, D],
 )
 
 _DELTAS, _RATES = [0.01, 1e-4, 1e-10], [0.25, 0.4, 0.45]
@@ -137,7 +156,7 @@ def reduction_accuracy(answer: Answer, rng: Generator) -> None:
 
 @rcn_from_sq_unknown_noise.check
 def reduction_confidence(answer: Answer, rng: Generator) -> None:
-    """Fails no more often than delta, for a tiny delta and for 100 queries."""
+    """Draws enough examples for a tiny δ, and for 100 queries at once."""
     reduction.expect_confidence(answer, 100, rng)
 
 

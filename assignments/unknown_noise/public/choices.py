@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -85,6 +86,14 @@ def opposites(epsilon: float, rng: Generator) -> Shortlist:
     return Shortlist(problem, np.eye(2, dtype=np.bool_), epsilon)
 
 
+def at_corner(end: Mapping[str, Any], eta: float, rng: Generator) -> Shortlist:
+    """One hypothesis, in a random place, is just over epsilon better than all the others."""
+    pair = opposites(end["epsilon"], rng)
+    wrong = pair.wrong[(np.arange(end["K"]) == rng.choice([0, end["K"] - 1])).astype(int)]
+    problem = replace(pair.problem, salt=end["d"] - 1)
+    return Shortlist(problem, wrong, end["epsilon"], end["delta"], eta, end["eta_max"])
+
+
 def easy(rng: Generator) -> Iterator[tuple[Shortlist, Mistake]]:
     """Choices that any real attempt gets right, and no fixed position does."""
     for errors in ([0.9, 0.0], [0.0, 0.9]):
@@ -104,5 +113,8 @@ def varied(rng: Generator) -> Iterator[tuple[Shortlist, Mistake]]:
         yield nested(np.roll([0.0, 0.3, 0.45], best).tolist(), rng), OVERLOOKS
     for errors in ([0.45, 0.3, 0.45, 0.45], [0.95, 0.6, 0.8]):
         yield nested(errors, rng), NEEDS_A_GOOD_ONE
+    steps = [0.36, 0.27, 0.18, 0.09, 0.0]  # each is within epsilon of the next
+    for errors in (steps, steps[::-1], [0.11, 0.11, 0.0, 0.0]):
+        yield nested(errors, rng), OVERLOOKS
     for eta in (0.0, 0.1):
         yield replace(nested([0.3, 0.02, 0.25], rng), eta=eta, eta_max=0.4), TRUSTS_BOUND

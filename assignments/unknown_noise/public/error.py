@@ -19,6 +19,7 @@ WRONG_OFFSET = Mistake("wrong_offset", "How often does the target itself disagre
 WRONG_SCALE = Mistake(
     "wrong_scale", "A flip can also hide a mistake. Count both ways to disagree with a label."
 )
+NEARLY = Mistake("nearly_right", "You are close. Do you round anything, or add a small constant?")
 OUT_OF_RANGE = Mistake("folds_the_range", "A lower disagreement must never give a higher error.")
 
 
@@ -32,6 +33,8 @@ class Observed(NamedTuple):
 
 
 def _mistake(result: float, case: Observed) -> Mistake:
+    if min(abs(result - case.error), abs(result - min(max(case.error, 0), 1))) < 0.005:
+        return NEARLY
     if not 0 <= case.error <= 1:
         return OUT_OF_RANGE
     if math.isclose(result, case.seen):

@@ -33,7 +33,7 @@ COARSE_WHEN_NOISY = Mistake(
     "too_coarse_near_half",
     "Your steps are fine at low noise. A guess must be closer when the noise is nearer ½.",
 )
-TOO_FINE = Mistake("grid_too_fine", "Your steps are smaller than they need be. Count them.")
+TOO_FINE = Mistake("grid_too_fine", "Count your steps. How long are they, and where do they end?")
 EVENLY_SPACED = Mistake(
     "evenly_spaced", "Your guesses are evenly spaced. At low noise one guess serves far more rates."
 )
@@ -81,6 +81,8 @@ class Contract:
 
 def _guesses(answer: Answer, contract: Contract) -> Floats:
     items = expect_items(answer(contract.tau, contract.eta_max), "a list of guesses")
+    if {*map(type, items)} == {float} and np.isfinite(items).all():  # a grid may be long
+        return np.sort(items)
     return np.sort(np.array([expect_number(item) for item in items], dtype=np.float64))
 
 
@@ -147,5 +149,6 @@ def expect_few_guesses(
         Axis("noise", label, 1, {length(each): {"eta_max": each} for each in rates}),
     ]
     corners = [{"eta_max": 0.0}, {"tau": 0.5, "eta_max": 0.01}, {"tau": 0.01, "eta_max": 0.001}]
+    corners += [{"tau": tau, "eta_max": max(rates)} for tau in (0.5, 0.01)]
     with diagnosed(EVENLY_SPACED, refining=[too_fast(axes[1])] if even else []):
         expect_within_budget(answer, "guesses", axes, measure, corners, TOO_FINE)

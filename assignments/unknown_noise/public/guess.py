@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, diagnosed
+from sqkit.checking import Answer, Failure, Mistake, Range, adversaries, corners, diagnosed
 from sqkit.checking import estimators as est
 from sqkit.checking.estimator_mistakes import REPEATED_POINTS
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting
@@ -61,6 +61,14 @@ def expect_estimates(
     est.expect_within_tau(answer, _estimator(answer), cases, rng)
 
 
+def expect_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:
+    """The same on awkward queries, and at each corner of the ranges."""
+    ends = [end | {"eta": end["guess"]} for end in corners(ranges)]
+    cases = [*adversaries.awkward_cases(0.001, 0.2, rng), *adversaries.corner_cases(ends, rng)]
+    edged = (_at_the_edge(case, (-1) ** number) for number, case in enumerate(cases, 1))
+    est.expect_within_tau(answer, _estimator(answer), edged, rng, listed=0)
+
+
 def expect_large_domain(answer: Answer, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
     case = _at_the_edge(est.large_domain_case(0.25, rng), 1)
@@ -78,6 +86,7 @@ def expect_enough_examples(
     for tau, guess in settings:
         if guess:
             _expect_room_for_the_guess(answer, tau, guess, rng)
+    adversaries.expect_rare_events_seen(answer, _estimator(answer), 0.001, rng)
 
 
 def _expect_room_for_the_guess(answer: Answer, tau: float, guess: float, rng: Generator) -> None:
@@ -116,7 +125,7 @@ def expect_sample_budget(
 ) -> None:
     """Usage stays within the budget as each parameter grows, and when all are extreme at once."""
     estimate = _estimator(answer)
-    est.expect_does_the_job(answer, estimate, rng)
+    est.expect_does_the_job(answer, estimate, rng, noisy=True)
 
     def measure(tau: float = 0.1, delta: float = 0.05, guess: float = 0.1, d: int = 2) -> Use:
         problem = Problem.random(1, rng, salt=d - 1)
@@ -134,5 +143,5 @@ def expect_sample_budget(
         Axis("d", "d", 0, {d: {"d": d} for d in (1, 6, 40)}),
     ]
     hardest = {"tau": min(taus), "delta": min(deltas), "guess": max(guesses)}
-    easiest = {"tau": 0.5, "delta": 0.5, "guess": 0.0}
+    easiest = {"tau": 0.5, "delta": 0.5, "guess": 0.0, "d": 40}
     expect_within_budget(answer, "examples", axes, measure, [hardest, easiest])

@@ -63,11 +63,11 @@ WRONG_LIMITS = Mistake(
 )
 
 
-def _error(hypothesis: object, problem: Problem, rng: Generator) -> float:
+def _error(hypothesis: object, problem: Problem, is_huge: bool, rng: Generator) -> float:
     """Exact, or on a huge domain with equal weights, measured at points that were never drawn."""
-    repeats = _TEST_POINTS // len(problem.weights) if problem.salt else 1
+    repeats = _TEST_POINTS // len(problem.weights) if is_huge else 1
     x = np.repeat(problem.points, repeats, axis=0)
-    x[:, problem.k :] = rng.random((len(x), problem.salt)) < 0.5
+    x[:, problem.k :] = rng.random((len(x), problem.salt)) < 0.5 * is_huge
     wrong = predictions(hypothesis, x) != problem.target(x)
     return float(wrong.reshape(-1, repeats).mean(axis=1) @ problem.weights)
 
@@ -91,14 +91,15 @@ def expect_good(
     probe: GuessProbe,
     rng: Generator,
     blame: Callable[[Miss], Mistake | None] = lambda miss: None,
+    is_huge: bool = False,
 ) -> None:
     """No run was left to go on for ever, and the hypothesis has error at most epsilon."""
     setting = probe.setting
     if probe.endless:
         most = ENDLESS * setting.queries
         raise Failure(f"You answered {most} queries in one run, which would never end.", NO_CAP)
-    error = _error(hypothesis, probe.problem, rng)
-    if error <= setting.epsilon * SLACK + _MARGIN * bool(probe.problem.salt):
+    error = _error(hypothesis, probe.problem, is_huge, rng)
+    if error <= setting.epsilon * SLACK + _MARGIN * is_huge:
         return
     found = f"Your hypothesis has error {error:.7g}, above ε."
     if not probe.runs:

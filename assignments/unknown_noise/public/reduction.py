@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
 
@@ -15,10 +15,21 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.arrays import Concept
-from sqkit.checking import Answer, Failure, Mistake, diagnosed, missed, probes, scripts
+from sqkit.checking import (
+    Answer,
+    Failure,
+    Mistake,
+    Range,
+    adversaries,
+    corners,
+    diagnosed,
+    missed,
+    probes,
+    scripts,
+)
 from sqkit.checking import estimators as est
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable
-from sqkit.checking.expect import on, predictions
+from sqkit.checking.expect import first_doing_the_job, on, predictions
 from sqkit.checking.mistakes import BAD_ARGUMENT, CRASH, OVER_LIMIT, WRONG_TYPE
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, Axis, Use, examples_used, expect_within_budget
@@ -34,7 +45,9 @@ from . import outcomes
 from .grids import DENSITY, SPARE
 from .probe import GuessProbe, Setting
 
-BUDGET = 256
+BUDGET, MOST_QUERIES = 256, 600
+MOST_WORK = 15_000
+"""Guesses times queries. At two draws each, that is well within the cap on calls to oracles."""
 
 _RAISED = (CRASH, BAD_ARGUMENT, OVER_LIMIT)
 _ABOUT = {
@@ -44,10 +57,14 @@ _ABOUT = {
 }
 
 
+def _guesses(tau: float, eta_max: float) -> float:
+    return SPARE + DENSITY / (tau * (1 - 2 * eta_max))
+
+
 def budget(setting: Setting) -> float:
     """The most examples that one call may draw. G is more than either grid may hold."""
     s, queries = 1 - 2 * setting.eta_max, setting.queries
-    guesses = SPARE + DENSITY / (setting.tau * s)
+    guesses = _guesses(setting.tau, setting.eta_max)
     each = (queries / setting.tau**2 + 1 / setting.epsilon**2) / s**2
     return BUDGET * guesses * each * math.log(8 * guesses * queries / setting.delta)
 
@@ -66,20 +83,24 @@ def _expect_survives(
     about: str = "",
     blame: Callable[[probes.Miss], Mistake | None] = lambda miss: None,
     patience: int = 1,
+    few: bool = False,
 ) -> None:
+    """With `few`, the variables beyond the problem's own are always 0."""
+    listed, is_huge = 0 if few else outcomes.MOST_LISTED, bool(problem.salt) and not few
+
     def trial() -> None:
         probe = GuessProbe(problem, script, setting)
-        examples = problem.examples(setting.eta, rng, listed=outcomes.MOST_LISTED)
+        examples = problem.examples(setting.eta, rng, listed)
         limits = ". M and τ are for ε/2, and change with the accuracy" if setting.elastic else ""
         with on(f"d = {problem.d}, {setting}; {about or _ABOUT[setting.temper]}{limits}."):
             with diagnosed(partial(outcomes.of_crash, probe), refining=_RAISED):
                 hypothesis = _call(answer, probe, examples)
             # Past MOST_LISTED the salt is constant, so the examples are not the problem's own.
             # That excuses any answer but one that does without the learner.
-            if not (problem.salt and examples.drawn > outcomes.MOST_LISTED and probe.runs):
-                outcomes.expect_good(hypothesis, probe, rng, blame)
+            if not (is_huge and examples.drawn > listed and probe.runs):
+                outcomes.expect_good(hypothesis, probe, rng, blame, is_huge)
 
-    delta = setting.delta + outcomes.MISMEASURED * bool(problem.salt)
+    delta = setting.delta + outcomes.MISMEASURED * is_huge
     expect_reliable(answer, trial, delta, patience)
 
 
@@ -189,34 +210,94 @@ def _as_estimator(answer: Answer, rng: Generator) -> est.Estimator:
 
 
 def expect_does_the_job(answer: Answer, rng: Generator) -> None:
-    """The reduction learns when there is no noise at all."""
+    """The reduction learns with no noise at all, and at a rate that it has to search for."""
     est.expect_does_the_job(answer, _as_estimator(answer, rng), rng)
+    with first_doing_the_job():
+        expect_learns(answer, [Setting(2, 0.15, 0.35, 0.45)], rng)
+
+
+@dataclass(frozen=True)
+class _Bounded:
+    """The harness of the shared learners. The bound that it gives is the true rate."""
+
+    answer: Answer
+    rng: Generator
+
+    def watch(
+        self, problem: Problem, script: scripts.Script, run: probes.Run, examples: ExampleOracle
+    ) -> None:
+        missed(lambda: _call(self.answer, GuessProbe(problem, script, _setting(run)), examples))
+
+    def survives(
+        self,
+        problem: Problem,
+        script: scripts.Script,
+        run: probes.Run,
+        about: str,
+        blame: adversaries.Blame,
+        patience: int,
+    ) -> None:
+        _expect_survives(
+            self.answer, problem, script, _setting(run), self.rng, about, blame, patience
+        )
+
+
+def _setting(run: probes.Run) -> Setting:
+    return Setting(run.queries, run.tau, run.eta, run.eta, run.epsilon, run.delta)
 
 
 def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
     """Failures are as rare as delta = 10^-30, and as delta = 1/2 over many queries at once."""
-    est.expect_enough_examples(answer, _as_estimator(answer, rng), [(0.05, 0.0)], rng)
-    problem, setting = Problem.random(1, rng), Setting(queries, 0.2, 0.0, 0.0, delta=0.5)
-    _expect_survives(
-        *(answer, problem, scripts.repeating(problem, queries, setting.tau), setting, rng),
-        about="every query is a fair coin",
-        blame=lambda miss: outcomes.NOT_ALL_AT_ONCE,
-    )
-    # A share of delta that falls exponentially with M underflows here.
-    setting = Setting(1000, 0.5, 0.0, 0.0, delta=est.SMALLEST_DELTA)
-    script = scripts.repeating(problem, 1, setting.tau)
-    _expect_survives(answer, problem, script, setting, rng, "the learner needs only one query")
-
-
-def expect_fresh_samples(answer: Answer, k: int, rng: Generator) -> None:
-    """A query that is built from the earlier answers is still answered within tau."""
     expect_does_the_job(answer, rng)
-    problem, setting = Problem.random(k, rng), Setting(1 << k, 0.25, 0.0, 0.0, delta=0.05)
-    _expect_survives(
-        *(answer, problem, scripts.overfitting(problem, setting.tau), setting, rng),
-        about="the last query is built from the earlier answers",
-        blame=lambda miss: probes.REUSES_SAMPLE if miss.number == setting.queries else None,
+    est.expect_enough_examples(answer, _as_estimator(answer, rng), [(0.05, 0.0)], rng)
+    adversaries.expect_rare_events_seen(answer, _as_estimator(answer, rng), 0.02, rng)
+    run = probes.Run(queries, 0.2, 0.5, 0.0)
+    adversaries.expect_union_bound(
+        _Bounded(answer, rng), run, lambda _: outcomes.NOT_ALL_AT_ONCE, rng
     )
+
+
+def expect_fresh_samples(answer: Answer, rng: Generator) -> None:
+    """Each query is answered within its own tau, even one that is built from earlier answers."""
+    expect_does_the_job(answer, rng)
+    harness = _Bounded(answer, rng)
+    adversaries.expect_own_tolerances(harness, probes.Run(8, 0.02, 0.005, 0.0), rng)
+    adversaries.expect_fresh_samples(harness, probes.Run(MOST_QUERIES, 0.2, 0.5, 0.0), rng)
+
+
+def expect_no_gap(
+    answer: Answer, tau: float, eta_max: float, epsilon: float, rng: Generator
+) -> None:
+    """The result is good at the rate that lies farthest from every guess of an earlier call."""
+    problem, weakest = Problem.random(1, rng), 1 - 2 * eta_max
+    setting = Setting(2, tau, 0.0, eta_max, epsilon)
+    # With no noise, the answer to this query is 1/2 + lean/s′, and is legal for every guess.
+    lean = tau * weakest / 2
+    faint, seen = TableQuery(0.5 + lean * np.where(problem.agrees, 1, -1)), list[float]()
+    probe = GuessProbe(problem, lambda ask: seen.append(ask(faint, tau) - 0.5), setting)
+    missed(lambda: _call(answer, probe, problem.examples(0.0, rng)))
+    guessed = np.log([lean / each for each in seen if each > 0] or [1.0])
+    candidates = np.linspace(math.log(weakest), 0, 2000)
+    farthest = candidates[abs(candidates[:, None] - guessed).min(axis=1).argmax()]
+    eta = min(round((1 - math.exp(farthest)) / 2, 7), eta_max)
+    expect_learns(answer, [replace(setting, eta=eta)], rng)
+
+
+def expect_learns_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:
+    """The same wherever two ends of the ranges can meet. The learner asks one of its queries."""
+
+    def affordable(**end: float) -> bool:
+        return _guesses(end["tau"], end["eta_max"]) * end["M"] <= MOST_WORK
+
+    for end in corners(ranges, affordable, pairs=True):
+        eta_max, problem = end["eta_max"], Problem.random(1, rng, salt=end["d"] - 1)
+        setting = Setting(end["M"], end["tau"], eta_max, eta_max, end["epsilon"], end["delta"])
+        chi = TableQuery(0.4 * problem.agrees)
+        _expect_survives(answer, problem, partial(_asks, chi, end["tau"]), setting, rng, few=True)
+
+
+def _asks(chi: TableQuery, tau: float, ask: scripts.Ask) -> None:
+    ask(chi, tau)
 
 
 def expect_sample_budget(
@@ -239,11 +320,16 @@ def expect_sample_budget(
         delta: float = 0.05,
     ) -> Use:
         problem, setting = Problem.random(1, rng), Setting(queries, tau, rate, rate, epsilon, delta)
-        # No guess spoils the answer for a fair coin, so every run goes its full length.
-        probe = GuessProbe(problem, scripts.repeating(problem, queries, tau), setting)
+
+        def used(asks: int) -> float:
+            # No guess spoils the answer for a fair coin, so every run goes its full length.
+            probe = GuessProbe(problem, scripts.repeating(problem, asks, tau), setting)
+            return examples_used(problem.examples(rate, rng), partial(_call, answer, probe))
+
         with on(f"{setting}."):
-            used = examples_used(problem.examples(rate, rng), partial(_call, answer, probe))
-        return Use(used, budget(setting), f"{setting}.")
+            is_long, most = queries == MOST_QUERIES, budget(setting)
+            found = adversaries.used_by_long_run(used, queries, most) if is_long else used(queries)
+        return Use(found, most, f"{setting}.")
 
     axes = [
         Axis("tau", "1/τ", 3, {1 / each: {"tau": each} for each in taus}),
@@ -252,5 +338,6 @@ def expect_sample_budget(
         Axis("noise", "1/s₀", 3, {1 / (1 - 2 * each): {"rate": each} for each in rates}),
         Axis("queries", "M", 1, {size: {"queries": size} for size in sizes}),
     ]
+    longest = {"queries": MOST_QUERIES, "tau": 0.2, "rate": 0.0}
     corner = {"epsilon": 0.01, "delta": min(deltas), "rate": max(rates)}
-    expect_within_budget(answer, "examples", axes, measure, [corner])
+    expect_within_budget(answer, "examples", axes, measure, [corner, longest])

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, diagnosed
+from sqkit.checking import Answer, Failure, Mistake, Range, corners, diagnosed
 from sqkit.checking import estimator_mistakes as diagnose
 from sqkit.checking.estimators import SMALLEST_DELTA
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
@@ -21,6 +21,7 @@ from sqkit.examples import MAX_EXAMPLES
 from .choices import (
     OVERLOOKS,
     Shortlist,
+    at_corner,
     easy,
     nested,
     opposites,
@@ -30,6 +31,9 @@ from .choices import (
 BUDGET = 64
 
 PICKS_WORST = Mistake("picks_the_worst", "You prefer the worse hypothesis. Check the comparison.")
+NOT_THE_BEST = Mistake(
+    "misses_a_small_gap", "Try these values yourself, and print what you compare."
+)
 SLOW_IN_EPSILON = Mistake(
     "too_few_for_epsilon", "Your sample grows too slowly as ε shrinks. See Hoeffding."
 )
@@ -45,13 +49,13 @@ WASTES_SAMPLE = Mistake(
 
 
 def _expect_near_best(
-    answer: Answer, choices: Iterable[tuple[Shortlist, Mistake]], rng: Generator
+    answer: Answer, choices: Iterable[tuple[Shortlist, Mistake]], rng: Generator, few: bool = False
 ) -> None:
     for choice, mistake in choices:
 
         def trial(choice: Shortlist = choice) -> None:
             listed = budget(len(choice.wrong), choice.epsilon, choice.delta, choice.eta_max)
-            choice.trial(answer, choice.problem.examples(choice.eta, rng, listed))
+            choice.trial(answer, choice.problem.examples(choice.eta, rng, 0 if few else listed))
 
         with diagnosed(lambda _: _blunder(answer, rng), otherwise=mistake):
             expect_reliable(answer, trial, choice.delta)
@@ -79,6 +83,16 @@ def expect_near_best_at_scale(answer: Answer, rng: Generator) -> None:
     many = nested(rng.permutation([0.1] + [0.21, 0.3, 0.6] * 20).tolist(), rng)
     huge = replace(nested([0.6, 0.1, 0.45], rng, salt=29), epsilon=0.3)
     _expect_near_best(answer, [(many, OVERLOOKS), (huge, diagnose.REPEATED_POINTS)], rng)
+
+
+def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:
+    """The same wherever two ends of the ranges meet, and where all are hardest."""
+    ends = corners(ranges, pairs=True)
+    ends += corners(
+        ranges, lambda **e: e["epsilon"] < 0.5 and e["delta"] < 0.5 and e["eta_max"] > 0
+    )[-1:]
+    choices = [at_corner(end, eta, rng) for end in ends for eta in sorted({0.0, end["eta_max"]})]
+    _expect_near_best(answer, ((choice, NOT_THE_BEST) for choice in choices), rng, few=True)
 
 
 def budget(count: int, epsilon: float, delta: float, eta_max: float) -> float:
@@ -158,7 +172,7 @@ def expect_sample_budget(
         Axis("epsilon", "1/ε", 2, {1 / each: {"epsilon": each} for each in epsilons}),
         Axis("delta", "ln(1/δ)", 1, {-math.log(each): {"delta": each} for each in deltas}),
         Axis("noise", "1/s₀", 2, {1 / (1 - 2 * each): {"eta_max": each} for each in rates}),
-        Axis("hypotheses", "K", 1, {count: {"count": count} for count in counts}),
+        Axis("hypotheses", "ln K", 1, {math.log(count): {"count": count} for count in counts}),
     ]
     hardest = {"epsilon": min(epsilons), "delta": min(deltas), "eta_max": max(rates)}
     easiest = {"count": 1, "epsilon": 0.5, "delta": 0.5, "eta_max": 0.0}

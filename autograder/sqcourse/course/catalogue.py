@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from sqcourse.course.errors import Slip, nearest
 from sqcourse.course.sources import SETTINGS, Source, package_folder
 from sqcourse.course.tables import Invalid
 from sqkit.checking.declare import Check, Task, declared
+from sqkit.checking.ranges import Range
 
 __all__ = ["Assignment", "Proof", "load", "names", "of_source", "package_folder"]
 
@@ -128,6 +129,10 @@ def _require_tasks(source: Source, tasks: list[Task], proofs: tuple[Proof, ...])
             raise Slip(task.origin.place, f"a proof is called {task.name} too. Rename one.")
         if not isinstance(task.limits, str) or not isinstance(task.extra_credit, bool):
             raise Slip(task.origin.place, "limits must be text, and extra_credit True or False.")
+        if not isinstance(task.ranges, Sequence) or not all(
+            isinstance(each, Range) and each.low <= each.high for each in task.ranges
+        ):
+            raise Slip(task.origin.place, "ranges must list Range(name, symbol, low, high).")
 
 
 def _require_names(made: Iterable[Task | Check]) -> None:

@@ -1,6 +1,7 @@
 """The vocabulary for writing checks. A check calls the student's function through an `Answer`.
 
-The statistical tools are in the modules `usage`, `evidence`, `problems`, `estimators` and `probes`.
+The statistical tools are in the modules `usage`, `evidence`, `problems`, `estimators`, `probes`
+and `adversaries`.
 """
 
 from sqkit.checking.conversation import Answer, Foreign
@@ -8,6 +9,7 @@ from sqkit.checking.declare import CORRECTNESS, QUERY_LIMITS, SAMPLE_USAGE, Chec
 from sqkit.checking.diagnosis import diagnosed, first_mistake, missed
 from sqkit.checking.expect import expect_items, expect_number, expect_type, on, predictions
 from sqkit.checking.own_types import Oracle
+from sqkit.checking.ranges import Range, corners
 from sqkit.checking.verdicts import Failure, Mistake
 
 __all__ = [
@@ -20,8 +22,10 @@ __all__ = [
     "Foreign",
     "Mistake",
     "Oracle",
+    "Range",
     "Task",
     "check",
+    "corners",
     "diagnosed",
     "expect_items",
     "expect_number",

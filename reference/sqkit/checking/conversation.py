@@ -70,7 +70,8 @@ class Foreign:
         """Call the object's `query` on each in turn. Tables of one kind share a message."""
         tables = [chi.table for chi in batch if type(chi) is TableQuery]
         answers: Iterable[Any]
-        if len(tables) == len(batch) and len({(t.shape, t.dtype) for t in tables}) == 1:
+        alike = len({(t.shape, t.dtype) for t in tables}) == 1 and tables[0].dtype != np.uint8
+        if len(tables) == len(batch) and alike:
             answers = self._conversation.request("tables", self, np.array(tables), tau)
             if type(answers) is not list or len(answers) != len(batch):
                 raise bad_reply("it does not answer each query")

@@ -8,7 +8,7 @@ import itertools
 import re
 import sys
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import overload
 from numpy.random import Generator
 
 from sqkit.checking.conversation import Answer
+from sqkit.checking.ranges import Range
 from sqkit.errors import ArgumentError
 
 CORRECTNESS = "correct output"
@@ -57,11 +58,12 @@ def _declare(made: Task | Check) -> None:
 
 @dataclass(frozen=True)
 class Task:
-    """A function for students to write. `limits` is Markdown, which the handout prints."""
+    """A function for students to write. The handout prints `ranges`, and `limits` as Markdown."""
 
     name: str
     limits: str = ""
     extra_credit: bool = False
+    ranges: Sequence[Range] = field(default=(), hash=False)
     origin: Origin = field(default=Origin(), init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -83,8 +83,8 @@ CAPPED = Mistake(
 )
 BOOL_ARITHMETIC = Mistake(
     "bool_arithmetic",
-    "It works for real values only. In numpy, True + True is True, and True - True is an error: "
-    "convert first.",
+    "It works for real values only. In numpy, True + True is True, True - True is an error, and "
+    "0 - 1 is 255 in uint8: convert to floats first.",
 )
 UNEXPLAINED = Mistake(
     "misses_tolerance", "Try this kind of query yourself, and compare with an exact StatOracle."
@@ -149,7 +149,8 @@ def of_sample_size(used: Callable[..., float], noisy: bool) -> Mistake | None:
     """The first parameter in which the sample grows more slowly than it must."""
     noise = {"eta": 0.49} if noisy else {}
     most = used(tau=0.001, delta=1e-30, **noise)
-    if used(tau=0.5, delta=1e-30) < most == used(tau=0.0011, delta=1e-30, **noise):
+    nearly = (used(tau=t, delta=p, **noise) for t, p in ((0.0011, 1e-30), (0.001, 1e-28)))
+    if used(tau=0.5, delta=1e-30) < most and all(each == most for each in nearly):
         return CAPPED.given(
             f"You draw {most:,.0f} examples for τ = 0.0011, and no more for τ = 0.001."
         )

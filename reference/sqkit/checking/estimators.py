@@ -53,8 +53,8 @@ class Case:
         return self.eta if self.told is None else self.told
 
     def __str__(self) -> str:
-        noise = f", η = {self.eta:.4g}" if self.eta or self.rate else ""
-        noise += f" (you are given {self.rate:.4g})" if self.rate != self.eta else ""
+        noise = f", η = {self.eta:.7g}" if self.eta or self.rate else ""
+        noise += f" (your guess is {self.rate:.7g})" if self.rate != self.eta else ""
         return f"d = {self.problem.d}, τ = {self.tau:g}, δ = {self.delta:g}{noise}; {self.about}."
 
 
@@ -98,9 +98,10 @@ def varied_cases(k: int, tau: float, eta: float, rng: Generator) -> Iterator[Cas
         yield Case(problem, TableQuery(table), about, tau, eta=eta)
 
 
-def _trial(
+def expect_close(
     estimator: Estimator, case: Case, examples: ExampleOracle, leeway: float = SLACK
 ) -> None:
+    """One estimate is within tau."""
     with on(str(case)):
         estimate = estimator(examples, case)
         if abs(estimate - case.value) > case.tau * leeway:
@@ -126,7 +127,7 @@ def expect_within_tau(
     for case in cases:
 
         def trial(case: Case = case) -> None:
-            _trial(estimator, case, case.problem.examples(case.eta, rng, listed))
+            expect_close(estimator, case, case.problem.examples(case.eta, rng, listed))
 
         with _explained(estimator, case, rng, otherwise):
             expect_reliable(answer, trial, case.delta)
@@ -145,14 +146,14 @@ def _explained(
 
 def _misses(estimator: Estimator, case: Case, runs: int, rng: Generator) -> int:
     def trial() -> None:
-        _trial(estimator, case, case.problem.examples(case.eta, rng))
+        expect_close(estimator, case, case.problem.examples(case.eta, rng, listed=0))
 
     return sum(missed(trial) is not None for _ in range(runs))
 
 
 def _trips_on_bools(estimator: Estimator, case: Case, rng: Generator) -> bool:
     """Whether the answer fails on this query outright, but not on the same one in floats."""
-    if case.chi.table.dtype != np.bool_:
+    if case.chi.table.dtype not in (np.bool_, np.uint8):
         return False
     floats = replace(case, chi=TableQuery(case.chi.table.astype(np.float64)))
     return _misses(estimator, case, 4, rng) == 4 and not _misses(estimator, floats, 4, rng)
@@ -186,7 +187,7 @@ def _mistake(
     if biased := bias(sharp.eta) or bias(case.eta):
         return biased
     unsalted = replace(case, problem=replace(case.problem, salt=0))
-    if case.problem.salt and _misses(estimator, unsalted, 20, rng) < 2:
+    if case.problem.salt and case.tau > 0.1 and _misses(estimator, unsalted, 20, rng) < 2:
         return diagnose.REPEATED_POINTS
     if slow := diagnose.of_sample_size(used, noisy=bool(case.rate)):
         return slow
@@ -203,14 +204,23 @@ def _call(estimator: Estimator, case: Case, examples: ExampleOracle) -> float:
     return estimator(examples, case)
 
 
-def expect_does_the_job(answer: Answer, estimator: Estimator, rng: Generator) -> None:
-    """Roughly right without noise, which a constant or a token sample is not."""
+def expect_does_the_job(
+    answer: Answer, estimator: Estimator, rng: Generator, noisy: bool = False
+) -> None:
+    """Roughly right, which a constant or a token sample is not. If `noisy`, it undoes noise too."""
     problem = Problem.random(2, rng)
-    for high in (True, False):
-        case = Case(problem, lopsided(problem, rng, high), "χ takes real values", 0.02)
+    cases = [
+        (Case(problem, lopsided(problem, rng, high), "χ takes real values", 0.02), 4.0)
+        for high in (True, False)
+    ]
+    if noisy:
+        event = TableQuery(problem.agrees & (np.arange(4) > 0))
+        cases.append((Case(problem, event, "χ returns bools", 0.01, eta=0.3), 4.0))
+        cases.append((large_domain_case(0.25, rng), 1.1))
+    for case, leeway in cases:
 
-        def trial(case: Case = case) -> None:
-            _trial(estimator, case, problem.examples(0.0, rng), leeway=4)
+        def trial(case: Case = case, leeway: float = leeway) -> None:
+            expect_close(estimator, case, case.problem.examples(case.eta, rng, 10**5), leeway)
 
         with first_doing_the_job(), _explained(estimator, case, rng):
             expect_reliable(answer, trial, case.delta)
@@ -220,7 +230,8 @@ def expect_enough_examples(
     answer: Answer, estimator: Estimator, settings: Iterable[tuple[float, float]], rng: Generator
 ) -> None:
     """For each (tau, eta), the estimate misses no more often than delta = 10^-30."""
-    expect_does_the_job(answer, estimator, rng)
+    settings = list(settings)
+    expect_does_the_job(answer, estimator, rng, noisy=any(eta for _, eta in settings))
     for tau, eta in settings:
         problem = Problem.random(2, rng)
         half = rng.permutation(4) < 2
@@ -244,7 +255,7 @@ def _expect_no_conviction(
     # The estimate then lands just outside tau a little more than half the time.
     lean = 2 * case.tau * signal * 1.03 * (1 if rng.random() < 0.5 else -1)
     tilted = true * (1 + lean * np.where(case.chi.table, 1, -1))
-    trial = partial(_trial, estimator, case)
+    trial = partial(expect_close, estimator, case)
     failure = convicted_by_tilting(answer, true, tilted, trial, case.delta, rng)
     if failure and failure.mistake:
         raise failure

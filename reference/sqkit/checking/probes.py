@@ -100,7 +100,15 @@ class Probe(SQLearner):
     def __init__(
         self, problem: Problem, script: Script, queries: int, tau: float, epsilon: float
     ) -> None:
-        super().__init__(self._run, lambda d, e: queries, lambda d, e: tau)
+        def works(d: int, accuracy: float) -> bool:
+            """Asked for less accuracy than is needed, it needs no query."""
+            return d == problem.d and accuracy <= epsilon * SLACK
+
+        super().__init__(
+            self._run,
+            lambda d, e: queries if works(d, e) else 1,
+            lambda d, e: tau if works(d, e) else 0.5,
+        )
         self.problem, self._script, self._epsilon = problem, script, epsilon
         self.miss: Miss | None = None
         self._too_loose: float | None = None
@@ -156,11 +164,11 @@ def called_as_reduction(answer: Answer, with_rate: bool) -> Reduction:
     return lambda *args: answer(*args[: 5 if with_rate else 4])
 
 
-def as_estimator(reduction: Reduction, epsilon: float = 0.2) -> Estimator:
-    """A reduction, run on a probe with one query, is an estimator of that query."""
+def as_estimator(reduction: Reduction, epsilon: float = 0.2, queries: int = 1) -> Estimator:
+    """A reduction, on a probe that declares `queries` and asks one, estimates that query."""
 
     def estimate(examples: ExampleOracle, case: Case) -> float:
-        probe = Probe(case.problem, lambda ask: ask(case.chi, case.tau), 1, case.tau, epsilon)
+        probe = Probe(case.problem, lambda ask: ask(case.chi, case.tau), queries, case.tau, epsilon)
         good = probe.succeeded(reduction(probe, examples, epsilon, case.delta, case.rate))
         return case.value if good or not probe.miss else probe.miss.answer
 
@@ -208,7 +216,7 @@ def expect_survives(
 
     def trial() -> None:
         probe = Probe(problem, script, run.queries, run.tau, run.epsilon)
-        examples = problem.examples(run.eta, rng)
+        examples = problem.examples(run.eta, rng, listed=0)
         with on(f"{run}; {about}."):
             hypothesis = reduction(probe, examples, run.epsilon, run.delta, run.eta)
             if not probe.succeeded(hypothesis) and probe.miss:

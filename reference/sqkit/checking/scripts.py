@@ -58,16 +58,17 @@ def _hadamard(k: int) -> NDArray[Any]:
     return np.ones((1, 1)) if k == 0 else np.kron([[1.0, 1.0], [1.0, -1.0]], _hadamard(k - 1))
 
 
-def overfitting(problem: Problem, tau: float) -> Script:
+def overfitting(problem: Problem, tau: float, uses_label: bool = True) -> Script:
     """2^k fair coins, whose errors reveal how one sample departs from the distribution.
 
     The last query then adds up every departure with the same sign.
     """
     rows = _hadamard(problem.k)[1:]
-    coins = [TableQuery(problem.agrees ^ (row < 0)) for row in rows]
+    base = problem.agrees if uses_label else np.ones_like(problem.agrees)
+    coins = [TableQuery(base ^ (row < 0)) for row in rows]
 
     def script(ask: Ask) -> None:
         errors = np.array(ask.each(coins, tau)) - 0.5
-        ask(TableQuery(problem.agrees ^ (errors @ rows < 0)), tau)
+        ask(TableQuery(base ^ (errors @ rows < 0)), tau)
 
     return script

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqkit import validate
@@ -138,7 +138,9 @@ def expect_within_budget(
     )
     # Logarithmic factors and rounding move a fitted exponent by less than this.
     steep = [
-        (a, s) for a, (s, _) in zip(axes, measured, strict=True) if s.fitted > s.theorem + 0.45
+        (a, s)
+        for a, (s, _) in zip(axes, measured, strict=True)
+        if s.fitted > max(s.theorem, replace(s, used=s.budget).fitted) + 0.45
     ]
     if steep:
         axis, found = max(steep, key=lambda pair: pair[1].fitted - pair[1].theorem)

@@ -77,7 +77,10 @@ _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     Parity: (lambda v: [sorted(v.indices)], Parity),
     Rectangle: (lambda v: [list(v.low), list(v.high), v.bits], Rectangle),
     TableConcept: (lambda v: [v.table], TableConcept),
-    TableQuery: (lambda v: [_array(v.table)], TableQuery),
+    TableQuery: (
+        lambda v: [_array(v.table), *[True] * (v.table.dtype == np.uint8)],
+        lambda table, unsigned=False: TableQuery(np.asarray(table, np.uint8 if unsigned else None)),
+    ),
     Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
 }
 _KIT = tuple(_RECORDS)

@@ -86,6 +86,7 @@ class Worker:
         self._views: dict[int, tuple[Any, int]] = {}
         self._files: set[str] = set()
         self._replaced: dict[str, Any] = {}
+        self._last_query: tuple[Any, Any] = None, None
         self._future = 0
 
     def handle(self, request: Tree) -> Tree:
@@ -108,6 +109,7 @@ class Worker:
         self._replaced.clear()
         self._held.clear()
         self._views.clear()
+        self._last_query = None, None
         self.output.text = ""
         random.seed(seed)
         np.random.seed(seed)
@@ -165,6 +167,11 @@ class Worker:
             return self._held[tree[1]]
         if tree[0] == "Sample":  # the judge's samples need no validation
             return Sample.unchecked(*tree[1:])
+        if tree[0] == "TableQuery":  # a learner that asks a query again passes the same object
+            key = (tree[1].dtype, tree[1].tobytes(), *tree[2:])
+            if key != self._last_query[0]:
+                self._last_query = key, restore(tree, self._resolve)
+            return self._last_query[1]
         return restore(tree, self._resolve)
 
     def _resolve(self, tree: list[Any]) -> Any:

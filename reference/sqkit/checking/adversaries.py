@@ -1,0 +1,197 @@
+"""Families of queries and learners. Each convicts one wrong assumption, in every task that it fits.
+
+A long run is costly, so a short one first looks at how the answer draws. That chooses the
+instance, and never the verdict.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from sqkit.checking import estimators as est
+from sqkit.checking import probes, scripts
+from sqkit.checking.conversation import Answer
+from sqkit.checking.diagnosis import diagnosed, missed
+from sqkit.checking.estimators import SMALLEST_DELTA, Case, Estimator
+from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
+from sqkit.checking.probes import Miss, Reduction, Run
+from sqkit.checking.problems import Problem
+from sqkit.checking.scripts import Ask, Script
+from sqkit.checking.verdicts import Failure, Mistake
+from sqkit.examples import ExampleOracle
+from sqkit.grid import TableConcept, TableQuery
+
+__all__ = [
+    "KnownRate",
+    "awkward_cases",
+    "corner_cases",
+    "expect_fresh_samples",
+    "expect_own_tolerances",
+    "expect_rare_events_seen",
+    "expect_union_bound",
+    "used_by_long_run",
+]
+
+TRUSTS_A_GLIMPSE = Mistake(
+    "trusts_a_small_sample",
+    "A small sample can lack a rare event altogether. Does your sample's size, or your result, "
+    "rest on one?",
+)
+
+Blame = Callable[[Miss], Mistake | None]
+
+
+def corner_cases(ends: Iterable[Mapping[str, Any]], rng: Generator) -> Iterator[Case]:
+    """At each of these values of tau, delta, d and perhaps eta, a query that noise moves far."""
+    for corner in ends:
+        problem = Problem.random(1, rng, skewed=True, salt=corner["d"] - 1)
+        chi, about = TableQuery(problem.agrees * [0.9, 0.8]), "χ depends on the label"
+        yield Case(problem, chi, about, corner["tau"], corner["delta"], corner.get("eta", 0.0))
+
+
+def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
+    """What an estimator may wrongly rule out: one point, one label, an odd type, a repeat."""
+    problem = Problem.random(2, rng, skewed=True)
+    positive = TableQuery(np.array([[False] * 4, [True] * 4]))
+    for label in (1, -1):  # one query twice, so that nothing may be left over from a call
+        same = replace(problem, target=TableConcept([label] * 4))
+        yield Case(same, positive, f"χ(x, y) is y == 1, and c is always {label:+d}", tau, eta=eta)
+    alone = replace(problem, weights=np.eye(4)[rng.integers(4)])
+    yield Case(alone, est.lopsided(problem, rng), "only one point is ever drawn", tau, eta=eta)
+    unsigned = TableQuery((problem.agrees ^ (problem.weights < 0.1)).astype(np.uint8))
+    yield Case(problem, unsigned, "χ returns integers of type uint8", tau, eta=eta)
+    if eta:
+        faint, about = min(3 * tau, eta), "χ is 1 if the label is right, and 0 if not"
+        yield Case(problem, TableQuery(problem.agrees), about, tau, eta=faint)
+
+
+def expect_rare_events_seen(
+    answer: Answer, estimator: Estimator, tau: float, rng: Generator
+) -> None:
+    """No small sample is trusted, though each of them happens to lack an event."""
+    for number, rare in enumerate((1.5 * tau, 5 * tau, 0.05, 0.2)):
+        problem = Problem(TableConcept([1, -1]), np.array([rare, 1 - rare]))
+        event = np.array([[True, False]] * 2) ^ bool(number % 2)
+        about = f"χ is {1 - number % 2} on an event of probability {rare:g}, and only there"
+        case = Case(problem, TableQuery(event), about, tau, SMALLEST_DELTA)
+        true, trial = problem.chances(0), partial(est.expect_close, estimator, case)
+        tilted = true * [0, 1] / (1 - rare)
+        failure = convicted_by_tilting(answer, true, tilted, trial, case.delta, rng, patience=5)
+        if failure:
+            often = f"\nThat happens far more often than δ. {BY_TILTING}" * (not failure.mistake)
+            mistake = partial(est.mistake_on, estimator, case, rng)
+            with diagnosed(lambda _: mistake(), otherwise=TRUSTS_A_GLIMPSE):  # noqa: B023
+                raise Failure(failure.message + often, failure.mistake)
+
+
+class Harness(Protocol):
+    """Puts probe learners to one kind of reduction."""
+
+    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+        """Call the reduction once, whatever comes of it."""
+
+    def survives(
+        self, problem: Problem, script: Script, run: Run, about: str, blame: Blame, patience: int
+    ) -> None:
+        """The reduction gets a good hypothesis out of the probe, with probability 1 - delta."""
+
+
+@dataclass(frozen=True)
+class KnownRate:
+    """The harness for a reduction that runs its learner once."""
+
+    answer: Answer
+    reduction: Reduction
+    rng: Generator
+
+    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+        probe = probes.Probe(problem, script, run.queries, run.tau, run.epsilon)
+        missed(lambda: self.reduction(probe, examples, run.epsilon, run.delta, run.eta))
+
+    def survives(
+        self, problem: Problem, script: Script, run: Run, about: str, blame: Blame, patience: int
+    ) -> None:
+        args = (problem, script, run, about, blame, self.rng, patience)
+        probes.expect_survives(self.answer, self.reduction, *args)
+
+
+def _twice(
+    harness: Harness, problem: Problem, chi: TableQuery, run: Run, rng: Generator
+) -> tuple[int, bool]:
+    """The most examples drawn for a query that is asked again, and whether its answer repeats."""
+    examples, drawn, repeats = problem.examples(run.eta, rng), [0], [False]
+
+    def script(ask: Ask) -> None:
+        first, before = ask(chi, run.tau), examples.drawn
+        repeats.append(ask(chi, run.tau) == first)
+        drawn.append(examples.drawn - before)
+
+    harness.watch(problem, script, run, examples)
+    return max(drawn), any(repeats)
+
+
+def expect_own_tolerances(harness: Harness, run: Run, rng: Generator) -> None:
+    """Each query gets its own tolerance, even one that has just been asked with a coarser one."""
+    cases = [*est.varied_cases(3, 0.1, run.eta, rng)]
+    asked = [(cases[n].chi, tau) for n, tau in ((0, 0.4), (1, 0.05), (2, run.tau), (3, 0.4))]
+    asked += [(cases[n].chi, run.tau) for n in (3, 0, 1, 2)]
+
+    def script(ask: Ask) -> None:
+        for chi, tau in asked:
+            ask(chi, tau)
+
+    about = "the learner asks with tolerances from 0.4 down to τ, and asks some queries twice"
+    run = replace(run, queries=len(asked))
+    harness.survives(cases[0].problem, script, run, about, lambda miss: None, 2)
+
+
+def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator) -> None:
+    """All of many answers are right at once. A large delta makes the failures easy to count."""
+    problem = Problem.random(3, rng)
+    coin, true = scripts.coin(problem), problem.chances(run.eta)
+    tilted = true * (1 + 2 * run.tau * (1 - 2 * run.eta) * np.where(coin.table, 1, -1))
+    many, few = (
+        _twice(harness, problem, coin, replace(run, queries=n), rng)[0] for n in (run.queries, 2)
+    )
+    is_ample = many > few and outweighs(many, true, tilted, run.delta / run.queries)
+    halves = (rng.permutation(8) < 4 for _ in range(20 if is_ample else run.queries))
+    coins = [TableQuery(problem.agrees ^ half) for half in halves]
+    about, patience = "every query is a fair coin", 1 if is_ample else 2
+    harness.survives(problem, lambda ask: ask.each(coins, run.tau), run, about, blame, patience)
+    # A share of delta that falls exponentially with M underflows here.
+    script, tiny = scripts.repeating(problem, 2, run.tau), replace(run, delta=SMALLEST_DELTA)
+    harness.survives(problem, script, tiny, about, blame, 1)
+
+
+def expect_fresh_samples(harness: Harness, run: Run, rng: Generator) -> None:
+    """A query that is built from the earlier answers is still answered within tau."""
+    small, sizes = Problem.random(2, rng), rng.uniform(0.1, 0.4, 4)
+    for uses_label in (True, False):
+        table = 0.5 + sizes * (np.where(small.agrees, 1, -1) if uses_label else np.ones((2, 1)))
+        drawn, repeats = _twice(harness, small, TableQuery(table), run, rng)
+        is_fresh = not repeats and drawn * run.tau**2 >= 1
+        k = 3 if is_fresh else run.queries.bit_length() - 1
+        problem, about = Problem.random(k, rng), "the last query is built from the earlier answers"
+        script = scripts.overfitting(problem, run.tau, uses_label)
+        # A small delta convicts in a few runs. A large one has the smallest samples.
+        for delta in (0.01,) if is_fresh else (0.01, 0.5):
+            asked = replace(run, queries=1 << k, delta=delta)
+            harness.survives(problem, script, asked, about, partial(_reuse, asked), 1)
+
+
+def _reuse(run: Run, miss: Miss) -> Mistake | None:
+    return probes.REUSES_SAMPLE if miss.number == run.queries else None
+
+
+def used_by_long_run(used: Callable[[int], float], queries: int, budget: float) -> float:
+    """`used(n)` runs a learner that declares `queries` and asks n. All are asked only if the first
+    few cost too much, or ever more.
+    """
+    few, more = used(3), used(6)
+    return used(queries) if few * queries / 3 > budget or more > 2 * few else more
