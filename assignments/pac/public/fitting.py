@@ -182,7 +182,7 @@ def _mistake(answer: Answer, case: FittedSample, found: Conjunction | Rectangle)
             return MISSES_NEGATIONS
         if found.literals == {~each for each in fit}:
             return WRONG_SIGN
-    if isinstance(found, Rectangle) and isinstance(fit, Rectangle):
+    if isinstance(found, Rectangle) and isinstance(fit, Rectangle) and found.low <= found.high:
         gaps = np.subtract(found.low + found.high, fit.low + fit.high).reshape(2, -1)
         if case.bits > 53 and abs(gaps).max() < 2 ** (case.bits - 53):
             return ROUNDED

@@ -106,9 +106,9 @@ def _unusual(dnf: DNF, variables: list[int]) -> Mistake | None:
     """Every check tries a plain DNF first, so a later failure is down to what is special in it."""
     if not all(term.literals for term in dnf.terms):
         return EMPTY_TERM
-    if len(dnf.terms) < 3:
-        return FEWER_TERMS
-    return SHARED if len(set(variables)) < len(variables) else None
+    if len(set(variables)) < len(variables):
+        return SHARED
+    return FEWER_TERMS if len(dnf.terms) < 3 else None
 
 
 def _mistake(dnf: DNF, cnf: CNF, rejects: bool) -> Mistake:

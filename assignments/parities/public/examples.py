@@ -13,6 +13,7 @@ from sqkit import validate
 from sqkit.checking import Answer, Failure, Mistake, Range, missed
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on
+from sqkit.checking.mistakes import FAR_TOO_MANY
 from sqkit.checking.usage import Axis, Use, expect_within_budget
 from sqkit.checking.verdicts import Crash
 from sqkit.concepts import Parity
@@ -48,8 +49,9 @@ TOO_MANY = Mistake(
     "It grows no faster than it should with d alone, or with δ alone. Look at the constant in "
     "front, and at how you combine the two.",
 )
-FAR_TOO_MANY = Mistake(
-    "far_too_many_examples", "Print your sample size beside the budget. Which term is too large?"
+SOMETIMES_TOO_MANY = Mistake(
+    "sometimes_too_many",
+    "Your use changes from run to run, and the budget holds on every run. Do you discard examples?",
 )
 
 
@@ -174,5 +176,7 @@ def expect_few_examples(
     ends = [hardest, {"d": 1, "delta": 0.1}]
     # The budget holds on every run, so a use that jumps from run to run is tried many times.
     uses = [measure(30, 0.1).used for _ in range(5)]
-    ends += [{"d": max(sizes), "delta": 0.1}] * (100 if max(uses) - min(uses) >= 25 else 0)
-    expect_within_budget(answer, "examples", axes, measure, ends, TOO_MANY)
+    jumps = max(uses) - min(uses) >= 25
+    ends += [{"d": max(sizes), "delta": 0.1}] * (100 if jumps else 0)
+    mistake = SOMETIMES_TOO_MANY if jumps else TOO_MANY
+    expect_within_budget(answer, "examples", axes, measure, ends, mistake)

@@ -33,6 +33,7 @@ COARSE_WHEN_NOISY = Mistake(
     "too_coarse_near_half",
     "Your steps are fine at low noise. A guess must be closer when the noise is nearer ½.",
 )
+ROUNDED = Mistake("rounds_guesses", "Your guesses are rounded, and that opens gaps between them.")
 TOO_FINE = Mistake("grid_too_fine", "Count your steps. How long are they, and where do they end?")
 EVENLY_SPACED = Mistake(
     "evenly_spaced", "Your guesses are evenly spaced. At low noise one guess serves far more rates."
@@ -90,6 +91,9 @@ def _mistake(contract: Contract, gaps: Floats, guesses: Floats, fine_so_far: boo
     between = gaps[np.isfinite(gaps).all(axis=1)]
     if not len(between):
         return MISSES_START if gaps[0, 0] == -np.inf else MISSES_END
+    for places in range(4, 10):
+        if (guesses.round(places) == guesses).all() and np.diff(between).max() <= 10**-places:
+            return ROUNDED
     later = between[0, 0] > guesses[1] if contract.relative else fine_so_far
     return COARSE_WHEN_NOISY if later else TOO_COARSE
 

@@ -45,9 +45,9 @@ from . import outcomes
 from .grids import DENSITY, SPARE
 from .probe import GuessProbe, Setting
 
-BUDGET, MOST_QUERIES = 256, 600
-MOST_WORK = 15_000
-"""Guesses times queries. At two draws each, that is well within the cap on calls to oracles."""
+BUDGET, MOST_QUERIES = 256, 1000
+MOST_WORK = 25_000
+"""Guesses times queries. At two draws each, that is within the cap on calls to oracles."""
 
 _RAISED = (CRASH, BAD_ARGUMENT, OVER_LIMIT)
 _ABOUT = {

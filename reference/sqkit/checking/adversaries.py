@@ -17,7 +17,7 @@ from numpy.random import Generator
 from sqkit.checking import estimators as est
 from sqkit.checking import probes, scripts
 from sqkit.checking.conversation import Answer
-from sqkit.checking.diagnosis import diagnosed, missed
+from sqkit.checking.diagnosis import missed
 from sqkit.checking.estimators import SMALLEST_DELTA, Case, Estimator
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
 from sqkit.checking.probes import Miss, Reduction, Run
@@ -83,11 +83,15 @@ def expect_rare_events_seen(
         true, trial = problem.chances(0), partial(est.expect_close, estimator, case)
         tilted = true * [0, 1] / (1 - rare)
         failure = convicted_by_tilting(answer, true, tilted, trial, case.delta, rng, patience=5)
+        if failure and failure.mistake:
+            raise failure
         if failure:
-            often = f"\nThat happens far more often than δ. {BY_TILTING}" * (not failure.mistake)
-            mistake = partial(est.mistake_on, estimator, case, rng)
-            with diagnosed(lambda _: mistake(), otherwise=TRUSTS_A_GLIMPSE):  # noqa: B023
-                raise Failure(failure.message + often, failure.mistake)
+            usually_right = not missed(partial(trial, problem.examples(0, rng)))
+            raise Failure(
+                f"{failure.message}\nThat happens far more often than δ. {BY_TILTING}",
+                est.mistake_on(estimator, case, rng)
+                or (TRUSTS_A_GLIMPSE if usually_right else None),
+            )
 
 
 class Harness(Protocol):

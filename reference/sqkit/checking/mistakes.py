@@ -23,6 +23,9 @@ TOO_LARGE = Mistake(
     "sample_too_large",
     "Sample sizes here run to billions. Work with a sample's counts, and never list its rows.",
 )
+FAR_TOO_MANY = Mistake(
+    "far_too_many_examples", "Print your sample size beside the budget. Which term is too large?"
+)
 PRIVATE = Mistake(
     "reads_private_state",
     "An oracle shows only `d` and its `query` or `draw`. The target and the noise rate are hidden.",
@@ -57,6 +60,8 @@ def of_exception(kind: str, text: str) -> Mistake:
         return PRIVATE
     if kind == "AttributeError" and " offers only " in text:
         return NOT_OFFERED
+    if kind == "SampleTooLarge" and text.startswith("One draw"):
+        return FAR_TOO_MANY
     return {
         "NotImplementedError": NOT_ATTEMPTED,
         "QueryError": BAD_QUERY,

@@ -193,7 +193,7 @@ def fresh_sample_for_each_clause(examples, k, epsilon, delta):
     return fit(clauses, examples.draw(len(clauses) * size(len(clauses), epsilon, delta)))
 
 
-@wrong(caught_by="learns_within_budget", mistake="too_fast_in_d")
+@wrong(caught_by="learns_within_budget", mistake="far_too_many_examples")
 def as_on_the_slide(examples, k, epsilon, delta):
     """Grows with the class's size, not its logarithm."""
     clauses = clauses_of(examples.d, k)
