@@ -72,7 +72,8 @@ def _right(log_class: float, epsilon: float, delta: float) -> Right:
 
 
 def occam_cases(calls: Iterable[Arguments]) -> dict[Arguments, Right]:
-    return {(size, e, p): _right(math.log(size), e, p) for size, e, p in calls}
+    found = {(size, e, p): _right(math.log(size), e, p) for size, e, p in calls}
+    return found | {call: (1, WASTE) for call in found if call == (1, 0.5, 0.5)}  # an exact tie
 
 
 def three_term_cases(calls: Iterable[Arguments]) -> dict[Arguments, tuple[Right, Right]]:
@@ -110,6 +111,16 @@ def _sparse(k: int, d: int, epsilon: float, delta: float, rng: Generator) -> Cnf
     return CnfInstance(CNF([clause]), FiniteDistribution(x, weights), k, epsilon, delta)
 
 
+def _crowded(rng: Generator) -> CnfInstance:
+    """As many points as there may be. Twelve, spread from first to last, each decide a clause."""
+    x, deciding = np.ones((2000, 23), dtype=np.bool_), np.linspace(0, 1999, 12).astype(int)
+    x[:, 12:] = all_points(11)[rng.permutation(2048)[:2000]]
+    x[deciding, np.arange(12)] = False
+    weights = np.ones(2000)
+    weights[deciding] = 50
+    return CnfInstance(CNF(), FiniteDistribution(x, weights), 1, 0.002)
+
+
 @eliminate.check(points=2)
 def finds_the_most_specific_conjunction(answer: Answer, rng: Generator) -> None:
     """Finds the most specific conjunction, from the empty one to a full one, for d = 1 to 100."""
@@ -122,6 +133,7 @@ def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example and no example at all."""
     for d in (5, 1, 100):
         expect_tightest(answer, _awkward(conjunction_case(d, (d + 1) // 2, rng)))
+    expect_tightest(answer, [conjunction_case(6, 2, rng).crowded()])
 
 
 @tightest_rectangle.check(points=2)
@@ -136,6 +148,7 @@ def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
 def boxes_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example, no example and 60 bits."""
     expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
+    expect_tightest(answer, [rectangle_case(2, 4, rng).crowded()])
     for end in corners(tightest_rectangle.ranges):
         k, bits = end["k"], end["bits"]
         at_the_edges = [point_case(k, bits, rng, at) for at in (0, 2**bits - 1)]
@@ -156,6 +169,8 @@ def occam_for_ordinary_values(answer: Answer, rng: Generator) -> None:
 def occam_at_the_extremes(answer: Answer, rng: Generator) -> None:
     """Is enough, and not wasteful, at the ends of every range."""
     settings = [(1, 0.5, 0.5), (1, 0.4, 0.5), (2, 0.5, 1e-30), (3, 1e-4, 0.5), (10**290, 0.5, 0.5)]
+    # Where few examples are enough, every rounding counts.
+    settings += product((1, 2, 3, 8), (0.499, 0.4, 0.3), (0.5, 0.36, 0.26, 0.13, 0.1, 0.049))
     ends = [tuple(end.values()) for end in corners(occam_size.ranges)]
     expect_occam(
         answer, occam_cases([*settings, *ends, *_between((1, 2, 3, 7, 2**63, 2**64), rng)])
@@ -205,7 +220,7 @@ def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
     """Draws enough examples when many rare points each decide a clause."""
     expect_learns(answer, EASY, rng)  # so that a plain mistake is shown on a small instance
     expect_learns(answer, [scattered(80, 1, rng)], rng, patience=2)
-    expect_learns(answer, [scattered(11, 3, rng)], rng)
+    expect_learns(answer, [scattered(11, 3, rng), _crowded(rng)], rng)
     for end in _ends():
         expect_learns(answer, [_sparse(**end, rng=rng)], rng)
     # Only a sample that seems small at the smallest epsilon meets the costly instance.

@@ -56,12 +56,15 @@ class FittedSample:
         rows = to_coordinates(self.x, self.bits) if self.bits else self.x.astype(int)
 
         def listed(chosen: Any) -> str:
-            written = (tuple(r) if self.bits else "".join(map(str, r)) for r in chosen.tolist())
+            written = (
+                tuple(r) if self.bits else "".join(map(str, r)) for r in chosen[:60].tolist()
+            )
             return shown(", ".join(map(str, written)) or "none", 100)
 
         size = f"k = {rows.shape[1]}, bits = {self.bits}" if self.bits else f"d = {rows.shape[1]}"
         positives, negatives = listed(rows[self.positive]), listed(rows[~self.positive])
         uneven = " The first positive one has count 10⁹." if (self.counts > 1).any() else ""
+        size += f", {len(rows):,} rows" * (len(rows) > 60)
         return f"{size}. Positive examples: {positives}. Negative: {negatives}.{uneven}"
 
     def lopsided(self) -> FittedSample:
@@ -69,6 +72,12 @@ class FittedSample:
         counts = np.ones(len(self.x), dtype=np.int64)
         counts[self.positive.argmax()] = 10**9
         return replace(self, counts=counts)
+
+    def crowded(self) -> FittedSample:
+        """The rows lie amid thousands of copies of one positive row."""
+        copies = np.full(6000, self.positive.argmax())
+        rows = np.r_[copies, np.arange(len(self.x)), copies]
+        return replace(self, x=self.x[rows], positive=self.positive[rows], counts=self.counts[rows])
 
     def contradicted(self) -> FittedSample:
         """Each positive row appears as a negative one too."""

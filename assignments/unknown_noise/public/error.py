@@ -20,6 +20,7 @@ WRONG_SCALE = Mistake(
     "wrong_scale", "A flip can also hide a mistake. Count both ways to disagree with a label."
 )
 NEARLY = Mistake("nearly_right", "You are close. Do you round anything, or add a small constant?")
+CAPS_AT_HALF = Mistake("caps_at_half", "A hypothesis can be worse than a coin.")
 OUT_OF_RANGE = Mistake("folds_the_range", "A lower disagreement must never give a higher error.")
 
 
@@ -41,6 +42,8 @@ def _mistake(result: float, case: Observed) -> Mistake:
         return UNCORRECTED
     if math.isclose(result, case.again):
         return FORWARDS
+    if case.error > 0.5 and math.isclose(result, 0.5):
+        return CAPS_AT_HALF
     return WRONG_SCALE if case.error else WRONG_OFFSET
 
 

@@ -48,10 +48,23 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
+@contextmanager
+def _changed_marks() -> Iterator[Callable[[str, str], None]]:
+    """Lists them even if grading is interrupted: a rerun would not see them again."""
+    changes: dict[str, str] = {}
+    try:
+        yield changes.__setitem__
+    finally:
+        if changes:
+            print(f"The automatic marks of {len(changes)} changed, though their work did not:")
+        for student, change in sorted(changes.items()):
+            print(f"  {student}: {change}")
+
+
 def run(args: Namespace) -> int:
     course = open_course(args)
     grading = Grading.in_course(course, args.assignment, args.engine)
-    with _progress() as progress:
+    with _changed_marks() as remarked, _progress() as progress:
         fresh = batch.grade(
             course,
             grading,
@@ -60,6 +73,7 @@ def run(args: Namespace) -> int:
             scheduler=args.scheduler,
             force=args.force,
             progress=progress,
+            remarked=remarked,
         )
     unchanged = len(set(args.student) or course.submitters(args.assignment)) - len(fresh)
     print(f"{args.assignment}: {len(fresh)} checked now, {unchanged} unchanged.")

@@ -51,6 +51,18 @@ class Record:
         """That of the assignment when this was graded."""
         return self.grader.rpartition(":")[0]
 
+    def change_since(self, before: Record | None) -> str:
+        """Which checks score the same files differently now. Empty if none does."""
+        if not before or before.submission != self.submission or None in (before.score, self.score):
+            return ""
+        was, now = ({c.name: _total([c.score]) for c in r.checks} for r in (before, self))
+        moved = [
+            f"{name} {was.get(name, 0)} to {now.get(name, 0)}"
+            for name in now | was
+            if was.get(name, 0) != now.get(name, 0)
+        ]
+        return f"{before.score} to {self.score} ({', '.join(moved)})" if moved else ""
+
     def summary(self, most: float) -> dict[str, Any]:
         """The fields of `sqcourse score --json`."""
         tasks = {

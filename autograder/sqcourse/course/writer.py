@@ -58,8 +58,11 @@ def _small(path: Path) -> bytes | None:
 
 def store(
     course: Course, assignment: str, student: str, record: Record, notebook: str | None
-) -> None:
-    """Write the notebook, the gradebook and the record. Ungraded work loses old scores."""
+) -> str:
+    """Write the notebook, the gradebook and the record. Ungraded work loses old scores.
+
+    Returns how the automatic marks changed, if the work itself did not.
+    """
     before = previous_record(course, assignment, student)
     try:
         handed_in = course.handed_in(student, assignment)
@@ -85,6 +88,7 @@ def store(
                 files.write(folder / name, content)
         files.write(folder / f"{assignment}.ipynb", notebook)
     record.save(course.record_file(student, assignment))
+    return record.change_since(before)
 
 
 def _scores(course: Course, assignment: str, record: Record) -> dict[str, float | None]:

@@ -52,8 +52,12 @@ def grade(
     scheduler: str | None = None,
     force: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    remarked: Callable[[str, str], None] = lambda student, change: None,
 ) -> list[str]:
-    """Grade `students`, or everyone. Returns those who were graded afresh."""
+    """Grade `students`, or everyone. Returns those who were graded afresh.
+
+    `remarked` hears of each student whose unchanged work now scores differently.
+    """
     name, everyone = grading.name, course.submitters(grading.name)
     for absent in sorted(set(students) - set(everyone)):
         raise CourseError(f"There is no folder submitted/{absent}/{name}.")
@@ -77,7 +81,8 @@ def grade(
                 outcome = Record(GRADER_ERROR, message), None
             record, notebook = outcome
             record.submission, record.grader = job.submission, grading.digest
-            writer.store(course, name, job.student, record, notebook)
+            if change := writer.store(course, name, job.student, record, notebook):
+                remarked(job.student, change)
             progress(done, len(due))
         with gradebook.opened(course.root) as book:
             for student in set(everyone) - set(due):

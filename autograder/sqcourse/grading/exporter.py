@@ -74,7 +74,10 @@ class GradingExporter(NotebookExporter):
             record, notebook = scoring.score_folder(found, grading)
         record.submission, record.grader = digest, grading.digest
         with course.writing():
-            writer.store(course, name, student, record, notebook)
+            if change := writer.store(course, name, student, record, notebook):
+                self.log.warning(
+                    "The marks of %s changed, though the work did not: %s", student, change
+                )
         for gap in record.unprotected if grading.engine != "kernel" else ():
             self.log.warning("Unprotected on this system: %s.", gap)
         if record.status != GRADED:

@@ -23,6 +23,7 @@ from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
 from sqkit.checking.probes import Miss, Reduction, Run
 from sqkit.checking.problems import Problem
 from sqkit.checking.scripts import Ask, Script
+from sqkit.checking.values import AsFunction
 from sqkit.checking.verdicts import Failure, Mistake
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableConcept, TableQuery
@@ -42,6 +43,11 @@ TRUSTS_A_GLIMPSE = Mistake(
     "trusts_a_small_sample",
     "A small sample can lack a rare event altogether. Does your sample's size, or your result, "
     "rest on one?",
+)
+
+MIXES_UP_QUERIES = Mistake(
+    "mixes_up_queries",
+    "That is the value of an earlier query. Does your code keep anything from one to the next?",
 )
 
 Blame = Callable[[Miss], Mistake | None]
@@ -66,9 +72,16 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
     yield Case(alone, est.lopsided(problem, rng), "only one point is ever drawn", tau, eta=eta)
     unsigned = TableQuery((problem.agrees ^ (problem.weights < 0.1)).astype(np.uint8))
     yield Case(problem, unsigned, "χ returns integers of type uint8", tau, eta=eta)
+    for high in (True, False):
+        plain = AsFunction(est.lopsided(problem, rng, high).table)
+        yield Case(
+            problem, plain, "χ is a plain function, one of two from the same def", tau, eta=eta
+        )
     if eta:
-        faint, about = min(3 * tau, eta), "χ is 1 if the label is right, and 0 if not"
-        yield Case(problem, TableQuery(problem.agrees), about, tau, eta=faint)
+        # Left in, noise of nearly tau makes every other run miss.
+        chi, about = TableQuery(problem.agrees), "χ is 1 if the label is right, and 0 if not"
+        for faint in (3 * tau, *[0.9999 * tau] * 10):
+            yield Case(problem, chi, about, tau, est.CERTAIN, min(faint, eta))
 
 
 def expect_rare_events_seen(
@@ -145,14 +158,23 @@ def expect_own_tolerances(harness: Harness, run: Run, rng: Generator) -> None:
     cases = [*est.varied_cases(3, 0.1, run.eta, rng)]
     asked = [(cases[n].chi, tau) for n, tau in ((0, 0.4), (1, 0.05), (2, run.tau), (3, 0.4))]
     asked += [(cases[n].chi, run.tau) for n in (3, 0, 1, 2)]
+    asked += [(AsFunction(cases[n].chi.table), run.tau) for n in (0, 4)]
 
     def script(ask: Ask) -> None:
         for chi, tau in asked:
             ask(chi, tau)
 
-    about = "the learner asks with tolerances from 0.4 down to τ, and asks some queries twice"
+    def blame(miss: Miss) -> Mistake | None:
+        earlier = (cases[0].problem.mean(chi) for chi, _ in asked[: miss.number - 1])
+        is_old = any(abs(miss.answer - v) <= run.tau < abs(miss.value - v) for v in earlier)
+        return MIXES_UP_QUERIES if is_old and abs(miss.answer - miss.value) > 0.1 else None
+
+    about = (
+        "the learner asks with tolerances from 0.4 down to τ, asks some queries twice, "
+        "and makes the last two with the same def"
+    )
     run = replace(run, queries=len(asked))
-    harness.survives(cases[0].problem, script, run, about, lambda miss: None, 2)
+    harness.survives(cases[0].problem, script, run, about, blame, 2)
 
 
 def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator) -> None:

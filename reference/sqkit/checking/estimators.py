@@ -16,7 +16,7 @@ from sqkit.checking.conversation import Answer
 from sqkit.checking.diagnosis import diagnosed, missed
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
 from sqkit.checking.expect import expect_number, first_doing_the_job, on
-from sqkit.checking.mistakes import CRASH
+from sqkit.checking.mistakes import CRASH, FAR_TOO_MANY
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake
@@ -26,6 +26,7 @@ from sqkit.grid import TableQuery
 __all__ = ["Case", "called_directly", "expect_enough_examples", "expect_within_tau", "varied_cases"]
 
 SMALLEST_DELTA = 1e-30
+CERTAIN = 1e-13  # a single miss convicts
 
 # Without noise and with it: too few examples for a fair coin in `_mistake`, whatever the method.
 _TOO_FEW = (1.7e6, 4.8e6)
@@ -127,7 +128,12 @@ def expect_within_tau(
     for case in cases:
 
         def trial(case: Case = case) -> None:
-            expect_close(estimator, case, case.problem.examples(case.eta, rng, listed))
+            try:
+                expect_close(estimator, case, case.problem.examples(case.eta, rng, listed))
+            except Failure as failure:
+                # Chebyshev's bound is right, and cannot be drawn at a tiny delta.
+                if failure.mistake != FAR_TOO_MANY or case.delta > CERTAIN:
+                    raise
 
         with _explained(estimator, case, rng, otherwise):
             expect_reliable(answer, trial, case.delta)

@@ -37,6 +37,19 @@ class Keywords(dict[str, Any]):
     """The arguments of a call that are given by name. They travel last, if there are any."""
 
 
+class AsFunction(TableQuery):
+    """A query that reaches a student's code as a plain function, like a lambda made in a loop."""
+
+
+def _closure(table: Any) -> Callable[[Any, Any], Any]:
+    query = TableQuery(table)
+
+    def chi(x: Any, y: Any) -> Any:
+        return query(x, y)
+
+    return chi
+
+
 def with_keywords(args: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
     return [*args, Keywords(keywords)] if keywords else list(args)
 
@@ -81,6 +94,7 @@ _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
         lambda v: [_array(v.table), *[True] * (v.table.dtype == np.uint8)],
         lambda table, unsigned=False: TableQuery(np.asarray(table, np.uint8 if unsigned else None)),
     ),
+    AsFunction: (lambda v: [_array(v.table)], _closure),
     Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
 }
 _KIT = tuple(_RECORDS)

@@ -178,3 +178,17 @@ def test_a_result_that_trips_a_check_up(root, capsys, result, status, said):
     write(root, {"a.py": f"def best_literal(stat, epsilon): return {result}"})
     found = lms.command(root, capsys)("score", NAME, root / "a.py", "--json")
     assert json.loads(found)["status"] == status and said in found
+
+
+def test_marks_that_change_while_the_work_does_not_are_listed_by_check(root, capsys):
+    sqcourse = lms.command(root, capsys)
+    assert "changed," not in sqcourse("grade", NAME)
+    edit(root, HIDDEN, "    for d in", "    return\n    for d in")
+    submit(root, "right", "def best_literal(stat, epsilon): ...", NAME, name="other.py")
+    listed = (
+        "of 1 changed, though their work did not:\n  wrong: 0 to 2 (with_any_legal_answers 0 to 2)"
+    )
+    assert listed in sqcourse("grade", NAME)
+    edit(root, HIDDEN, "    return\n", "    assert False\n")
+    told = run("nbgrader", "autograde", NAME, cwd=root).stderr
+    assert "The marks of wrong changed, though the work did not: 2 to 0" in told
