@@ -94,3 +94,9 @@ def lists_the_rows(sample):
 def returns_the_literals(sample):
     """Returns a list."""
     return survivors(sample.points[sample.labels == 1])
+
+
+@wrong(caught_by="eliminates_on_any_sample", mistake="rejects_a_positive")
+def first_thousands(sample):
+    """Takes 5,000 positive rows to be enough."""
+    return Conjunction(survivors(sample.points[sample.labels == 1][:5000]))

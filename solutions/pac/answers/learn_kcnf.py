@@ -204,3 +204,19 @@ def as_on_the_slide(examples, k, epsilon, delta):
 def plays_safe(examples, k, epsilon, delta):
     """Multiplies the size by 1,000."""
     return learn(clauses_of(examples.d, k), examples, epsilon / 1000, delta)
+
+
+@wrong(caught_by="sample_covers_the_class", mistake="rejects_a_positive")
+def last_rows_only(examples, k, epsilon, delta):
+    """Looks at no more than 1,500 stored rows."""
+    clauses = clauses_of(examples.d, k)
+    sample = examples.draw(size(len(clauses), epsilon, delta))
+    x = sample.points[sample.labels == 1][-1500:]
+    return CNF(clause for clause in clauses if (clause(x) == 1).all())
+
+
+@wrong(caught_by="sample_covers_the_class", mistake="sample_too_small")
+def at_most_two_million(examples, k, epsilon, delta):
+    """Too few only when d is large and epsilon is small at once."""
+    clauses = clauses_of(examples.d, k)
+    return fit(clauses, examples.draw(min(size(len(clauses), epsilon, delta), 2 * 10**6)))

@@ -110,3 +110,10 @@ def divides_first(class_size, epsilon, delta):
 def numpy_log(class_size, epsilon, delta):
     """np.log cannot take an int beyond 64 bits."""
     return np.ceil((np.log(class_size) - np.log(delta)) / epsilon)
+
+
+@wrong(caught_by="occam_at_the_extremes", mistake="constant_too_large")
+def whole_logarithms(class_size, epsilon, delta):
+    """Rounds three times, which is too much where few examples are enough."""
+    nats = sum(math.ceil(math.log(each)) for each in (class_size, 1 / delta))
+    return math.ceil(nats / epsilon)

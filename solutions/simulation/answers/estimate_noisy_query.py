@@ -226,3 +226,10 @@ def chebyshev(examples, chi, tau, delta, eta):
     """Accurate, but grows like 1 / delta."""
     s = 1 - 2 * eta
     return corrected(examples.draw(math.ceil(1 / (4 * delta * (tau * s) ** 2))), chi, s)
+
+
+@wrong(caught_by="recovers_the_clean_value")
+def neglects_faint_noise(examples, chi, tau, delta, eta):
+    """Noise below tau uses up nearly all of the tolerance."""
+    s = 1 - 2 * eta if eta >= tau else 1
+    return corrected(examples.draw(size(tau * s, delta)), chi, s)

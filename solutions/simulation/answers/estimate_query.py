@@ -187,3 +187,12 @@ def one_sided(examples, chi, tau, delta):
 def rounds_down(examples, chi, tau, delta):
     """Truncates Hoeffding's size, which leaves two examples where three are needed."""
     return examples.draw(int(hoeffding(tau, delta))).mean(chi)
+
+
+@wrong(caught_by="draws_enough_for_delta", mistake="trusts_a_small_sample")
+def stops_when_unanimous(examples, chi, tau, delta):
+    """Takes a query for a constant if 3,000 examples agree."""
+    glimpse = examples.draw(min(3000, math.ceil(hoeffding(tau, delta)))).mean(chi)
+    return (
+        glimpse if glimpse in (0, 1) else examples.draw(math.ceil(hoeffding(tau, delta))).mean(chi)
+    )

@@ -176,3 +176,16 @@ def the_total_for_each_query(learner, examples, epsilon, delta):
 def delta_to_the_power_m(learner, examples, epsilon, delta):
     """Raises delta to the power M, which underflows to 0."""
     return learner(fresh(examples, delta ** learner.max_queries(examples.d, epsilon)), epsilon)
+
+
+@wrong(caught_by="pac_serves_any_learner", mistake="mixes_up_queries")
+def remembers_by_name(learner, examples, epsilon, delta):
+    """Two functions from one def are taken for one query."""
+    most, finest = limits(learner, examples, epsilon)
+    known = {}
+
+    def answer(chi, tau):
+        value = estimate_query(examples, chi, finest, delta / most)
+        return known.setdefault(chi.__name__, value) if hasattr(chi, "__name__") else value
+
+    return learner(SimulatedOracle(examples.d, answer), epsilon)

@@ -180,3 +180,17 @@ def delta_to_the_power_m(learner, examples, epsilon, delta, eta):
         return estimate_noisy_query(examples, chi, tau, each, eta)
 
     return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_survives_adaptive_queries", mistake="reuses_sample")
+def keeps_the_unlabelled_sample(learner, examples, epsilon, delta, eta):
+    """Only the part that depends on the label gets new examples."""
+    each = delta / (2 * learner.max_queries(examples.d, epsilon))
+    kept = examples.draw(noisy_size(learner.min_tolerance(examples.d, epsilon) / 2, each, 0))
+
+    def answer(chi, tau):
+        f, g = decompose(chi)
+        new = examples.draw(noisy_size(tau / 2, each, eta))
+        return kept.mean(lambda x, y: f(x)) + new.mean(lambda x, y: g(x) * y) / (1 - 2 * eta)
+
+    return run(learner, examples, epsilon, answer)
