@@ -51,7 +51,7 @@ def _expect_spread_at_the_ends(answer: Answer, in_target: bool, rng: Generator) 
         d, epsilon = end["d"], end["epsilon"]
         if d == 1:
             expect_accurate(answer, [Stars(d, rng).spread(in_target, epsilon)], ["up", "down"], rng)
-        elif in_target == (epsilon < 0.5):  # each large run serves one of the two checks
+        elif epsilon < 0.5 or not in_target:
             stars = Stars(d, rng)
             # Every other literal is the target's, and one lost among the last costs over epsilon.
             weights = np.where(np.arange(d) >= d - 2, 1.02 * epsilon, 1.02 * epsilon / d)

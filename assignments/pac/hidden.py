@@ -28,6 +28,7 @@ from .public.fitting import (
     expect_tightest,
     point_case,
     rectangle_case,
+    whole_cube,
 )
 from .public.formulas import PLAIN, UNUSUAL, VARIABLES, disjoint_terms, expect_equivalent, groups
 from .public.learning import (
@@ -133,7 +134,7 @@ def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
     """Copes with uneven counts, clashing labels, no positive example and no example at all."""
     for d in (5, 1, 100):
         expect_tightest(answer, _awkward(conjunction_case(d, (d + 1) // 2, rng)))
-    expect_tightest(answer, [conjunction_case(6, 2, rng).crowded()])
+    expect_tightest(answer, [conjunction_case(6, 2, rng).crowded(), whole_cube(9)])
 
 
 @tightest_rectangle.check(points=2)
@@ -204,6 +205,7 @@ def learns_any_cnf(answer: Answer, rng: Generator) -> None:
     tiny = [on_the_cube(CNF(groups([~0])), 1, 2), on_the_cube(CNF(groups([0, ~1])), 2, 3)]
     mixed = [on_the_cube(CNF(_random_groups(k + 1, k, 5, rng)), 5, k) for k in (1, 2, 3)]
     expect_learns(answer, [*EASY, *constant, *tiny, *mixed], rng)
+    expect_learns(answer, [on_the_cube(CNF(), 9, 1)], rng)  # each literal is false on 256 rows
 
 
 @learn_kcnf.check(points=1)
@@ -221,6 +223,11 @@ def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
     expect_learns(answer, EASY, rng)  # so that a plain mistake is shown on a small instance
     expect_learns(answer, [scattered(80, 1, rng)], rng, patience=2)
     expect_learns(answer, [scattered(11, 3, rng), _crowded(rng)], rng)
+    # A large delta gives the smallest samples, and the earliest stops.
+    expect_learns(answer, [scattered(60, 1, rng, 0.1, 0.4)], rng, patience=2)
+    for d in (1, 2):
+        few = replace(on_the_cube(CNF(), d, 3), epsilon=0.98 / 2**d, delta=0.5)
+        expect_learns(answer, [few], rng, patience=2)
     for end in _ends():
         expect_learns(answer, [_sparse(**end, rng=rng)], rng)
     # Only a sample that seems small at the smallest epsilon meets the costly instance.

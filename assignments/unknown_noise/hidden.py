@@ -127,7 +127,7 @@ def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
     """Learns at any noise rate from 0 to eta_max, on small and on huge domains."""
     coarse = [Setting(2, 0.1, eta, 0.4) for eta in (round(rng.uniform(0.2, 0.3), 3), 0, 0.4)]
     reduction.expect_learns(answer, [*coarse, Setting(3, 0.3, 0.485, 0.49)], rng)
-    reduction.expect_no_gap(answer, 0.04, 0.45, 0.5, rng)
+    reduction.expect_no_gap(answer, 0.06, 0.49, 0.5, rng)
     reduction.expect_no_gap(answer, 0.005, 0.04, 0.1, rng)
     reduction.expect_learns_everywhere(answer, rcn_from_sq_unknown_noise.ranges, rng)
     reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
@@ -150,7 +150,7 @@ def survives_wrong_guesses(answer: Answer, rng: Generator) -> None:
 @rcn_from_sq_unknown_noise.check(points=1)
 def leaves_room_to_select(answer: Answer, rng: Generator) -> None:
     """Stays within epsilon when the learner is only as accurate as it is asked to be."""
-    tiny = [Setting(1, 0.2, eta, 0.45, epsilon=0.001) for eta in (0.35, 0.4)]
+    tiny = [Setting(1, tau, eta, 0.45, epsilon=0.001) for tau, eta in ((0.2, 0.35), (0.25, 0.45))]
     reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.25, 0.4), *tiny], rng)
     reduction.expect_sure_selection(answer, rng)
 

@@ -62,7 +62,8 @@ WRONG_QUERY = Mistake(
 )
 THRESHOLD_HIGH = Mistake(
     "threshold_too_high",
-    "Even with exact answers you miss this literal. Compare your threshold with θ.",
+    "Even with exact answers you miss this literal. Check your threshold against θ, and any "
+    "shortcut or rounding.",
 )
 THRESHOLD_LOW = Mistake(
     "threshold_too_low",

@@ -15,7 +15,7 @@ from sqkit.checking import Answer, Failure, Mistake, diagnosed, missed, mistakes
 from sqkit.checking.expect import expect_type, on, shown
 from sqkit.concepts import Conjunction, Literal, signs
 from sqkit.examples import Sample
-from sqkit.grid import Rectangle, from_coordinates, to_coordinates
+from sqkit.grid import Rectangle, all_points, from_coordinates, to_coordinates
 
 NO_POSITIVES = Mistake(
     "no_positive_examples", "No example is positive here. Which points must your result accept?"
@@ -108,6 +108,12 @@ def conjunction_case(d: int, size: int, rng: Generator) -> FittedSample:
     centre = np.argsort(order) % 2 == 0
     fit = Conjunction(Literal(int(i), bool(centre[i])) for i in order[:size])
     return _shuffled(np.vstack([centre, centre ^ np.eye(d, dtype=np.bool_)]), fit, 0, rng)
+
+
+def whole_cube(d: int) -> FittedSample:
+    """Every point, positive. Counts of rows are then powers of two, where small integers wrap."""
+    ones = np.ones(2**d, dtype=np.int64)
+    return FittedSample(all_points(d), ones > 0, ones, Conjunction())
 
 
 def rectangle_case(k: int, bits: int, rng: Generator, *, whole: bool = False) -> FittedSample:

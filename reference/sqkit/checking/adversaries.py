@@ -77,7 +77,22 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
         yield Case(
             problem, plain, "χ is a plain function, one of two from the same def", tau, eta=eta
         )
+    for steps in range(81, 97, 2):  # here, rounding to any coarse step costs nearly all of it
+        rate = 0.01 * (steps + 0.01)
+        halfway = Problem(TableConcept([1, -1]), np.array([rate, 1 - rate]))
+        yield Case(
+            halfway,
+            TableQuery(np.array([[0, 0], [1, 1]])),
+            "χ(x, y) is y == 1",
+            0.01,
+            eta=eta,
+            delta=est.CERTAIN,
+        )
     if eta:
+        wide = Problem.random(6, rng)
+        once = TableQuery(wide.agrees & (np.arange(64) == rng.integers(24, 40)))
+        about = "χ depends on the label at one point of 64"
+        yield from [Case(wide, once, about, tau, est.CERTAIN, eta)] * 2
         # Left in, noise of nearly tau makes every other run miss.
         chi, about = TableQuery(problem.agrees), "χ is 1 if the label is right, and 0 if not"
         for faint in (3 * tau, *[0.9999 * tau] * 10):

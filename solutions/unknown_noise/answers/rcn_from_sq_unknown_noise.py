@@ -329,5 +329,6 @@ def selects_within_the_whole_epsilon(learner, examples, epsilon, delta, eta_max)
 @wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
 def grid_as_fine_as_epsilon(learner, examples, epsilon, delta, eta_max):
     """Too coarse for a learner whose tolerance is far below epsilon."""
-    found = candidates(learner, examples, epsilon / 2, delta / 2, noise_grid(epsilon / 2, eta_max))
+    guesses = noise_grid(max(epsilon / 2, 0.05), eta_max)
+    found = candidates(learner, examples, epsilon / 2, delta / 2, guesses)
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
