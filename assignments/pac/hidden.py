@@ -35,13 +35,13 @@ from .public.learning import (
     EASY,
     MOST_CLAUSES,
     CnfInstance,
+    draws_at_least,
     expect_confident,
     expect_does_the_job,
     expect_learns,
     expect_thrifty,
     on_the_cube,
     scattered,
-    used_at,
 )
 from .public.sizes import WASTE, Arguments, Right, expect_both_sizes, expect_occam
 
@@ -232,7 +232,7 @@ def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
         expect_learns(answer, [_sparse(**end, rng=rng)], rng)
     # Only a sample that seems small at the smallest epsilon meets the costly instance.
     for d, k, size in ((1500, 1, 1500), (52, 2, 1326)):
-        if used_at(answer, rng, d, k, 1e-4, 0.01) < size / 4e-4:
+        if not draws_at_least(answer, d, k, 1e-4, 2500 * size, rng):
             expect_learns(answer, [scattered(d, k, rng, 1e-4, 0.01)], rng)
 
 

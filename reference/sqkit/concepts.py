@@ -17,10 +17,12 @@ from sqkit.errors import ArgumentError
 Names = Sequence[str] | None
 F = TypeVar("F", bound="Formula")
 
+_SIGNS = np.array([-1, 1], dtype=np.int64)
+
 
 def signs(true: NDArray[Any]) -> Labels:
     """Labels from truth values: +1 for true and -1 for false."""
-    return np.where(true, np.int64(1), np.int64(-1))
+    return np.asarray(_SIGNS.take(np.asarray(true, dtype=np.bool_)))
 
 
 @dataclass(frozen=True, order=True, init=False, repr=False)

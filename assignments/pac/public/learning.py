@@ -16,7 +16,15 @@ from numpy.random import Generator
 from sqkit.checking import Answer, Failure, Mistake, diagnosed, missed
 from sqkit.checking.evidence import convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on, shown
-from sqkit.checking.usage import Axis, Growth, Use, examples_used, expect_within_budget, misgrown
+from sqkit.checking.usage import (
+    Axis,
+    Growth,
+    Meter,
+    Use,
+    examples_used,
+    expect_within_budget,
+    misgrown,
+)
 from sqkit.concepts import CNF, Formula
 from sqkit.distributions import FiniteDistribution
 from sqkit.examples import ExampleOracle, ExampleSource, Sample
@@ -162,6 +170,16 @@ def used_at(
     target, points = CNF(groups([0])), FiniteDistribution(rng.random((24, d)) < 0.5)
     examples = ExampleOracle(target, points, rng=rng)
     return examples_used(examples, lambda meter: answer(meter, k, epsilon, delta))
+
+
+def draws_at_least(
+    answer: Answer, d: int, k: int, epsilon: float, most: int, rng: Generator
+) -> bool:
+    """Whether it asks for that many examples. They are refused, to spare it the work."""
+    points = FiniteDistribution(rng.random((24, d)) < 0.5)
+    meter = Meter(ExampleOracle(CNF(groups([0])), points, rng=rng, max_examples=most))
+    missed(lambda: answer(meter, k, epsilon, 0.01))
+    return meter.asked >= most
 
 
 def _mistake(answer: Answer, rng: Generator, failure: Failure) -> Mistake | None:

@@ -87,13 +87,12 @@ class Foreign:
         return f"a {self.kind}"
 
 
-def as_stat(value: Any) -> Any:
-    """A student's own oracle, in the form that any `SQLearner` can query."""
+def as_stat(value: Any, d: Any = None) -> Any:
+    """A student's own oracle, in the form that any `SQLearner` can query. `d` spares a request."""
     if not isinstance(value, Foreign):
         return value
-    return SimulatedOracle(
-        value.attribute("d"), partial(value.invoke, "query"), answer_many=value.query_each
-    )
+    d = value.attribute("d") if d is None else d
+    return SimulatedOracle(d, partial(value.invoke, "query"), answer_many=value.query_each)
 
 
 class Conversation:
@@ -201,8 +200,8 @@ def _use(target: Any, method: str, args: list[Any]) -> Any:
             return target._query_values(values, validate.tolerance(tau))
         case "draw", [m] if isinstance(target, ExampleOracle):
             return target.draw(m)
-        case "learn", [stat, epsilon] if isinstance(target, SQLearner):
-            return target(as_stat(stat), epsilon)
+        case "learn", [stat, epsilon, d] if isinstance(target, SQLearner):
+            return target(as_stat(stat, d), epsilon)
         case "max_queries" | "min_tolerance", [d, epsilon] if isinstance(target, SQLearner):
             return getattr(target, method)(d, epsilon)
         case "call", _ if callable(target) and not isinstance(target, SQLearner):

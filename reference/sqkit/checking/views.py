@@ -50,7 +50,7 @@ class LearnerView(SQLearner):
 
     def __init__(self, ask: Request) -> None:
         super().__init__(
-            lambda stat, epsilon: ask("learn", stat, epsilon),
+            lambda stat, epsilon: ask("learn", stat, epsilon, getattr(stat, "d", None)),
             lambda d, epsilon: ask("max_queries", d, epsilon),
             lambda d, epsilon: ask("min_tolerance", d, epsilon),
         )
