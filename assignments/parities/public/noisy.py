@@ -38,7 +38,7 @@ RANGES = (
 LIMITS = (
     rf"They come in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
     rf"One call may draw at most ${GENEROSITY}n$ examples. If you draw fewer than $2n/3$, one "
-    "check runs your code some 130 times, with $b = 8$."
+    "check runs your code some 130 times, with $b = 8$, all within its one time limit."
 )
 
 WRONG_DECODING = Mistake(
