@@ -115,7 +115,7 @@ def small_harms_add_up(answer: Answer, rng: Generator) -> None:
             expect_accurate(answer, [stars.star(True, 0.6 / d, epsilon)], ["exact"], rng)
     # Few examples are positive, so both literals of a variable are only slightly harmful.
     rare = Stars(2, rng).star(np.array([True, False]), [1 - 0.102, 0.051], 0.1)
-    expect_accurate(answer, [rare], ["down", "up"], rng)
+    expect_accurate(answer, [rare, Stars(1, rng).star(False, 0.5, 0.9)], ["down", "up"], rng)
     _expect_spread_at_the_ends(answer, False, rng)
 
 

@@ -190,7 +190,7 @@ def converts_any_terms(answer: Answer, rng: Generator) -> None:
     """Converts fewer terms, empty or contradictory terms, and terms that share variables."""
     overlapping = [DNF(_random_groups(3, width, 6, rng)) for width in (3, 4, 5)]
     # Every way for one, two or three terms to be empty, contradictory, plain or opposed.
-    kinds = groups([], [0, ~0], [0], [~0, 1])
+    kinds = groups([], [0, ~0], [0], [~0], [~0, 1])
     shapes = [DNF(terms) for n in (1, 2, 3) for terms in product(kinds, repeat=n)]
     long = [
         DNF(_random_groups(count, width, VARIABLES, rng)) for count, width in ((1, 30), (3, 12))

@@ -257,5 +257,6 @@ def expect_thrifty(
         Axis("epsilon", "1/ε", 1, {1 / e: {"epsilon": e} for e in (0.1, 0.01, 1e-3, 1e-4)}),
         Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"delta": p} for p in (1e-3, 1e-9, 1e-30)}),
     ]
-    corners = [{"d": 4 * max(sizes), "k": 1}, {"d": 5, "k": 3}, *ends]
+    least = {"d": 1, "k": 1, "epsilon": 0.5, "delta": 0.5}  # where a floor on the size shows
+    corners = [{"d": 4 * max(sizes), "k": 1}, {"d": 5, "k": 3}, least, *ends]
     expect_within_budget(answer, "examples", axes, measure, corners)
