@@ -31,6 +31,7 @@ MOVED = {
     r"sqcourse\.intake\.nbgrader_export": "sqcourse.export.nbgrader_plugin",
     r"sqcourse\.isolation\.runtime": "sqcourse.isolation.engine",
     r"sqcourse\.isolation\.worker": "sqcourse.isolation.serving",
+    r"sqcourse\.pages\.exchange": "sqcourse.course.exchange",
     r"sqcourse\.pages\.prose": "sqcourse.authoring.typesetting",
     r"sqcourse\.pages\.rendering": "sqcourse.authoring.templating",
     r"sqkit\.checking\.examiner": "sqkit.checking.judge",

@@ -5,14 +5,21 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from sqkit.checking.declare import public_checks
 from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
+from sqkit.checking.rules import Rules
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.worker import CHECKING
+from sqkit.reading.assembling import helpers_of
+from sqkit.reading.choose import read_folder
+from sqkit.reading.work import Unreadable, Work, of_cells
 
 
 class ChecksFailed(AssertionError):
@@ -26,6 +33,18 @@ def _is_being_graded(namespace: dict[str, Any]) -> bool:
     return CHECKING in namespace or os.environ.get("NBGRADER_EXECUTION") == "autograde"
 
 
+def _session(namespace: dict[str, Any], task: str) -> Work:
+    """What IPython has run so far, with the student's own modules."""
+    history = namespace.get("_ih", [])
+    cells = [{"cell_type": "code", "source": source} for source in history]
+    work = of_cells("session", cells, [task], is_notebook=True)
+    statements = [replace(s, place=f"the cell run as [{s.cell}]") for s in work.statements]
+    work = replace(work, statements=statements)
+    with suppress(Unreadable, OSError):
+        work.helpers |= helpers_of(work, read_folder(Path(), depth=2) if history else {})
+    return work
+
+
 def self_check(assignment: str, task: str) -> None:
     """Run a task's public checks on the calling notebook's functions, and plot what they use."""
     namespace = sys._getframe(1).f_globals
@@ -36,13 +55,18 @@ def self_check(assignment: str, task: str) -> None:
     if not chosen:
         print(unchecked(task))
         return
-    results = HomeJudge(KernelEngine(namespace), None, PUBLIC_SEED).run(chosen)
+    rules = Rules.released()
+    judge = HomeJudge(KernelEngine(namespace), None, PUBLIC_SEED, rules.limits)
+    results = judge.run(chosen)
     if all(is_optional(result, tasks) for result in results):
         print(f"{task} is for extra credit, and is not written yet.")
         return
     passed = all(result.passed for result in results)
     if passed:
         print(report(results))
+    declared = [each for each in tasks if each.name == task]
+    for warning in rules.warnings(_session(namespace, task), declared) + rules.slow(judge.slowest):
+        print(warning)
     sweeps = [sweep for result in results for sweep in result.sweeps]
     if sweeps and "NBGRADER_EXECUTION" not in os.environ and find_spec("matplotlib"):
         from sqkit import plots

@@ -34,9 +34,11 @@ from .sizes import WASTE, expect_both_sizes, expect_occam
 EPSILON, DELTA = Range("epsilon", r"\varepsilon", 1e-4, 0.5), Range("delta", r"\delta", 1e-30, 0.5)
 _SIZE = f"To be correct, a size must also be at most {WASTE} times the least that is enough."
 
-eliminate = Task("eliminate", ranges=[Range("d", "d", 1, 100)])
+eliminate = Task("eliminate", ranges=[Range("d", "d", 1, 100)], huge_samples=True)
 tightest_rectangle = Task(
-    "tightest_rectangle", ranges=[Range("k", "k", 1, 8), Range("bits", r"\mathrm{bits}", 1, 60)]
+    "tightest_rectangle",
+    ranges=[Range("k", "k", 1, 8), Range("bits", r"\mathrm{bits}", 1, 60)],
+    huge_samples=True,
 )
 occam_size = Task(
     "occam_size", _SIZE, ranges=[Range("class_size", "|H|", 1, 10**290), EPSILON, DELTA]
@@ -48,6 +50,7 @@ learn_kcnf = Task(
     "learn_kcnf",
     LIMITS,
     ranges=[Range("k", "k", 1, 3), Range("d", "d", 1, MOST_CLAUSES // 2), EPSILON, DELTA],
+    huge_samples=True,
 )
 three_term_sizes = Task("three_term_sizes", _SIZE, ranges=[Range("d", "d", 3, 100), EPSILON, DELTA])
 

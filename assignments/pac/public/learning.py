@@ -40,7 +40,8 @@ LIMITS = (
     rf"$L = (2d)^k$ is at most {MOST_CLAUSES:,}. One call may draw at most "
     rf"${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
     "examples. That is a ceiling, far above what you need. Draw them in a few large batches. "
-    "The checks' distributions have at most 2,000 points, so a large draw takes no more time."
+    "The checks' distributions have at most 2,000 points, so a large draw takes no more time. "
+    "It may run to billions, so use its stored rows, and do not list its examples."
 )
 CERTAIN = 1e-13
 """At this delta, a single miss convicts."""
@@ -258,5 +259,10 @@ def expect_thrifty(
         Axis("delta", "ln(1/δ)", 1, {-math.log(p): {"delta": p} for p in (1e-3, 1e-9, 1e-30)}),
     ]
     least = {"d": 1, "k": 1, "epsilon": 0.5, "delta": 0.5}  # where a floor on the size shows
-    corners = [{"d": 4 * max(sizes), "k": 1}, {"d": 5, "k": 3}, least, *ends]
+    corners: list[Mapping[str, Any]] = [
+        {"d": 4 * max(sizes), "k": 1},
+        {"d": 5, "k": 3},
+        least,
+        *ends,
+    ]
     expect_within_budget(answer, "examples", axes, measure, corners)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -27,6 +28,8 @@ from sqcourse.course.sources import (
     read_files,
 )
 from sqkit.checking.conversation import MAX_REQUESTS
+from sqkit.checking.rules import PACKAGES
+from sqkit.reading.versions import dotted
 
 PROSE = ("markdown", "question")
 
@@ -140,6 +143,8 @@ def render(course: Course, assignment: Assignment) -> Handout:
             "proof", {p.name: p for p in assignment.proofs}, [p.name for p in whole.proofs]
         ),
         "max_requests": MAX_REQUESTS,
+        "python": dotted(sys.version_info[:2]),
+        "packages": list(dict.fromkeys([*PACKAGES, *settings.packages])),
         "imports": model.imports(assignment),
         "cell": lambda kind, name="": f"\n{_BREAK}{kind} {name}\n",
     }

@@ -1,43 +1,60 @@
-"""The one Markdown renderer. What students and markers write can add no markup, link or request."""
+"""The one Markdown renderer. What students and markers write can add no script and no request."""
 
 from __future__ import annotations
 
 import base64
+import html
 import mimetypes
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache, partial
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
+import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from math_core import LatexError, LatexToMathML
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-MAX_CHARACTERS = 20_000
-"""About ten pages. Longer text is shown as it was typed, so that it cannot slow the batch."""
+from sqcourse.authoring import formulas
+from sqcourse.authoring.formulas import Formula, Formulas
 
-MAX_FORMULA, MAX_DEPTH = 2000, 30
-"""The typesetter recurses on the native stack, so a larger or deeper formula is shown as typed."""
+MAX_CHARACTERS = 60_000
+"""About thirty pages, in one cell. More is shown as it was typed, so as not to slow the batch."""
 
-_DEFINES = re.compile(r"\\([gex]?def|let|\w*command)(?![A-Za-z])")  # could expand past those limits
+MAX_REPEATS = 3
+"""Of one picture, so that repeating a large one cannot swell the page."""
+
+_TAGS = """a abbr b big blockquote br caption center cite code dd del details div dl dt em font h1
+    h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q s small span strike strong sub summary sup
+    table tbody td tfoot th thead tr tt u ul var"""
+_ATTRIBUTES = {
+    **{"*": {"style", "align", "title"}, "a": {"href"}, "font": {"color"}, "ol": {"start", "type"}},
+    **{"img": {"src", "alt", "width", "height"}, "td": {"colspan", "rowspan"}, "th": {"colspan"}},
+}
+_STYLES = "color background-color text-align text-decoration font-weight font-style width max-width"
+_VALUE = r"""(?:"[^"<]{0,2000}"|'[^'<]{0,2000}'|[^\s"'<>]{1,2000})"""
+_KNOWN_TAG = rf"(?i)(</?(?:{'|'.join(_TAGS.split())})(?:\s+(?:[\w-]+\s*=\s*{_VALUE}|open))*\s*/?>)"
+
+# A formula's place while the Markdown is read: letters to it, and in no student's text.
+_LEFT, _RIGHT = "\ua6e0", "\ua6e1"
+_PLACE = re.compile(rf"{_LEFT}(\d+){_RIGHT}")
+_TAG_OR_PLACE = re.compile(rf'<(/?)(\w+)((?:[^">]|"[^"]*")*)>|{_PLACE.pattern}')
+_UNSAFE = re.compile(rf"[{_LEFT}{_RIGHT}\ud800-\udfff]")
 
 
-class BadFormula(Exception):
-    """An author's formula, and why it cannot be typeset."""
-
-
-def authored(text: str, pictures: Mapping[str, bytes]) -> Markup:
-    """A handout or a model proof. It may have links, and `pictures` are put inside the page."""
+def authored(text: str, pictures: Mapping[str, bytes], maths: Formulas | None = None) -> Markup:
+    """A handout or a model proof, with `pictures` put inside the page. Raises `BadFormula`."""
     urls = {
         name: f"data:{_picture_type(name)};base64,{base64.b64encode(data).decode()}"
         for name, data in pictures.items()
     }
-    return Markup(_parser(trusted=True).render(text, {"pictures": urls}))
+    lifted, found = _lift(text)
+    page = _parser().render(lifted)
+    return _restore(
+        page, found, maths or Formulas(strict=True), lambda link: urls.get(unquote(link), link)
+    )
 
 
 def _picture_type(name: str) -> str:
@@ -46,18 +63,33 @@ def _picture_type(name: str) -> str:
 
 def picture_links(text: str) -> list[str]:
     """Where each picture in an author's text is."""
-    inline = (each for token in _parser(trusted=True).parse(text) for each in token.children or ())
+    inline = (each for token in _parser().parse(_lift(text)[0]) for each in token.children or ())
     return [str(token.attrs["src"]) for token in inline if token.type == "image"]
 
 
-def proof(text: str, pictures: Mapping[str, str]) -> Markup:
+def notebook(
+    proofs: Mapping[str, Sequence[str]],
+    pictures: Mapping[str, Mapping[str, str]],
+    definitions: Iterable[str] = (),
+) -> dict[str, Markup]:
+    """Each proof's cells. `definitions` are the notebook's other cells that define macros."""
+    maths = Formulas()
+    for cell in definitions:
+        proof(cell, {}, maths)
+    return {
+        name: Markup("\n").join(proof(cell, pictures.get(name, {}), maths) for cell in cells)
+        for name, cells in proofs.items()
+    }
+
+
+def proof(text: str, pictures: Mapping[str, str], maths: Formulas | None = None) -> Markup:
     """A Markdown cell. `pictures` has a data URL for each `attachment:NAME` that it may show."""
-    return _typeset(_parser(), text, pictures)
+    return _typeset(_parser(with_html=True), text, pictures, maths or Formulas())
 
 
 def comment(text: str) -> Markup:
     """A marker's comment: Markdown, as the formgrader's box promises, with its line breaks."""
-    return _typeset(_parser(breaks=True), text, {})
+    return _typeset(_parser(breaks=True), text, {}, Formulas())
 
 
 def hint(text: str) -> Markup:
@@ -65,48 +97,92 @@ def hint(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _typeset(parser: MarkdownIt, text: str, pictures: Mapping[str, str]) -> Markup:
+def _typeset(parser: MarkdownIt, text: str, pictures: Mapping[str, str], maths: Formulas) -> Markup:
+    shown = Counter[str]()
+
+    def picture(link: str) -> str | None:
+        shown[link] += 1
+        return pictures.get(link) if shown[link] <= MAX_REPEATS else None
+
     if len(text) > MAX_CHARACTERS:
-        return Markup('<pre class="typed">{}</pre>').format(text)
-    return Markup(parser.render(text, {"pictures": dict(pictures)}))
+        typed = Markup('<pre class="typed">{}</pre>').format(text)
+        urls = (url for link, url in pictures.items() if link in text)
+        return typed + Markup().join(Markup('<img src="{}" alt="">').format(url) for url in urls)
+    lifted, found = _lift(text)
+    notes: dict[str, Any] = {}
+    page = _restore(_cleaner().clean(parser.render(lifted, notes)), found, maths, picture)
+    # Markdown takes a line such as "[1]: Kearns" to define a link, and would show nothing.
+    lines, unused = lifted.split("\n"), []
+    for label, reference in notes.get("references", {}).items():
+        if lifted.upper().count(f"[{label}]") < 2:
+            unused += lines[slice(*reference["map"])]
+    left_out = Markup().join(Markup("<p>{}</p>").format(line) for line in unused)
+    return page + _restore(left_out, found, maths, picture)
 
 
-@lru_cache(maxsize=4096)
-def _formula(latex: str, display: bool, trusted: bool) -> str:
-    """An author is told of a formula that cannot be typeset. Anyone else's is shown as typed."""
-    depth = max(accumulate((c == "{") - (c == "}") for c in latex), default=0)
-    if trusted or (len(latex) <= MAX_FORMULA and depth <= MAX_DEPTH and not _DEFINES.search(latex)):
-        try:
-            return _typesetter().convert_with_local_state(latex, displaystyle=display)
-        except (LatexError, UnicodeEncodeError) as problem:
-            if trusted:
-                raise BadFormula(latex, str(problem)) from None
-    return f"<code>{escape(latex)}</code>"
+def _lift(text: str) -> tuple[str, list[Formula]]:
+    text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+    found, parts, at = list(formulas.find(text)), [], 0
+    for number, formula in enumerate(found):
+        parts += [text[at : formula.start], f"{_LEFT}{number}{_RIGHT}"]
+        at = formula.start + len(formula.source)
+    return "".join([*parts, text[at:]]), found
+
+
+def _restore(
+    page: str, found: list[Formula], maths: Formulas, picture: Callable[[str], str | None]
+) -> Markup:
+    """Put in the formulas and the pictures. Inside code or a tag, a formula is its source."""
+    in_code = 0
+
+    def source(place: re.Match[str]) -> str:
+        number = int(place[1][:9])
+        return str(escape(found[number].source)) if number < len(found) else ""
+
+    def filled(part: re.Match[str]) -> str:
+        nonlocal in_code
+        closes, tag, attributes, number = part.groups()
+        if tag == "img":
+            given = dict(re.findall(r'(\w+)="([^"]*)"', _PLACE.sub(source, attributes)))
+            link = given.pop("src", "")
+            if url := picture(html.unescape(link)):
+                others = "".join(f' {name}="{value}"' for name, value in given.items())
+                return f'<img src="{escape(url)}"{others}>'
+            about = ", ".join(filter(None, [given.get("alt"), link[:200]]))
+            return f"[picture not shown: {escape(html.unescape(about))}]"
+        in_code += (tag in ("code", "pre")) * (-1 if closes else 1)
+        if tag or in_code > 0 or int(number[:9]) >= len(found):
+            return _PLACE.sub(source, part[0])
+        return maths.html(found[int(number[:9])].latex, found[int(number[:9])].display)
+
+    return Markup(_TAG_OR_PLACE.sub(filled, str(page)))
 
 
 @cache
-def _typesetter() -> LatexToMathML:
-    return LatexToMathML()
+def _cleaner() -> nh3.Cleaner:
+    def kept(tag: str, name: str, value: str) -> str | None:
+        is_dead_link = name == "href" and not re.match(r"(?i)https?://|mailto:", value)
+        return None if is_dead_link else value
+
+    return nh3.Cleaner(
+        tags=set(_TAGS.split()),
+        attributes=_ATTRIBUTES,
+        attribute_filter=kept,
+        url_schemes={"http", "https", "mailto", "attachment"},
+        filter_style_properties=set(_STYLES.split()),
+        set_tag_attribute_values={"details": {"open": ""}},
+    )
 
 
 @cache
-def _parser(trusted: bool = False, breaks: bool = False) -> MarkdownIt:
-    def dollars(latex: str, options: dict[str, Any]) -> str:
-        return _formula(latex, options["display_mode"], trusted)
+def _parser(with_html: bool = False, breaks: bool = False) -> MarkdownIt:
+    def markup(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+        """A browser would hide a tag that it does not know, as in "a<b and c>d"."""
+        parts = re.split(_KNOWN_TAG, tokens[at].content)
+        return "".join(part if n % 2 else part.replace("<", "&lt;") for n, part in enumerate(parts))
 
-    def picture(_: Any, tokens: Sequence[Token], at: int, __: Any, env: dict[str, Any]) -> str:
-        link, label, urls = (
-            str(tokens[at].attrs["src"]),
-            escape(tokens[at].content),
-            env["pictures"],
-        )
-        # A student's is shown once, so that repeating a large picture cannot swell the page.
-        url = urls.get(unquote(link), link) if trusted else urls.pop(link, None)
-        return f'<img src="{escape(url)}" alt="{label}">' if url else f"[picture: {label}]"
-
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": breaks}).enable("table")
-    parser.disable([] if trusted else ["link", "autolink", "reference"])
-    parser.use(dollarmath_plugin, allow_labels=trusted, double_inline=True, renderer=dollars)
-    parser.use(amsmath_plugin, renderer=partial(_formula, display=True, trusted=trusted))
-    parser.add_render_rule("image", picture)
+    options = {"html": with_html, "breaks": breaks, "maxNesting": 100}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", markup)
+    parser.add_render_rule("html_block", markup)
     return parser

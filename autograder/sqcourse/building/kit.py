@@ -8,9 +8,11 @@ from pathlib import Path
 
 from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.vetting import imports_in
-from sqcourse.course import files
+from sqcourse.building.packages import import_names
+from sqcourse.course import Course, files
 from sqcourse.course.sources import package_folder
 from sqcourse_aliases import moved_to
+from sqkit.checking import rules
 from sqkit.checking.kernel_engine import write_helpers
 
 # ipykernel lets Jupyter or an editor run the notebook in this environment.
@@ -78,7 +80,7 @@ def _imports(code: str | bytes) -> list[str]:
     return [name for name in names if name.partition(".")[0] == "sqkit"]
 
 
-def write_kit(folder: Path, handout: Handout, stubs: dict[str, str]) -> None:
+def write_kit(folder: Path, handout: Handout, stubs: dict[str, str], course: Course) -> None:
     """Copy `public` and what it needs of `sqkit`, and add what makes a bare `pytest` work."""
     assignment, public = handout.assignment, handout.assignment.source.public
     code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
@@ -87,4 +89,11 @@ def write_kit(folder: Path, handout: Handout, stubs: dict[str, str]) -> None:
     checks = _SELF_CHECKS.format(name=assignment.name, tasks=assignment.task_names)
     files.write(folder / "test_selfcheck.py", checks)
     files.write(folder / "pytest.ini", _PYTEST_SETTINGS)
-    files.write(folder / "requirements.txt", REQUIREMENTS)
+    settings = course.settings
+    allowed = dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)])
+    files.write(
+        folder / rules.FILE, rules.Rules(packages=tuple(allowed), limits=settings.limits).dumps()
+    )
+    files.write(
+        folder / "requirements.txt", REQUIREMENTS + "".join(f"{p}\n" for p in settings.packages)
+    )

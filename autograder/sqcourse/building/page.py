@@ -16,6 +16,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from sqcourse.authoring import templating, typesetting
+from sqcourse.authoring.formulas import BadFormula, Formulas
 from sqcourse.authoring.handout import PROSE, Handout
 from sqcourse.course.errors import CourseError, Slip
 from sqkit.checking.kernel_engine import importable
@@ -24,10 +25,10 @@ from sqkit.checking.worker import fresh_namespace
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
-def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes]) -> Markup:
+def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes], maths: Formulas) -> Markup:
     try:
-        return typesetting.authored(text, pictures)
-    except typesetting.BadFormula as problem:
+        return typesetting.authored(text, pictures, maths)
+    except BadFormula as problem:
         latex, why = problem.args
         raise Slip(handout.place(latex), f"the maths {latex!r} cannot be typeset: {why}") from None
 
@@ -55,11 +56,11 @@ def _printed(handout: Handout, code: str, namespace: dict[str, object]) -> str:
 
 def handout_page(handout: Handout, stubs: dict[str, str]) -> str:
     """The handout with its stubs, and what each worked example prints."""
-    namespace, body = fresh_namespace("__main__"), []
+    namespace, body, maths = fresh_namespace("__main__"), [], Formulas(strict=True)
     with importable(handout.assignment.source.public):
         for part in handout.parts:
             if part.kind in PROSE:
-                body.append(_prose(handout, part.text, handout.pictures([part.text])))
+                body.append(_prose(handout, part.text, handout.pictures([part.text]), maths))
             elif part.kind == "answer":
                 body.append(_code(stubs[part.name], "stub"))
             elif part.kind in ("setup", "example"):
@@ -71,12 +72,18 @@ def handout_page(handout: Handout, stubs: dict[str, str]) -> str:
 def marking_page(handout: Handout) -> str:
     """Each question with its model proof and rubric, to keep open beside the formgrader."""
     title, texts = f"Marking guide: {handout.assignment.title}", []
+    maths = Formulas(strict=True)
     for part in handout.parts:
-        if part.kind == "question":
+        if part.kind == "markdown":
+            _prose(handout, part.text, {}, maths)  # for the macros that it defines
+        elif part.kind == "question":
             proof = re.sub(r"(?m)^## ", "#### ", handout.proof(part.name))
             texts += [part.text, f"#### Model proof\n\n{proof}"]
     pictures = handout.pictures(texts, handout.assignment.solutions)
-    body = [Markup("<h1>{}</h1>").format(title), *(_prose(handout, t, pictures) for t in texts)]
+    body = [
+        Markup("<h1>{}</h1>").format(title),
+        *(_prose(handout, t, pictures, maths) for t in texts),
+    ]
     return templating.render("page.html", title=title, body=body)
 
 

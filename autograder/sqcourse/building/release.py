@@ -4,14 +4,28 @@ from __future__ import annotations
 
 import json
 import logging
+import os
+import re
 import shutil
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from sqcourse.authoring import handout, model, vetting
 from sqcourse.building import kit, page, verify
 from sqcourse.building.master import master_cells
-from sqcourse.course import Course, CourseError, cell_ids, files, gradebook, notebooks
+from sqcourse.course import (
+    Course,
+    CourseError,
+    cell_ids,
+    files,
+    gradebook,
+    notebooks,
+    review,
+    writer,
+)
 from sqcourse.course.gradebook import COURSE_ID
 from sqcourse.isolation.judging import Grading
 from sqkit.checking.kernel_engine import write_helpers
@@ -40,12 +54,14 @@ def build(
             files.write(source / f"{name}.py", stub_file)
             files.write(source / "handout.html", page.handout_page(text, stubs))
             write_helpers(text.released_pictures(), source)
-            kit.write_kit(source, text, stubs)
+            kit.write_kit(source, text, stubs, course)
             if pdf:
                 page.print_pdf(source / "handout.html", source / "handout.pdf")
             notes += verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
-            gradebook.create(course.root, stage)
-            release = _generate(course, name, stubs)
+            with _storing():
+                gradebook.create(course.root, stage)
+                notes += review.notices(course, name)
+                release = _generate(course, name, stubs)
             files.replace_folder(source, course.root / "source" / name)
             files.replace_folder(release, course.root / "release" / name)
             files.write(course.root / "marking" / f"{name}.html", guide)
@@ -54,6 +70,17 @@ def build(
     for note in notes:
         say(note)
     return course.root / "release" / name
+
+
+@contextmanager
+def _storing() -> Iterator[None]:
+    from sqlalchemy.exc import DBAPIError
+
+    try:
+        yield
+    except (sqlite3.Error, DBAPIError) as problem:
+        cause = getattr(problem, "orig", problem)
+        raise CourseError(f"The gradebook cannot be written: {cause}. Is the disk full?") from None
 
 
 def _require_same_cells(course: Course, name: str) -> None:
@@ -78,7 +105,14 @@ def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
     from nbgrader.coursedir import CourseDirectory
     from nbgrader.preprocessors import SaveCells
 
+    class Generate(GenerateAssignment):  # type: ignore[misc]
+        def init_notebooks(self) -> None:
+            """nbgrader would take the course's path for a pattern."""
+            folder = self._format_source(name, ".")
+            self.assignments = {folder: [f"{folder}{os.sep}{name}.ipynb"]}
+
     folders = CourseDirectory(
+        db_url=gradebook.url(course.root / "gradebook.db"),
         root=str(course.root),
         course_id=COURSE_ID,
         assignment_id=name,
@@ -87,15 +121,21 @@ def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
     )
     release = course.root / _STAGE / "release" / name
     log = logging.getLogger("sqcourse.nbgrader")
+    errors = BufferingHandler(1000)  # nbgrader logs a traceback, and raises without the cause
+    log.handlers, log.propagate = [errors], False
     log.setLevel(logging.ERROR)
     for no_database in (True, False):
-        converter = GenerateAssignment(folders, no_database=no_database, force=True, log=log)
+        converter = Generate(folders, no_database=no_database, force=True, log=log)
         if no_database:
             converter.preprocessors = [p for p in converter.preprocessors if p is not SaveCells]
+        else:
+            writer.reweigh(course, name)
         try:
             converter.start()
         except NbGraderException as problem:
-            raise CourseError(f"nbgrader could not generate {name}: {problem}") from problem
+            logged = "\n".join(each.getMessage() for each in errors.buffer)
+            cause = [str(problem), *re.findall(r"(?m)^[\w.]+Error: .*", logged)][-1]
+            raise CourseError(f"nbgrader could not generate {name}: {cause}") from problem
         released = (release / f"{name}.ipynb").read_text(encoding="utf-8")
         verify.require_no_answers(released, stubs, course.settings.seed)
     due = course.settings.schedules[name].due

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, CourseError, files, gradebook
+from sqcourse.course import Course, CourseError, files, gradebook, review, writer
 from sqcourse.course.standing import standings
 from sqcourse.export import plain, returns, summary
 from sqcourse.export.uploads import Filler
@@ -47,9 +47,12 @@ def run(args: Namespace) -> int:
         )
         _require_distinct(args.sheet, output, args.feedback)
         everyone = {name: standings(course, name) for name in names}
+        for name in names:
+            writer.update_penalties(course, name)
         rows = [plain.row(course, name, each) for name in names for each in everyone[name]]
-        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note"))
+        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review"))
         report = "".join(summary.of_marks(name, everyone[name]) for name in names)
+        report += "".join(f"Note: {each}\n" for n in names for each in review.notices(course, n))
         written: dict[Path, str | bytes] = {}
         if filler:
             for name in names:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from sqcourse.authoring.templating import counted
 from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course
-from sqcourse.pages import exchange, feedback
+from sqcourse.course import Course, exchange
+from sqcourse.pages import feedback
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -13,11 +13,12 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from sqcourse.authoring import known_answers
 from sqcourse.commands import add_course, add_engine, add_jobs, open_course, unprotected_notice
-from sqcourse.course import Course
+from sqcourse.course import Course, review
 from sqcourse.course.errors import Slip
 from sqcourse.course.records import GRADED, GRADER_ERROR
 from sqcourse.course.standing import MISSING, standings
 from sqcourse.grading import batch
+from sqcourse.intake.summary import named
 from sqcourse.isolation.judging import Grading, score_work
 
 
@@ -101,11 +102,14 @@ def summarise(course: Course, assignment: str) -> int:
     print(", ".join(f"{n} {s.replace('_', ' ')}" for s, n in counts.items()) or "No submissions.")
     for each in everyone:
         if each.status not in (GRADED, MISSING):
-            print(f"  {each.student.id}: no mark ({each.status.replace('_', ' ')}). {each.message}")
-        elif each.record and each.record.ambiguous:
-            print(
-                f"  {each.student.id}: check the choice of file. {' '.join(each.record.notes[:3])}"
-            )
+            print(f"  {named(each)}: no mark ({each.status.replace('_', ' ')}). {each.message}")
+    doubted = [each for each in everyone if set(each.review) - {each.message}]
+    if doubted:
+        print(f"{len(doubted)} to review:")
+    for each in doubted:
+        print(f"  {named(each)}: {' '.join(d for d in each.review if d != each.message)}")
+    for notice in review.notices(course, assignment):
+        print(f"Note: {notice}")
     if waiting := sum(bool(each.unmarked) for each in everyone):
         print(f"{waiting} with proofs to mark in the formgrader; see marking/{assignment}.html.")
     gaps = [gap for each in everyone if each.record for gap in each.record.unprotected]

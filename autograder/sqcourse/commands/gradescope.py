@@ -20,7 +20,7 @@ def run(args: Namespace) -> None:
     course = open_course(args)
     grading = Grading.in_course(course, args.assignment)
     path = args.output or course.root / "gradescope" / f"{args.assignment}.zip"
-    write_zip(grading, path)
+    write_zip(grading, path, course.settings.packages)
     assignment = grading.assignment
     print(f"Wrote {path}. It holds the hidden checks and your seed, so keep it from students.")
     print(

@@ -50,6 +50,7 @@ def run(args: Namespace) -> None:
             print(json.dumps({"file": file, **record.summary(most)}), flush=True)
         elif record.status == GRADED:
             lines = [f"{file}   {record.score:g}/{most:g}", *record.notes, report(record.checks)]
+            lines += [f"To review: {doubt}" for doubt in record.doubts()]
             print("\n".join(lines) + "\n", flush=True)
         else:
             print(f"{file}   not graded ({record.status})\n{record.message}\n", flush=True)

@@ -27,3 +27,11 @@ def points(assignment: Assignment) -> dict[str, float]:
         **{hidden(check.name): check.points for check in assignment.hidden},
         **{proof(each.name): each.points for each in assignment.proofs},
     }
+
+
+def parts(assignment: Assignment) -> dict[str, list[str]]:
+    """The graded cells of each task and each proof."""
+    tasks = {task: [self_check(task)] for task in assignment.task_names}
+    for check in assignment.hidden:
+        tasks[check.task].append(hidden(check.name))
+    return tasks | {each.name: [proof(each.name)] for each in assignment.proofs}

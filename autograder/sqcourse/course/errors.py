@@ -8,6 +8,13 @@ class CourseError(Exception):
     """Something that the instructor can mend. The message names the cause and the remedy."""
 
 
+class Damaged(CourseError):
+    """A stored file that cannot be read. The command that wrote it can write it again."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} is damaged. Delete it, and run the command that wrote it."
+
+
 class Slip(CourseError):
     """A fault in an assignment's own files. It stops only what needs that assignment."""
 
@@ -18,9 +25,10 @@ class Slip(CourseError):
         return ": ".join(self.args)
 
 
-def nearest(name: str, known: Collection[str]) -> str:
+def nearest(name: str, known: Collection[str], or_list: bool = True) -> str:
     """A sentence that offers what a misspelt name could have been."""
-    close = difflib.get_close_matches(name.lower(), known, n=1)
+    spellings = {each.lower(): each for each in sorted(known)}
+    close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.6 if or_list else 0.3)
     if close:
-        return f"Did you mean {close[0]}?"
-    return f"Choose from {', '.join(known)}." if known else "There is none."
+        return f"Did you mean {spellings[close[0]]}?"
+    return (f"Choose from {', '.join(known)}." if known else "There is none.") * or_list

@@ -10,14 +10,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course.errors import CourseError
+from sqcourse.course.errors import CourseError, Damaged
 
 
 def write(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    try:
+        partial.write_bytes(
+            content.encode(errors="replace") if isinstance(content, str) else content
+        )
+    except OSError as problem:  # on a full disk, it does not name the file
+        partial.unlink(missing_ok=True)
+        raise OSError(problem.errno, problem.strerror, str(path)) from None
     if os.name == "nt" and path.exists():
         path.chmod(0o666)  # nbgrader leaves its files read-only, which Windows will not replace
     partial.replace(path)
@@ -52,9 +58,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any] | None:
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise CourseError(
-            f"{path} is damaged. Delete it, and run the command that wrote it."
-        ) from None
+        raise Damaged(path) from None
     if found != version:
         raise CourseError(f"{path} has format {found}, from a newer release. Upgrade sqcourse.")
     return dict(stored)

@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from sqcourse.course.errors import CourseError
@@ -48,6 +48,7 @@ class Grade:
     manual: float | None
     extra_credit: float | None
     needs_manual: bool
+    most: float = 0
 
     @property
     def score(self) -> float:
@@ -94,21 +95,41 @@ class Gradebook:
             )
         )
 
+    def reweigh(self, assignment: str, cell: str, points: float, factor: float) -> None:
+        """Give a cell new points, and multiply its marks by hand by `factor`."""
+        cells = """(SELECT b.id FROM base_cell AS b JOIN notebook AS n ON n.id = b.notebook_id
+            JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = ? AND b.name = ?)"""
+        keys = assignment, cell
+        self._db.execute(
+            f"UPDATE grade_cells SET max_score = ? WHERE id IN {cells}", (points, *keys)
+        )
+        self._db.execute(
+            f"UPDATE grade SET manual_score = round(manual_score * ?, 10) WHERE cell_id IN {cells}",
+            (factor, *keys),
+        )
+
+    def due(self, assignment: str) -> datetime | None:
+        """The date that the formgrader shows."""
+        row = self._db.execute("SELECT duedate FROM assignment WHERE name = ?", (assignment,))
+        (text,) = row.fetchone() or (None,)
+        return datetime.fromisoformat(text).replace(tzinfo=timezone.utc) if text else None
+
     def entries(self, assignment: str, student: str | None = None) -> dict[str, Marks]:
         """Every submission to an assignment, or just one student's."""
         entries: dict[str, Marks] = {}
         where = "WHERE a.name = ?" + " AND sa.student_id = ?" * (student is not None)
         keys = (assignment,) if student is None else (assignment, student)
-        for who, extension, cell, *marks, flag in self._db.execute(
+        for who, extension, cell, *marks, flag, most in self._db.execute(
             f"""SELECT sa.student_id, sa.extension, b.name, g.auto_score, g.manual_score,
-            g.extra_credit, g.needs_manual_grade FROM {_SUBMISSIONS}
+            g.extra_credit, g.needs_manual_grade, coalesce(gc.max_score, 0) FROM {_SUBMISSIONS}
             JOIN grade AS g ON g.notebook_id = sn.id
+            LEFT JOIN grade_cells AS gc ON gc.id = g.cell_id
             JOIN base_cell AS b ON b.id = g.cell_id {where}""",
             keys,
         ):
             extra = datetime.fromisoformat(extension) - _EPOCH if extension else None
             entry = entries.setdefault(who, Marks(extra))
-            entry.grades[cell] = Grade(marks[0], marks[1], marks[2], bool(flag))
+            entry.grades[cell] = Grade(marks[0], marks[1], marks[2], bool(flag), most)
         for who, cell, text in self._db.execute(
             f"""SELECT sa.student_id, b.name, c.manual_comment FROM {_SUBMISSIONS}
             JOIN comment AS c ON c.notebook_id = sn.id JOIN base_cell AS b ON b.id = c.cell_id
@@ -184,6 +205,13 @@ class Gradebook:
         return str(row["id"])
 
 
+def url(file: Path) -> str:
+    """A database as nbgrader names it, whatever characters its path has."""
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(file)).render_as_string()
+
+
 def create(root: Path, scratch: Path) -> None:
     """Give a course an empty gradebook, whole or not at all, unless it has one.
 
@@ -199,7 +227,7 @@ def create(root: Path, scratch: Path) -> None:
     with closing(sqlite3.connect(draft)) as db, db:
         db.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
         db.execute("INSERT INTO alembic_version VALUES (?)", (head,))
-    api.Gradebook(f"sqlite:///{draft}", COURSE_ID).close()
+    api.Gradebook(url(draft), COURSE_ID).close()
     draft.replace(root / "gradebook.db")
 
 

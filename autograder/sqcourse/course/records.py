@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course import files
+from sqcourse.course import files, papers
+from sqcourse.course.errors import Damaged
 from sqcourse.course.files import digest
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult, Sweep
@@ -28,6 +29,12 @@ class Record:
     `ambiguous` means that other work was passed over. `unprotected` lists what the engine could
     not guard. `proofs` has the text of each written proof. `submission` and `grader` are digests
     of the files, and of the checks and settings, that gave these results. `stamp` makes the last.
+
+    The other fields are absent from older records. `review` says what a person should look at, and
+    `elsewhere` where a proof may be. `pieces` has a proof's cells, if it is not one of Markdown.
+    `definitions` are the notebook's cells that define LaTeX's macros.
+    `papers` are files for a marker to open. `lacked` are packages that the work could not import.
+    `settings` is a digest of the seed and the limits.
     """
 
     status: str
@@ -41,6 +48,28 @@ class Record:
     proofs: dict[str, str] = field(default_factory=dict)
     submission: str = ""
     grader: str = ""
+    review: list[str] = field(default_factory=list)
+    elsewhere: dict[str, str] = field(default_factory=dict)
+    pieces: dict[str, list[str]] = field(default_factory=dict)
+    definitions: list[str] = field(default_factory=list)
+    papers: list[str] = field(default_factory=list)
+    lacked: list[str] = field(default_factory=list)
+    settings: str = ""
+
+    def doubts(self, settled: Collection[str] = ()) -> list[str]:
+        """All that a person should look at, but for the proofs that one has `settled`."""
+        if self.status != GRADED:
+            return [self.message]
+        files = [f"Check the choice of file. {' '.join(self.notes[:3])}"] * self.ambiguous
+        proofs: dict[str, list[str]] = {}
+        for name, where in self.elsewhere.items():
+            if name not in settled:
+                proofs.setdefault(where, []).append(name)
+        return [*files, *self.review, *(f"{', '.join(n)} {where}." for where, n in proofs.items())]
+
+    def is_of(self, submission: str) -> bool:
+        """Whether it is for the files with this digest. An older record's left out the papers."""
+        return self.submission in (submission, submission.partition("+")[0])
 
     @property
     def score(self) -> float | None:
@@ -53,7 +82,7 @@ class Record:
 
     def change_since(self, before: Record | None) -> str:
         """Which checks score the same files differently now. Empty if none does."""
-        if not before or before.submission != self.submission or None in (before.score, self.score):
+        if not before or not before.is_of(self.submission) or None in (before.score, self.score):
             return ""
         was, now = ({c.name: _total([c.score]) for c in r.checks} for r in (before, self))
         moved = [
@@ -83,7 +112,7 @@ class Record:
         return {
             **{"status": self.status, "score": self.score, "max_score": _total([most])},
             **({} if self.status == GRADED else {"message": self.message}),
-            **{"tasks": tasks, "notes": self.notes},
+            **{"tasks": tasks, "notes": self.notes, "review": self.doubts()},
             **{"engine": self.engine, "unprotected": self.unprotected},
         }
 
@@ -95,7 +124,14 @@ class Record:
         stored = files.read_versioned(path, FORMAT)
         if stored is None:
             return None
-        return cls(**{**stored, "checks": [read_result(c) for c in stored["checks"]]})
+        try:
+            record = cls(**{**stored, "checks": [read_result(c) for c in stored["checks"]]})
+        except (KeyError, TypeError):
+            raise Damaged(path) from None
+        blank = vars(cls(""))
+        if any(type(value) is not type(blank[name]) for name, value in vars(record).items()):
+            raise Damaged(path)
+        return record
 
 
 def stamp(edition: str, grader: str) -> str:
@@ -118,8 +154,20 @@ def _total(points: list[float]) -> float:
 
 def read_submission(folder: Path) -> tuple[Mapping[str, bytes] | Unreadable, str]:
     """A submitted folder's files, or why they cannot be read, with a digest of either."""
+    found, marked = _read_work(folder)
+    return found if isinstance(found, Unreadable) else papers.read(folder) | found, marked
+
+
+def submission_digest(folder: Path) -> str:
+    """The same digest, without reading all of each paper."""
+    return _read_work(folder)[1]
+
+
+def _read_work(folder: Path) -> tuple[dict[str, bytes] | Unreadable, str]:
     try:
         found = read_folder(folder)
     except Unreadable as problem:
         return problem, digest({"": str(problem).encode(errors="replace")})
-    return found, digest(found)
+    starts = papers.read(folder, most=2**16)
+    sized = {f"{(folder / name).stat().st_size} {name}": data for name, data in starts.items()}
+    return found, f"{digest(found)}+{digest(sized)[:16]}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import date, datetime, time, timedelta, timezone
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tomli
 
-from sqcourse.course import catalogue, tables
+from sqcourse.course import catalogue, files, tables
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError, Slip
 from sqcourse.course.late import LatePolicy
@@ -24,6 +24,7 @@ from sqkit.checking.loading import Limits
 FORMAT = 1
 ENGINES = ("isolated", "kernel")
 
+_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?( *,? *[<>=!~]=? *[\w.*]+)*", re.ASCII)
 _LIMIT_RANGES = {
     "check_seconds": (0.1, 3600),
     "submission_seconds": (1, 86400),
@@ -70,7 +71,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything in `course.toml`."""
+    """Everything in `course.toml`. `packages` are requirements, as pip takes them."""
 
     name: str
     term: str
@@ -80,6 +81,13 @@ class Settings:
     limits: Limits
     late: LatePolicy
     schedules: Mapping[str, Schedule]
+    packages: tuple[str, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        """Of the settings that decide every assignment's verdicts."""
+        limits = [float(each) for each in astuple(self.limits)]
+        return files.digest({"settings": repr((self.seed, limits)).encode()})
 
 
 def parse(data: bytes, root: Path | None = None) -> Settings:
@@ -100,8 +108,13 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
     if document.get("format", FORMAT) != FORMAT:
         raise Invalid(f"this release reads only format {FORMAT}, written with no quotes.")
     tables.table(document, "the top level", ["format", "course", "limits", "late", "assignments"])
-    known = ["name", "term", "timezone", "seed", "engine"]
-    course = tables.table(document.get("course", {}), "[course]", known)
+    known = ["name", "term", "timezone", "seed", "engine", "packages"]
+    course = dict(tables.table(document.get("course", {}), "[course]", known))
+    packages = course.pop("packages", [])
+    if not isinstance(packages, list) or not all(
+        isinstance(each, str) and _REQUIREMENT.fullmatch(each.strip()) for each in packages
+    ):
+        raise Invalid('packages in [course] must be a list, such as ["scipy", "tqdm>=4.60"].')
     for key, value in course.items():
         if not isinstance(value, str):
             raise Invalid(f"{key} in [course] must be text, in quotes.")
@@ -126,6 +139,7 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
         limits=Limits(**tables.numbers(document.get("limits", {}), "[limits]", _LIMIT_RANGES)),
         late=LatePolicy(**tables.numbers(document.get("late", {}), "[late]", _LATE_RANGES)),
         schedules={n: _schedule(n, listed[n], zone, root) for n in names if n in listed},
+        packages=tuple(dict.fromkeys(each.strip() for each in packages)),
     )
 
 

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from sqcourse.course import cell_ids, files, gradebook
-from sqcourse.course.errors import CourseError
+from sqcourse.course import cell_ids, files, gradebook, review
+from sqcourse.course.errors import CourseError, Damaged
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Marks, Student
 from sqcourse.course.late import Lateness
-from sqcourse.course.records import GRADED, GRADER_ERROR, Record, read_submission
+from sqcourse.course.records import GRADED, GRADER_ERROR, Record, submission_digest
 from sqcourse.course.total import Total, total
 
-MISSING, NOT_GRADED = "missing", "not_graded"
+MISSING, NOT_GRADED, HELD = "missing", "not_graded", "held"
 
 INTAKE_FORMAT = 1
 
 
 @dataclass
 class Standing:
-    """`status` is a record's, or missing, or not_graded. Only graded work has marks.
+    """`status` is a record's, or missing, not_graded or held. Only graded work has marks.
 
     `unmarked` lists the cells that wait for a person: proofs with no mark yet, and marks given by
-    hand to work that has changed since.
+    hand to work that has changed since. `review` has a sentence on each doubt.
     """
 
     student: Student
@@ -33,11 +35,17 @@ class Standing:
     entry: Marks = field(default_factory=Marks)
     handed_in: datetime | None = None
     lateness: Lateness = field(default_factory=Lateness)
+    review: list[str] = field(default_factory=list)
 
     @property
     def unmarked(self) -> list[str]:
         graded = self.status == GRADED
         return [cell for cell, grade in self.entry.grades.items() if graded and grade.needs_manual]
+
+    @property
+    def outdated(self) -> list[str]:
+        """Of those, the ones whose earlier mark still counts."""
+        return [cell for cell in self.unmarked if self.entry.grades[cell].manual is not None]
 
     @property
     def total(self) -> Total | None:
@@ -79,25 +87,66 @@ def standing(course: Course, assignment: str, student: Student, entry: Marks | N
     try:
         found.handed_in = course.handed_in(student.id, assignment)
         found.lateness = lateness(course, assignment, student.id, found.entry)
-        record = Record.load(course.record_file(student.id, assignment))
+        record = stored_record(course, assignment, student.id)
     except CourseError as problem:
-        found.status, found.message = GRADER_ERROR, str(problem)
+        found.status, found.message, found.review = GRADER_ERROR, str(problem), [str(problem)]
         return found
     if record is None:
         return found
-    configured = course.assignment(assignment)
-    points = {check.name: check.points for check in configured.hidden}
-    if record.submission != read_submission(folder)[1]:
-        found.message = f"The submission has changed. {found.message}"
-    elif record.status == GRADED and points != {c.name: c.points for c in record.checks}:
-        found.message = f"The tasks or points have changed. {found.message}"
-    elif record.edition != configured.source.edition:
-        found.message = (
-            f"The assignment has been edited. Run `sqcourse build {assignment}`, and grade."
-        )
+    if why := _stale(course, assignment, student.id, record, found.entry):
+        found.message = why
     elif record.status != GRADED or is_saved(record, found.entry):
         found.status, found.message, found.record = record.status, record.message, record
+        _add_doubts(course, assignment, found, record)
     return found
+
+
+def stored_record(course: Course, assignment: str, student: str) -> Record | None:
+    """A damaged record is as good as none: `grade` writes it again."""
+    with suppress(Damaged):
+        return Record.load(course.record_file(student, assignment))
+    return None
+
+
+def _stale(course: Course, name: str, student: str, record: Record, entry: Marks) -> str:
+    """Why a record no longer counts, and what to do."""
+    assignment, grade = course.assignment(name), f"Run `sqcourse grade {name}`."
+    build, points = f"Run `sqcourse build {name}`, and grade.", cell_ids.points(assignment)
+    checks = {check.name: check.points for check in assignment.hidden}
+    if not record.is_of(submission_digest(course.folder("submitted", student, name))):
+        return f"The submission has changed. {grade}"
+    if record.status == GRADED:
+        if any(points.get(cell) != each.most for cell, each in entry.grades.items()):
+            return f"The tasks or points have changed. {build}"
+        if checks != {check.name: check.points for check in record.checks}:
+            return f"The tasks or points have changed. {grade}"
+        if record.settings not in ("", course.settings.digest):
+            return f"The seed or the limits have changed. {grade}"
+    if record.edition != assignment.source.edition:
+        return f"The assignment has been edited. {build}"
+    return ""
+
+
+def _add_doubts(course: Course, name: str, found: Standing, record: Record) -> None:
+    assignment, student, grades = course.assignment(name), found.student.id, found.entry.grades
+    settled = [cell for cell, grade in grades.items() if grade.manual is not None]
+    found.review = record.doubts(settled)
+    if record.status != GRADED:
+        return
+    if found.outdated:
+        cells = ", ".join(found.outdated)
+        found.review.append(f"The work changed after {cells} was marked. That mark still counts.")
+    if lost := review.lost_lateness(course, name, student, _receipt(course, name, student)):
+        found.review.append(lost)
+    if impossible := review.impossible_marks(found.entry, assignment):
+        found.status, found.message = HELD, f"{' '.join(impossible)} Mend that in the formgrader."
+        found.review.insert(0, found.message)
+    else:
+        found.review += review.generous_marks(found.entry, assignment)
+
+
+def _receipt(course: Course, assignment: str, student: str) -> dict[str, Any]:
+    return files.read_versioned(course.intake_file(student, assignment), INTAKE_FORMAT) or {}
 
 
 def is_saved(record: Record, entry: Marks | None) -> bool:
@@ -111,10 +160,9 @@ def lateness(course: Course, assignment: str, student: str, entry: Marks) -> Lat
     """An extension in `course.toml` comes before one that nbgrader granted."""
     schedule = course.settings.schedules[assignment]
     granted = schedule.due + entry.extension if schedule.due and entry.extension else None
-    intake = files.read_versioned(course.intake_file(student, assignment), INTAKE_FORMAT) or {}
     return course.settings.late.judge(
         course.handed_in(student, assignment),
-        bool(intake.get("flagged_late")),
+        bool(_receipt(course, assignment, student).get("flagged_late")),
         schedule.due,
         schedule.extensions.get(student, granted),
     )

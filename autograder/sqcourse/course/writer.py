@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import json
+import re
+import shutil
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from sqcourse.course import cell_ids, files, gradebook, standing
+from sqcourse.course import cell_ids, exchange, files, gradebook, papers, standing
+from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Gradebook, Marks
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record
 from sqcourse.course.total import total
-from sqkit.reading.choose import BOOKKEEPING
+
+_WORD = re.compile(r"\S+")
 
 
 def require_built(course: Course, assignment: str) -> None:
@@ -25,35 +32,49 @@ def require_built(course: Course, assignment: str) -> None:
             )
 
 
-def previous_record(course: Course, assignment: str, student: str) -> Record | None:
-    """The stored record, unless it is damaged."""
-    with suppress(CourseError):
-        return Record.load(course.record_file(student, assignment))
-    return None
+def reweigh(course: Course, name: str) -> None:
+    """Give the gradebook the settings' points, in one step. Marks by hand keep their share."""
+    assignment = course.assignment(name)
+    new = cell_ids.points(assignment)
+    with gradebook.opened(course.root) as book:
+        old = book.points(name)
+        for cells in cell_ids.parts(assignment).values() if old.keys() == new.keys() else ():
+            was, now = (sum(points[cell] for cell in cells) for points in (old, new))
+            for cell in cells if any(old[cell] != new[cell] for cell in cells) else ():
+                # A self-check's cell has no points, and a mark there adjusts the whole task.
+                factor = new[cell] / old[cell] if old[cell] else now / was
+                book.reweigh(name, cell, new[cell], factor)
 
 
 def is_current(
     course: Course, assignment: str, student: str, entry: Marks | None, submission: str, grader: str
 ) -> bool:
     """Whether everything stored for a student is complete, and is for these files and checks."""
-    record = previous_record(course, assignment, student)
+    record = standing.stored_record(course, assignment, student)
     if not record or (record.submission, record.grader) != (submission, grader):
+        return False
+    if any(map(is_installed, record.lacked)):
         return False
     if record.status != GRADED:
         return record.status != GRADER_ERROR
-    graded, submitted = (course.folder(s, student, assignment) for s in ("autograded", "submitted"))
+    graded = course.folder("autograded", student, assignment)
+    bookkeeping = exchange.delivery(course, assignment, student).bookkeeping
     return (
         standing.is_saved(record, entry)
         and (graded / f"{assignment}.ipynb").is_file()
-        and all(_small(graded / name) == _small(submitted / name) for name in BOOKKEEPING)
+        and all(_holds(graded / name, content) for name, content in bookkeeping.items())
     )
 
 
-def _small(path: Path) -> bytes | None:
-    if not path.is_file() or path.is_symlink():
-        return None
-    with path.open("rb") as file:
-        return file.read(1000)
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def is_installed(package: str) -> bool:
+    try:
+        return find_spec(package) is not None
+    except (ImportError, ValueError):
+        return False
 
 
 def store(
@@ -63,7 +84,7 @@ def store(
 
     Returns how the automatic marks changed, if the work itself did not.
     """
-    before = previous_record(course, assignment, student)
+    before = standing.stored_record(course, assignment, student)
     try:
         handed_in = course.handed_in(student, assignment)
     except CourseError as problem:
@@ -71,21 +92,31 @@ def store(
         record.status, record.message, record.checks = GRADER_ERROR, str(problem), []
     scores = _scores(course, assignment, record) if notebook else {}
     folder = course.folder("autograded", student, assignment)
-    files.remove(folder)
-    if before and (before.submission, before.checks) != (record.submission, record.checks):
+    record.settings = course.settings.digest
+    if before:
+        changed = _changed(before, record)
+    else:
+        changed = _changed_cells(
+            folder / f"{assignment}.ipynb", notebook, course.assignment(assignment)
+        )
+    if not before or not before.is_of(record.submission) or before.checks != record.checks:
         files.remove(course.folder("feedback", student, assignment))  # it describes the old marks
     with gradebook.opened(course.root) as book:
         if notebook or book.entries(assignment, student):
-            book.save(assignment, student, handed_in, scores, _changed(before, record))
+            book.save(assignment, student, handed_in, scores, changed)
             update_penalty(course, assignment, student, book)
         else:
             book.add_students([gradebook.Student(student)])
+    files.remove(folder)
     if notebook:
-        for name in BOOKKEEPING:
-            if (
-                content := _small(course.folder("submitted", student, assignment) / name)
-            ) is not None:
-                files.write(folder / name, content)
+        # `nbgrader generate_feedback` copies these to where `release_feedback` needs them.
+        for name, content in exchange.delivery(course, assignment, student).bookkeeping.items():
+            files.write(folder / name, content)
+        for name, copy in papers.copies(record.papers).items():
+            with suppress(FileNotFoundError):  # the files have changed, and will be graded again
+                original = course.folder("submitted", student, assignment) / name
+                (folder / copy).parent.mkdir(exist_ok=True)
+                shutil.copyfile(original, folder / copy)
         files.write(folder / f"{assignment}.ipynb", notebook)
     record.save(course.record_file(student, assignment))
     return record.change_since(before)
@@ -95,19 +126,52 @@ def _scores(course: Course, assignment: str, record: Record) -> dict[str, float 
     configured = course.assignment(assignment)
     scores: dict[str, float | None] = {cell_ids.self_check(t): 0 for t in configured.task_names}
     scores |= {cell_ids.hidden(check.name): check.score for check in record.checks}
-    blank = (proof.name for proof in configured.proofs if proof.name not in record.proofs)
+    waiting = record.proofs.keys() | record.elsewhere.keys()
+    blank = (proof.name for proof in configured.proofs if proof.name not in waiting)
     return scores | {cell_ids.proof(name): 0 for name in blank}
 
 
-def _changed(before: Record | None, record: Record) -> list[str]:
+def _changed(before: Record, record: Record) -> list[str]:
     """The cells whose marks by hand, if they have any, were given to other work."""
-    if before is None or before.submission == record.submission:
-        return []
-    proofs = before.proofs.keys() | record.proofs.keys()
+    was, now = (each.submission.partition("+")[2] for each in (before, record))
+    new_papers = was not in ("", now) and bool(before.papers or record.papers)
+    if before.is_of(record.submission):
+        # An upgrade may find more of a proof than its marker saw.
+        words = [{p: len(_WORD.findall(t)) for p, t in r.proofs.items()} for r in (before, record)]
+        grown = [p for p, count in words[1].items() if count > words[0].get(p, 0)]
+        return [cell_ids.proof(p) for p in grown if before.status == GRADED]
+    proofs = {*before.proofs, *record.proofs, *before.elsewhere, *record.elsewhere}
     return [
-        *(cell_ids.proof(p) for p in proofs if before.proofs.get(p) != record.proofs.get(p)),
+        *(
+            cell_ids.proof(p)
+            for p in proofs
+            if new_papers or before.proofs.get(p) != record.proofs.get(p)
+        ),
         *(cell_ids.hidden(check.name) for check in record.checks),
     ]
+
+
+def _changed_cells(earlier: Path, notebook: str | None, assignment: Assignment) -> list[str]:
+    """With the record lost, the notebook that the marker saw is the evidence, if that is there."""
+
+    def sources(text: str | bytes) -> dict[str, Any]:
+        cells = json.loads(text)["cells"]
+        code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+        checks = {cell_ids.hidden(check.name): code for check in assignment.hidden}
+        return {cell["id"]: cell["source"] for cell in cells} | checks
+
+    try:
+        was, now = sources(earlier.read_bytes()), sources(notebook or "")
+    except (OSError, ValueError, KeyError, TypeError):
+        return list(cell_ids.points(assignment))
+    return [cell for cell in cell_ids.points(assignment) if was.get(cell) != now.get(cell)]
+
+
+def update_penalties(course: Course, assignment: str) -> None:
+    """For the whole class, since a marker's changes move each penalty."""
+    with gradebook.opened(course.root) as book:
+        for student in book.entries(assignment):
+            update_penalty(course, assignment, student, book)
 
 
 def update_penalty(course: Course, assignment: str, student: str, book: Gradebook) -> None:

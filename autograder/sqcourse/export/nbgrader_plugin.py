@@ -28,8 +28,10 @@ class ExportPlugin(BasePlugin):  # type: ignore[misc]
         destination = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", destination)
         files.write(destination, plain.dumps(rows))
+        for row in (row for row in rows if row.get("review")):
+            self.log.warning("To review, %s: %s", row["student_id"], row["review"])
         if waiting := sum(bool(row.get("unmarked")) for row in rows):
-            self.log.warning("%d submissions have proofs that are not marked yet.", waiting)
+            self.log.warning("%d submissions have proofs that wait for a marker.", waiting)
 
     def _rows(self, gradebook: Gradebook) -> Iterator[plain.Row]:
         course = Course.open(Path(gradebook.engine.url.database).parent)

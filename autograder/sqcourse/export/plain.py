@@ -29,8 +29,12 @@ def note(standing: Standing) -> str:
     """Why there is no mark, or what the mark still lacks and what it lost for lateness."""
     if standing.score is None:
         return standing.message
-    waiting = f"Not marked yet: {', '.join(standing.unmarked)}." if standing.unmarked else ""
-    return f"{waiting} {standing.lateness.reason}".strip()
+    cells = {
+        "Not marked yet": [cell for cell in standing.unmarked if cell not in standing.outdated],
+        "Counted as marked before the work changed": standing.outdated,
+    }
+    waiting = [f"{what}: {', '.join(names)}." for what, names in cells.items() if names]
+    return " ".join([*waiting, standing.lateness.reason]).strip()
 
 
 def student_fields(student: Student) -> Row:
@@ -52,11 +56,12 @@ def row(course: Course, assignment: str, standing: Standing) -> Row:
         "max_score": schedule.assignment.max_score,
         "status": standing.status,
         "note": note(standing),
+        "review": " ".join(standing.review),
         "unmarked": len(standing.unmarked),
     }
 
 
-def dumps(rows: Iterable[Row], columns: Sequence[str] = COLUMNS) -> str:
+def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, "review")) -> str:
     return as_csv([columns, *([_cell(each.get(name)) for name in columns] for each in rows)])
 
 

@@ -23,8 +23,13 @@ def of_marks(assignment: str, everyone: Sequence[Standing]) -> str:
             "Left blank, as nothing was handed in": [
                 each.student.id for each in everyone if each.status == MISSING
             ],
-            "Warning: proofs or changed work not yet marked, so these totals are not final": [
-                each.student.id for each in everyone if each.unmarked
+            "Warning: proofs not yet marked, so these totals are not final": [
+                each.student.id for each in everyone if set(each.unmarked) - set(each.outdated)
+            ],
+            "Exported, but a person should review": [
+                f"{named(each)}: {' '.join(each.review)}"
+                for each in everyone
+                if each.status == GRADED and each.review
             ],
         }
     )

@@ -36,7 +36,7 @@ def outdated(course: Course, grading: Grading, students: Sequence[str]) -> list[
         entries = book.entries(grading.name)
 
     def is_current(student: str) -> bool:
-        _, digest = records.read_submission(course.folder("submitted", student, grading.name))
+        digest = records.submission_digest(course.folder("submitted", student, grading.name))
         entry = entries.get(student)
         return writer.is_current(course, grading.name, student, entry, digest, grading.digest)
 
@@ -63,9 +63,8 @@ def grade(
         raise CourseError(f"There is no folder submitted/{absent}/{name}.")
     with course.writing():
         writer.require_built(course, name)
-        due = (
-            list(students or everyone) if force else outdated(course, grading, students or everyone)
-        )
+        due = outdated(course, grading, students or everyone)  # it refuses a newer format
+        due = list(students or everyone) if force else due
 
         def pending() -> Iterator[Job]:
             for student in due:
@@ -84,7 +83,5 @@ def grade(
             if change := writer.store(course, name, job.student, record, notebook):
                 remarked(job.student, change)
             progress(done, len(due))
-        with gradebook.opened(course.root) as book:
-            for student in set(everyone) - set(due):
-                writer.update_penalty(course, name, student, book)
+        writer.update_penalties(course, name)
     return due

@@ -6,6 +6,7 @@ to mend renamed, damaged and untidy work, which its preprocessors never get to s
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,13 @@ from sqcourse.course import Course, CourseError, files, notebooks, records, writ
 from sqcourse.course.notebooks import Cell
 from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE, Record
 from sqcourse.grading import batch, kernel, marked, scoring
+from sqcourse.isolation.doubts import doubts
 from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading
+from sqkit.checking import mistakes
 from sqkit.checking.kernel_engine import IN_PROCESS_SLACK, write_helpers
 from sqkit.checking.verdicts import CheckResult
-from sqkit.reading.choose import Files
+from sqkit.reading.assembling import Files
+from sqkit.reading.states import states
 from sqkit.reading.work import Unreadable
 
 
@@ -94,7 +98,8 @@ class GradingExporter(NotebookExporter):
             return Record(UNREADABLE, str(problem), engine=grading.engine), None
         record = Record(GRADED, file=choice.work.name, engine=grading.engine)
         record.unprotected = KERNEL_UNPROTECTED
-        written = scoring.annotate(record, choice, grading)
+        assert not isinstance(found, Unreadable)
+        written = scoring.annotate(record, choice, grading, found)
         cells = marked.assemble(choice.work, written, grading.assignment, runnable=True)
         files.remove(folder)  # a student's copy of the kit must not shadow the installed one
         folder.mkdir(parents=True)
@@ -113,6 +118,15 @@ class GradingExporter(NotebookExporter):
                 f"`sqcourse grade {grading.name} --engine isolated` can mark this submission."
             )
             return record, None
+        work, failing = choice.work, {check.task for check in record.checks if not check.passed}
+        record.review, record.lacked = doubts(work, record.checks, lambda task: [])
+        is_untidy = work.notes or work.problems
+        crashed = any(check.mistake == mistakes.CRASH.name for check in record.checks)
+        if failing and (
+            is_untidy or crashed or any(s.differs for t in failing for s in states(work, t))
+        ):
+            # A kernel runs a notebook only as it stands, where `sqcourse grade` can do better.
+            return scoring.score_folder(found, replace(grading, engine="isolated"))
         return record, notebooks.dumps(marked.with_verdicts(cells, record, grading.assignment))
 
 

@@ -23,8 +23,8 @@ FORMAT = 1
 MEMORY_MB = 500
 """With the judge, the nursery and the worker's own interpreter, this fits the default 768 MB."""
 
-SUBMISSION_SECONDS = 100
-"""For the hidden checks, and again for the public ones: at half a core, under the 10 minutes."""
+WALL_SECONDS = 480
+"""For all the checks together, however slow the container. Gradescope stops a run at 600."""
 
 _NO_SANDBOX = (
     "Not graded: this container's kernel cannot keep a submission away from the checks and the "
@@ -49,9 +49,11 @@ def results(record: Record) -> dict[str, Any]:
     """Gradescope insists on a score, so unreadable work gets 0 and is told at once to resubmit."""
     report: dict[str, Any] = {"output_format": "text", "stdout_visibility": "hidden"}
     report["extra_data"] = {"status": record.status, "unprotected": record.unprotected}
+    report["extra_data"]["review"] = record.review
     if record.status != GRADED:
         return report | {"score": 0, "output": f"Not graded. {record.message} Please resubmit."}
-    output = "\n".join([f"Checked {record.file}.", *record.notes])
+    doubts = [f"For your instructor to look at: {doubt}" for doubt in record.review]
+    output = "\n".join([f"Checked {record.file}.", *record.notes, *doubts])
     return report | {"output": output, "tests": [_test(check) for check in record.checks]}
 
 
@@ -60,21 +62,24 @@ def main(root: Path) -> int:
     settings = files.read_versioned(root / "source" / "settings.json", FORMAT)
     assert settings, "the zip holds its settings"
     limits = Limits(**settings["limits"])
-    limits = replace(
-        limits,
-        memory_mb=min(limits.memory_mb, MEMORY_MB),
-        submission_seconds=min(limits.submission_seconds, SUBMISSION_SECONDS),
-    )
+    limits = replace(limits, memory_mb=min(limits.memory_mb, MEMORY_MB))
     points = tuple((name, most) for name, most in settings["points"])
-    private = tuple(root / name for name in ("source", "submission", "results"))
+    (root / "results").mkdir(exist_ok=True)
+    private = tuple(path for path in root.iterdir() if path.name != "environment")
     name, seed = settings["assignment"], settings["seed"]
     source = sources.find(name, root / "source")
     grading = Grading(
-        name, points, seed, limits=limits, private=private, drop_root=True, source=source
+        name,
+        points,
+        seed,
+        limits=limits,
+        private=private,
+        drop_root=True,
+        source=source,
+        wall_seconds=WALL_SECONDS,
     )
-    for folder in private:  # what protects them where the kernel has no Landlock
-        folder.mkdir(exist_ok=True)
-        folder.chmod(0o700)
+    for path in private:  # what protects them where the kernel has no Landlock
+        path.chmod(path.stat().st_mode & 0o700)
     (root / "results" / "results.json").unlink(missing_ok=True)
     trial = IsolatedEngine(limits, private, drop_root=True)
     trial.start("trial", {})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import requires
 from pathlib import Path
@@ -19,17 +20,17 @@ from sqcourse.isolation.judging import Grading, marking_code
 _LIBRARIES = ("numpy", "matplotlib", "psutil", "tomli", "tzdata", "py-landlock", "pyseccomp")
 
 
-def _requirements() -> str:
+def _requirements(packages: Sequence[str]) -> str:
     ours = [line.split(";")[0].strip() for line in requires("sqcourse") or []]
     wanted = [line for line in ours if line.startswith(_LIBRARIES)]
-    return "\n".join([*wanted, "scipy", ""])
+    return "\n".join([*wanted, "scipy", *packages, ""])
 
 
-def write_zip(grading: Grading, path: Path) -> None:
+def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> None:
     """The zip holds the hidden checks and the seed, but no model answer or proof."""
     settings = {"format": FORMAT, "assignment": grading.name, "points": grading.points}
     settings |= {"seed": grading.seed, "limits": asdict(grading.limits)}
-    texts = {"settings.json": json.dumps(settings), "requirements.txt": _requirements()}
+    texts = {"settings.json": json.dumps(settings), "requirements.txt": _requirements(packages)}
     for module in (sqcourse, sqcourse_aliases):
         file = Path(str(module.__file__))
         name = f"{module.__name__}/{file.name}" if module is sqcourse else file.name

@@ -9,7 +9,8 @@ from pathlib import Path
 from sqcourse.course.records import UNREADABLE, Record, read_submission
 from sqcourse.grading.scoring import score_folder
 from sqcourse.isolation.judging import Grading, score_work
-from sqkit.reading.choose import helpers_of, is_clutter
+from sqkit.reading.assembling import helpers_of, run_paths, with_runs
+from sqkit.reading.choose import is_clutter
 from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
 
 _MAX_HELPERS = 200
@@ -23,9 +24,11 @@ def score_path(path: Path, given: Collection[Path], grading: Grading) -> Record:
     try:
         work = parse_work(path.name, read_bytes(path), tasks)
         text = "\n".join(cell["source"] for cell in work.cells)
-        if work.is_notebook and "import *" not in text and not any(task in text for task in tasks):
+        if work.is_notebook and not any(word in text for word in ("import *", "%run", *tasks)):
             raise Unreadable(f"{path.name} mentions no task of {grading.name}. Is it another file?")
-        work.helpers = helpers_of(work, _own_modules(work, path, given, grading)) | work.helpers
+        beside = _own_modules(work, path, given, grading)
+        work = with_runs(work, beside)
+        work.helpers = helpers_of(work, beside) | work.helpers
     except Unreadable as problem:
         return Record(UNREADABLE, str(problem), engine=grading.engine)
     return score_work(work, grading)
@@ -34,18 +37,20 @@ def score_path(path: Path, given: Collection[Path], grading: Grading) -> Record:
 def _own_modules(
     work: Work, path: Path, given: Collection[Path], grading: Grading
 ) -> dict[str, bytes]:
-    """The modules beside `path` that it imports, less any that is itself somebody's answer."""
+    """The modules beside `path` that it imports or runs, less any that is somebody's answer."""
     others = {each.resolve() for each in given}
     found: dict[str, bytes] = {}
     waiting = [work]
     seen: set[str] = set()
     while waiting and len(found) < _MAX_HELPERS:
-        modules = {module for each in waiting.pop().statements for module in each.modules} - seen
+        statements = waiting.pop().statements
+        modules = {module for each in statements for module in each.modules}
+        modules = (modules | {Path(each.runs).stem for each in statements if each.runs}) - seen
         seen |= modules
         for module in modules - {"sqref", "sqcourse"}:
             package = path.parent / module
             inside = package.glob("*.py") if (package / "__init__.py").exists() else ()
-            for file in [path.parent / f"{module}.py", *inside]:
+            for file in [*(path.parent / name for name in run_paths(module)[1:]), *inside]:
                 name = file.relative_to(path.parent).as_posix()
                 if (
                     not file.is_file()

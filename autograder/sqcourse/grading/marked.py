@@ -8,21 +8,26 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sqcourse.course import cell_ids, notebooks
+from sqcourse.course import cell_ids, notebooks, papers
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.notebooks import Cell
 from sqcourse.course.records import Record
+from sqcourse.grading.pictures import Album
 from sqcourse.grading.proofs import Proofs
 from sqkit.checking.text import describe
 from sqkit.reading.work import Work
 
-_PICTURES = ("image/png", "image/jpeg", "image/gif")
 # What opens a tag, gives a link its target, or starts one of MathJax's commands that do either.
 _LIVE = re.compile(
     r"<(?=[A-Za-z/!?])|\](?=[(:])(?!\(attachment:)"
     r"|\\(?=href|mmlToken|require|style|class|cssId|unicode|bbox)"
 )
-_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
+_IMG = re.compile(r"(?i)<img\s[^<>]{0,500}?(attachment:\w+)[^<>]{0,500}>")
+
+_TOTALS = (
+    "nbgrader's own screens add up these marks without the course's late policy. The total that "
+    "counts is on the page from `sqcourse feedback`, and in the export."
+)
 
 
 def assemble(
@@ -30,7 +35,10 @@ def assemble(
 ) -> list[Cell]:
     """With `runnable`, executing the cells in order loads the work and runs the hidden checks."""
     cells = _proof_notebook(proofs, work, assignment)
-    if work is not proofs.notebook:
+    if borrowed := [each.source for each in work.statements if each.cell is None]:
+        source = "\n\n".join(["# Taken from another file", *borrowed])
+        cells.append(notebooks.cell("code", source, "code-borrowed"))
+    if not _is_marked(proofs.notebook, work):
         cells.append(notebooks.cell("markdown", "## The code that was marked", "code-heading"))
         sources = [cell["source"] for cell in work.cells if cell["cell_type"] == "code"]
         if runnable and work.problems and not work.is_notebook:  # a syntax error stops a whole cell
@@ -57,21 +65,28 @@ def _proof_notebook(proofs: Proofs, work: Work, assignment: Assignment) -> list[
     cells: dict[float, Cell] = {}
     for number, cell in enumerate(given):
         if cell["cell_type"] != "code":
-            cells[number] = _markdown(cell["source"], f"cell-{number + 1}", [cell])
-        elif proofs.notebook is work and not _is_blank_check(cell):
+            text = proofs.album.text(cell, proofs.notebook.name if proofs.notebook else "")
+            cells[number] = _markdown(text, f"cell-{number + 1}", proofs.album)
+        elif _is_marked(proofs.notebook, work) and not _is_blank_check(cell):
             cells[number] = notebooks.cell("code", cell["source"], f"cell-{number + 1}")
+    texts = proofs.texts
     for order, proof in enumerate(assignment.proofs):
-        places, name = proofs.places.get(proof.name, []), cell_ids.proof(proof.name)
-        text = proofs.texts.get(proof.name, notebooks.NO_PROOF)
-        gathered = _markdown(text, name, [given[number] for number in places])
-        for number in places:
-            cells.pop(number, None)
-        if not places:
+        name = cell_ids.proof(proof.name)
+        pieces = [] if proof.name in proofs.borrowed else proofs.pieces.get(proof.name, [])
+        gathered = _markdown(texts.get(proof.name, notebooks.NO_PROOF), name, proofs.album)
+        for piece in pieces:
+            if piece.is_whole:
+                cells.pop(piece.number, None)
+        if not pieces:
             title = f"### Proof: {proof.title}"
             cells[len(given) + order] = notebooks.cell("markdown", title, f"title-{name}")
-        place = places[0] if places else len(given) + order + 0.5
+        place = (pieces[0].number if pieces else len(given) + order) + (1 + order) / 10**4
         cells[place] = notebooks.tracked(gathered, name, solution=True, points=proof.points)
     return [cells[place] for place in sorted(cells)]
+
+
+def _is_marked(notebook: Work | None, work: Work) -> bool:
+    return notebook is not None and notebook.name == work.name
 
 
 def _is_blank_check(cell: Cell) -> bool:
@@ -82,33 +97,31 @@ def _is_blank_check(cell: Cell) -> bool:
     )
 
 
-def _markdown(source: str, name: str, originals: list[Cell]) -> Cell:
+def _markdown(source: str, name: str, album: Album) -> Cell:
     """The formgrader obeys HTML and links in Markdown. A space ends them, and suits maths too."""
-    cell = notebooks.cell("markdown", _LIVE.sub(r"\g<0> ", source), name)
-    pictures = {
-        file: kept
-        for original in originals
-        if isinstance(original.get("attachments"), dict)
-        for file, bundle in original["attachments"].items()
-        if (kept := _pictures(bundle))
-    }
+    pictures = album.in_text(source)
     # nbconvert refuses a whole notebook that refers to a picture which it does not hold.
-    cell["source"] = re.sub(
+    source = re.sub(
         r"attachment:([^)\s\"']*)",
         lambda link: link[0] if link[1] in pictures else "missing-picture",
-        cell["source"],
+        _LIVE.sub(r"\g<0> ", _IMG.sub(r"![](\1)", source)),
     )
+    cell = notebooks.cell("markdown", source, name)
     return cell | {"attachments": pictures} if pictures else cell
 
 
-def _pictures(bundle: Any) -> dict[str, str]:
-    found = {}
-    for kind in _PICTURES if isinstance(bundle, dict) else ():
-        data = bundle.get(kind)
-        data = "".join(map(str, data)) if isinstance(data, list) else data
-        if isinstance(data, str) and _BASE64.fullmatch(data):
-            found[kind] = data
-    return found
+def _preface(record: Record) -> Cell:
+    """What a marker should know first. A student chose the names of the files."""
+
+    def literal(text: str) -> str:
+        return re.sub(r"[^\w ,.-]", lambda found: f"&#{ord(found[0])};", text)
+
+    lines = [f"**To look at:** {literal(doubt)}" for doubt in record.doubts()]
+    lines += [
+        f"Also handed in: [{literal(name)}]({copy})"
+        for name, copy in papers.copies(record.papers).items()
+    ]
+    return notebooks.cell("markdown", "\n\n".join([*lines, _TOTALS]), "preface")
 
 
 def _track(cells: list[Cell], pattern: str, otherwise: Cell, name: str, **role: Any) -> None:
@@ -138,4 +151,4 @@ def with_verdicts(cells: list[Cell], record: Record, assignment: Assignment) -> 
             output = {"output_type": "error", "ename": "Failed", "evalue": result.label}
             output["traceback"] = text.splitlines()
         shown[cell["id"]] = cell | {"outputs": [output]}
-    return [shown.get(cell["id"], cell) for cell in cells]
+    return [_preface(record), *(shown.get(cell["id"], cell) for cell in cells)]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from sqcourse.course.notebooks import dumps
 from sqcourse.course.records import GRADED, UNREADABLE, Record
-from sqcourse.grading import marked, proofs
+from sqcourse.grading import elsewhere, marked, proofs
 from sqcourse.isolation.judging import Grading, score_work
 from sqkit.reading.choose import Choice, choose
 from sqkit.reading.work import Unreadable
@@ -19,11 +19,21 @@ def choose_work(files: Mapping[str, bytes] | Unreadable, grading: Grading) -> Ch
     return choose(files, grading.name, grading.assignment.task_names)
 
 
-def annotate(record: Record, choice: Choice, grading: Grading) -> proofs.Proofs:
-    """Add to a record what was chosen, and the written proofs."""
-    written = proofs.find([choice.work, *choice.others], grading.assignment)
-    record.notes, record.ambiguous = choice.notes + record.notes, choice.ambiguous
-    record.proofs = written.texts
+def annotate(
+    record: Record, choice: Choice, grading: Grading, files: Mapping[str, bytes]
+) -> proofs.Proofs:
+    """Add to a record what was chosen, the written proofs, and where else they may be."""
+    works, assignment = [choice.work, *choice.others], grading.assignment
+    written = proofs.find(works, assignment, grading.wording, files)
+    names = [proof.name for proof in assignment.proofs]
+    away = elsewhere.look(written, names, works, files, grading.wording)
+    taken = [f"Took {name} from {file}." for name, file in written.borrowed.items()]
+    record.notes, record.ambiguous = choice.notes + record.notes + taken, choice.ambiguous
+    record.proofs, record.elsewhere, record.papers = written.texts, away.doubts, away.papers
+    record.definitions = written.definitions
+    for name, text in record.proofs.items():
+        if (pieces := [p.markdown for p in written.pieces[name] if p.text]) != [text]:
+            record.pieces[name] = pieces
     return written
 
 
@@ -36,7 +46,8 @@ def score_folder(
     except Unreadable as problem:
         return Record(UNREADABLE, str(problem), engine=grading.engine), None
     record = score_work(choice.work, grading, with_public)
-    written = annotate(record, choice, grading)
+    assert not isinstance(files, Unreadable)
+    written = annotate(record, choice, grading, files)
     if record.status != GRADED:
         return record, None
     cells = marked.assemble(choice.work, written, grading.assignment)

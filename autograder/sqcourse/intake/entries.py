@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from sqkit.reading.choose import is_clutter
 
@@ -62,7 +63,8 @@ def in_folder(folder: Path) -> Iterator[Entry]:
             path = Path(parent, name)
             fault = LINK if path.is_symlink() or not path.is_file() else ""
             relative = path.relative_to(folder).as_posix()
-            yield from _entry(relative, 0 if fault else path.stat().st_size, path.read_bytes, fault)
+            size = 0 if fault else path.stat().st_size
+            yield from _entry(relative, size, path.read_bytes, fault, on_disk=True)
     for path in closed:
         yield from _entry(path.relative_to(folder).as_posix(), 0, bytes, "cannot be opened")
 
@@ -100,16 +102,31 @@ def in_tar(data: bytes) -> Iterator[Entry]:
 
 
 def _entry(
-    name: str, size: int, read: Callable[[], bytes], fault: str, packed: str = ""
+    name: str,
+    size: int,
+    read: Callable[[], bytes],
+    fault: str,
+    packed: str = "",
+    on_disk: bool = False,
 ) -> Iterator[Entry]:
-    """The entry, unless it is clutter. Its name is safe to print."""
+    """The entry, unless it is clutter. Its name is safe to print, and as distinct as it was.
+
+    Windows may zip a path with backslashes. In a folder's own name, as in a login, one is a letter.
+    """
     name = _UNDECODED.sub(lambda byte: f"%{ord(byte[0]) % 256:X}", name)
-    name = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
-    parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
-    if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
+    name = "".join(map(_printable, unicodedata.normalize("NFC", name)))
+    *folders, last = name.split("/")
+    ends = last.split("\\") if folders or not on_disk else [last]
+    parts = tuple(part for part in (*folders, *ends) if part not in ("", "."))
+    if ".." in re.split(r"[/\\]", name) or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
         yield Entry(parts or (name,), size, read, ESCAPES)
     elif parts and _is_wanted("/".join(parts)):
         yield Entry(parts, size, read, fault, packed)
+
+
+def _printable(letter: str) -> str:
+    is_safe = letter.isprintable() or unicodedata.category(letter) == "Zs"
+    return letter if is_safe else quote(letter, errors="replace")
 
 
 def _is_wanted(name: str) -> bool:
@@ -120,7 +137,7 @@ def _is_wanted(name: str) -> bool:
 
 def safe_name(name: str) -> str:
     """One part of a path, as every common file system can hold it."""
-    name = re.sub(r'[<>:"|?*]', "_", name).strip().rstrip(".") or "_"
+    name = re.sub(r'[<>:"|?*\\]', "_", name).strip().rstrip(".") or "_"
     if len(name.encode()) > 150:  # file systems stop at 255 bytes
         name = f"{name[:25]}~{name[-10:]}"
     return f"_{name}" if _DEVICES.match(name) else name

@@ -139,7 +139,7 @@ class Filer:
         folder = self.course.folder("submitted", student, self.assignment)
         grading = Grading.in_course(self.course, self.assignment)
         record = Record(UNREADABLE, cause, engine=grading.engine, grader=grading.digest)
-        record.submission = records.read_submission(folder)[1]
+        record.submission = records.submission_digest(folder)
         writer.store(self.course, self.assignment, student, record, None)
 
 

@@ -105,6 +105,7 @@ def _from_folder(entry: Entry, download: Download, assignment: str, has_folders:
         is_script = has_folders and entry.name.endswith(".py")
         if is_script or name == assignment or (name == entry.name and not entry.fault):
             return False
-    hand_in = download.hand_ins.setdefault(name, HandIn(Person(name, keys={ID: name})))
+    person = Person(name, keys={ID: name}, aliases=name.split("\\")[1:][-1:])
+    hand_in = download.hand_ins.setdefault(name, HandIn(person))
     hand_in.entries.append(replace(entry, parts=parts))
     return True

@@ -148,6 +148,8 @@ def _consistent(person: Person, known: Known, trust: str) -> bool:
     differing = {
         kind for kind, value in person.keys.items() if known.keys.get(kind, value) != value
     }
+    if known.listed and person.keys.get(ID, "").endswith(f"\\{known.keys.get(ID)}"):
+        differing -= {ID}  # the class list has the login without its domain
     if trust == _KEY:
         return differing <= {EMAIL}
     return not differing and (trust == _NAME or could_be_same(person.name, known.name))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import shutil
 import signal
 import tempfile
 import time
@@ -11,8 +12,10 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
+import psutil
+
 from sqcourse.course import files
-from sqcourse.isolation import wire
+from sqcourse.isolation import sandbox, wire
 from sqcourse.isolation.launch import Child, Launcher, shared_launcher
 from sqcourse.isolation.readable import readable_paths
 from sqcourse.isolation.watchdog import ROWS_PER_CREDIT, Watchdog
@@ -26,13 +29,17 @@ from sqkit.checking.verdicts import GraderError, Stopped
 SERVING_SLACK = 3
 """A worker's requests may cost the judge this many times the worker's own limit."""
 
+ROOM_MB = 1000
+"""A `disk_mb` above this means no limit, and not that so much must be free."""
+
 _readable = lru_cache(maxsize=8)(readable_paths)
 
 
 class IsolatedEngine:
     """Runs a student's code in a sandboxed worker. Nothing in `private` is ever readable there.
 
-    After the first `start`, `unprotected` lists the guards that this system lacks.
+    After the first `start`, `unprotected` lists the guards that this system lacks. No stretch
+    goes on past `deadline`, on the monotonic clock.
     """
 
     def __init__(
@@ -42,7 +49,7 @@ class IsolatedEngine:
         launcher: Launcher | None = None,
         drop_root: bool = False,
     ) -> None:
-        self.spent = 0.0
+        self.spent, self.deadline = 0.0, math.inf
         self.unprotected: list[str] = []
         self._limits, self._private = limits or Limits(), tuple(private)
         self._launcher = launcher or shared_launcher()
@@ -52,8 +59,11 @@ class IsolatedEngine:
 
     def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
         limits, readable = self._limits, _readable(self._private)
-        self._folder = Path(tempfile.mkdtemp(dir=self._launcher.scratch))
-        write_helpers(helpers, self._folder)
+        try:
+            self._folder = Path(tempfile.mkdtemp(dir=self._launcher.scratch))
+            write_helpers(helpers, self._folder)
+        except OSError as problem:
+            raise GraderError(f"A worker's folder could not be written: {problem}") from problem
         worker = self._launcher.start()
         setup = [module, str(self._folder), readable, limits.memory_mb, limits.disk_mb]
         try:
@@ -69,6 +79,12 @@ class IsolatedEngine:
 
     def stop(self) -> None:
         self._end()
+
+    def require_room(self) -> None:
+        """A check that fails on a full disk says nothing of the work."""
+        folder = self._launcher.scratch.parent
+        if shutil.disk_usage(folder).free < min(self._limits.disk_mb, ROOM_MB) * 2**20:
+            raise GraderError(f"{folder} is nearly full. Free some space, and grade again.")
 
     def _end(self) -> int:
         worker, self._worker = self._worker, None
@@ -86,6 +102,7 @@ class IsolatedEngine:
     @contextmanager
     def limit(self, seconds: float) -> Iterator[None]:
         watchdog = self._watchdog
+        watchdog.deadline = self.deadline
         before, serving = watchdog.allow(seconds), time.thread_time()
         self._allowance = serving, seconds
         try:
@@ -122,8 +139,10 @@ class IsolatedEngine:
             self._death = bad_reply(problem)
             self._end()
         except (EOFError, OSError):
+            self._watchdog.waiting = 0
+            had_ended = _has_ended(self._worker.process)
             status = self._end()
-            self._death = self._watchdog.verdict or _died(status)
+            self._death = self._watchdog.verdict or _died(status, had_ended)
         finally:
             self._watchdog.waiting = 0
         raise self._death
@@ -135,10 +154,25 @@ def _rows(reply: Tree) -> int:
     return len(value[1]) if type(value) is list and value[0] == "Sample" else 0
 
 
-def _died(status: int) -> Stopped:
+def _has_ended(process: psutil.Process) -> bool:
+    """A process closes its pipes a moment before it is seen to end."""
+    with suppress(psutil.Error):
+        for _ in range(1000):
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+            time.sleep(0.002)
+        return False
+    return True
+
+
+def _died(status: int, had_ended: bool) -> Stopped | GraderError:
+    if not had_ended:
+        return Stopped("Your code closed its connection to the check.", mistakes.EXITED)
     if status >= 0:
         return Stopped(f"Your code ended the process, with exit code {status}.", mistakes.EXITED)
-    if status == -9:
-        return Stopped("Your code's process was killed, or closed its connection.", mistakes.EXITED)
+    if -status in sandbox.outside_signals():
+        return GraderError(
+            "A worker was killed from outside, perhaps for memory. Grade this again."
+        )
     cause = signal.strsignal(-status) or f"signal {-status}"
     return Stopped(f"Your code crashed the process: {cause.lower()}.", mistakes.EXITED)

@@ -5,7 +5,9 @@ Everything needed travels in a `Grading`, so no disk is shared.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -16,7 +18,9 @@ from sqcourse.course import Course, catalogue, files, sources
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record, stamp
 from sqcourse.course.sources import Source, package_folder
+from sqcourse.course.wording import Wording
 from sqcourse.isolation import sandbox
+from sqcourse.isolation.doubts import doubts
 from sqcourse.isolation.engine import IsolatedEngine
 from sqkit.checking import mistakes
 from sqkit.checking.conversation import as_stat
@@ -32,6 +36,9 @@ KERNEL_UNPROTECTED = [
     *sandbox.EVERYTHING[:-1],
     "memory: a submission has no limit",
 ]
+
+PUBLIC_SHARE = 0.2
+"""Of `wall_seconds`. The public checks carry no points."""
 
 MARKING_CODE = ("sqkit", "sqref", "sqcourse/course", "sqcourse/isolation", "sqcourse/grading")
 """All the code that decides a mark or a message, beside an assignment's own."""
@@ -57,7 +64,8 @@ def code_digest() -> str:
 class Grading:
     """The settings that decide a mark. `points` names every included task and proof.
 
-    With no `source`, the assignment is the package's.
+    With no `source`, the assignment is the package's. `wall_seconds` bounds all the checks
+    together, where something else would stop them and keep no verdict.
     """
 
     name: str
@@ -68,12 +76,15 @@ class Grading:
     private: tuple[Path, ...] = ()
     drop_root: bool = False
     source: Source | None = None
+    wall_seconds: float | None = None
+    wording: Wording = Wording()  # noqa: RUF009
 
     @classmethod
     def of(cls, assignment: Assignment, seed: str) -> Grading:
         points = [(task, assignment.points(task)) for task in assignment.task_names]
         points += [(proof.name, proof.points) for proof in assignment.proofs]
-        return cls(assignment.name, tuple(points), seed, source=assignment.source)
+        name, source = assignment.name, assignment.source
+        return cls(name, tuple(points), seed, source=source, wording=Wording.of(source, name))
 
     @classmethod
     def in_course(cls, course: Course, name: str, engine: str | None = None) -> Grading:
@@ -83,6 +94,7 @@ class Grading:
             engine=engine or settings.engine,
             limits=settings.limits,
             private=(course.root,),
+            wording=Wording.of(course.assignment(name).source, name, course.root),
         )
 
     @property
@@ -93,8 +105,9 @@ class Grading:
     def digest(self) -> str:
         """Changes with this assignment's checks or settings, and reveals nothing of the seed."""
         source = self.assignment.source
+        python = sys.version_info[:2]
         settings = repr(
-            (self.name, source.digest, self.points, self.seed, self.engine, self.limits)
+            (self.name, source.digest, self.points, self.seed, self.engine, self.limits, python)
         )
         return stamp(source.edition, files.digest({code_digest(): settings.encode()}))
 
@@ -109,13 +122,46 @@ def _configured(source: Source, points: tuple[tuple[str, float], ...]) -> Assign
     return catalogue.of_source(source).configured(dict(points), dict(points))
 
 
-class TracingJudge(Judge):
+class TimedJudge(Judge):
+    """Ends by `end`, on the monotonic clock. Half the time is kept for the checks still to come."""
+
+    def __init__(
+        self, engine: Engine, work: Work, seed: str, limits: Limits, end: float | None
+    ) -> None:
+        super().__init__(engine, work, seed, limits)
+        self._end, self._share, self._to_come = end, 0.0, set[str]()
+
+    def run(self, checks: Sequence[Check]) -> list[CheckResult]:
+        self._to_come = {check.name for check in checks}
+        if self._end and checks:
+            self._share = (self._end - time.monotonic()) / (2 * len(checks))
+        return super().run(checks)
+
+    def _one(
+        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
+    ) -> CheckResult:
+        self._to_come.discard(check.name)
+        if self._end and isinstance(self._engine, IsolatedEngine):
+            self._engine.deadline = self._end - self._share * len(self._to_come)
+        return super()._one(check, seconds, stand_ins)
+
+    def _allowance(self, reserve: float, least: float) -> float:
+        is_over = self._end and time.monotonic() > self._end
+        return least if is_over else super()._allowance(reserve, least)
+
+
+class TracingJudge(TimedJudge):
     """Runs a failed check again with `reference`'s version of the wrong tasks that it calls."""
 
     def __init__(
-        self, engine: Engine, work: Work, grading: Grading, reference: Mapping[str, Any]
+        self,
+        engine: Engine,
+        work: Work,
+        grading: Grading,
+        reference: Mapping[str, Any],
+        end: float | None = None,
     ) -> None:
-        super().__init__(engine, work, grading.seed, grading.limits)
+        super().__init__(engine, work, grading.seed, grading.limits, end)
         self._reference = reference
 
     def _blame(self, check: Check, result: CheckResult, called: list[str]) -> CheckResult:
@@ -144,13 +190,18 @@ def score_work(work: Work, grading: Grading, with_public: bool = False) -> Recor
     """Run the hidden checks. Public ones go first, so that they can pass on nothing hidden."""
     assignment, engine = grading.assignment, grading.runtime()
     record, work = Record(GRADED, file=work.name, engine=grading.engine), assignment.equipped(work)
+    start, wall = time.monotonic(), grading.wall_seconds
     try:
         if with_public:
-            public = Judge(grading.runtime(), work, PUBLIC_SEED, grading.limits)
+            end = wall and start + PUBLIC_SHARE * wall
+            public = TimedJudge(grading.runtime(), work, PUBLIC_SEED, grading.limits, end)
             record.checks = public.run(assignment.public)
-        judge = TracingJudge(engine, work, grading, assignment.reference())
+        judge = TracingJudge(engine, work, grading, assignment.reference(), wall and start + wall)
         record.checks += judge.run(assignment.hidden)
+        if isinstance(engine, IsolatedEngine) and not all(each.passed for each in record.checks):
+            engine.require_room()
         record.notes = judge.problems[:20]
+        record.review, record.lacked = doubts(work, record.checks, judge.obstacles)
     except GraderError as problem:
         record.status, record.message, record.checks = GRADER_ERROR, str(problem), []
     record.unprotected = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import signal
 import socket
 import stat
 import sys
@@ -42,8 +43,15 @@ _ALLOWED = """
 _NOBODY = 65534
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG = 1
-_SAFE_FCNTLS = (0, 1, 2, 3, 1030)  # duplicate, get and set close-on-exec, get flags
+_SAFE_FCNTLS = (0, 1, 2, 3, 5, 1030)  # duplicate, get and set close-on-exec, get flags or a lock
+_LOCKS = (6, 7)  # granted without being taken, as nobody shares the scratch folder
 _SAFE_IOCTLS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # isatty, size, blocking, close-on-exec
+
+
+def outside_signals() -> list[int]:
+    """A worker cannot send itself these, so a death by one is not the student's doing."""
+    names = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGSTOP")
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
 
 
 def prepare() -> None:
@@ -134,7 +142,7 @@ def _limit_paths(scratch: Path, readable: Sequence[str]) -> None:
     for path in readable:
         allow(path, read, listing if path.endswith(os.sep) else listing | read)
     writing = (fs.READ_FILE | fs.WRITE_FILE | fs.TRUNCATE) & handled
-    making = fs.MAKE_REG | fs.MAKE_DIR | fs.REMOVE_FILE | fs.REMOVE_DIR
+    making = fs.MAKE_REG | fs.MAKE_DIR | fs.REMOVE_FILE | fs.REMOVE_DIR | (fs.REFER & handled)
     allow(os.devnull, writing, 0)
     allow(str(scratch), 0, writing | making | listing)
     prctl.set_no_new_privs()
@@ -149,8 +157,11 @@ def _limit_system_calls() -> None:
     me = os.getpid()
     allowed = [(name, ()) for name in _ALLOWED] + [
         ("clone", (sc.Arg(0, sc.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD),)),
-        ("kill", (sc.Arg(0, sc.EQ, me),)),
-        ("tgkill", (sc.Arg(0, sc.EQ, me),)),
+        *(
+            (name, (sc.Arg(0, sc.EQ, me), sc.Arg(place, sc.EQ, number)))
+            for name, place in (("kill", 1), ("tgkill", 2))
+            for number in set(range(34)) - set(outside_signals())
+        ),
         ("prlimit64", (sc.Arg(0, sc.EQ, 0), sc.Arg(2, sc.EQ, 0))),
         ("socketpair", (sc.Arg(1, sc.MASKED_EQ, 0xF, socket.SOCK_STREAM),)),  # asyncio needs one
         *(("fcntl", (sc.Arg(1, sc.EQ, command),)) for command in _SAFE_FCNTLS),
@@ -162,9 +173,13 @@ def _limit_system_calls() -> None:
             for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, 1), (os.O_ACCMODE, 2))
         ),
     ]
-    for name, conditions in allowed:
+    answers = [(sc.ALLOW, name, conditions) for name, conditions in allowed] + [
+        (sc.ERRNO(errno.ENOSYS), "clone3", ()),  # libc then uses clone, whose flags can be seen
+        (sc.ERRNO(0), "flock", ()),
+        *((sc.ERRNO(0), "fcntl", (sc.Arg(1, sc.EQ, command),)) for command in _LOCKS),
+        *((sc.ERRNO(errno.ENOTSUP), name, ()) for name in ("listxattr", "llistxattr")),
+    ]
+    for answer, name, conditions in answers:
         with suppress(OSError):  # a call that this libseccomp does not know stays refused
-            rules.add_rule(sc.ALLOW, name, *conditions)
-    with suppress(OSError):  # libc then falls back on clone, whose flags a filter can see
-        rules.add_rule(sc.ERRNO(errno.ENOSYS), "clone3")
+            rules.add_rule(answer, name, *conditions)
     rules.load()

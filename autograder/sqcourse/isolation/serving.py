@@ -10,7 +10,7 @@ import warnings
 from pathlib import Path
 from typing import IO, NoReturn
 
-from sqcourse.isolation import sandbox, wire
+from sqcourse.isolation import conveniences, sandbox, wire
 from sqkit.checking.values import Tree
 from sqkit.checking.worker import Worker, fresh_namespace
 
@@ -39,10 +39,13 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
                     return received
                 message = worker.handle(received)
 
-        worker = Worker(fresh_namespace(module), send, Path(folder))
+        worker = Worker(fresh_namespace(module, Path(folder)), send, Path(folder))
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), worker.output, worker.output
         warnings.simplefilter("ignore")
-        send(sandbox.confine(Path(folder), *confinement))
+        unprotected = sandbox.confine(Path(folder), *confinement)
+        conveniences.allow_threads()
+        conveniences.allow_copying(folder)
+        send(unprotected)
     finally:
         os._exit(1)
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
+import stat
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,6 +41,8 @@ class Watchdog:
         """While the judge waits for the worker, a number that differs for each wait."""
         self.served = 0.0
         """How many credits the worker's requests to oracles have earned in this stretch."""
+        self.deadline = math.inf
+        """When the stretch must end, on the monotonic clock, however busy the machine is."""
         self._process, self._scratch, self._limits = process, scratch, limits
         self._given, self._baseline = given, process.memory_info().rss
         self._cpu = self._asleep = 0.0
@@ -79,7 +84,8 @@ class Watchdog:
                     return
 
     def _is_idle(self) -> bool:
-        return self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        held_up = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+        return self._process.status() not in held_up
 
     def _breach(self) -> Exception | None:
         limits, allowance = self._limits, self._allowance
@@ -94,6 +100,8 @@ class Watchdog:
         earned = min(seconds + self.served * CREDIT, seconds * PATIENCE)
         if self._cpu + self._asleep - start > earned:
             return out_of_time(earned)
+        if time.monotonic() > self.deadline:
+            return Stopped("The time for all the checks together ran short.", mistakes.TOO_SLOW)
         if self._ticks * TICK > BACKSTOP * max(earned, 2):
             return GraderError("The machine was too busy to finish a check. Grade this again.")
         return None
@@ -106,4 +114,15 @@ class Watchdog:
                 if count > MAX_FILES or parent.count(os.sep) > 60:
                     return True
                 size += sum(Path(parent, name).lstat().st_size for name in names)
-        return size - self._given > self._limits.disk_mb * 2**20
+        return size + self._nameless() - self._given > self._limits.disk_mb * 2**20
+
+    def _nameless(self) -> int:
+        """The bytes in files that the worker holds open, and that no folder lists."""
+        sizes = {}
+        with suppress(OSError), os.scandir(f"/proc/{self._process.pid}/fd") as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    file = entry.stat()
+                    if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                        sizes[file.st_ino] = file.st_size
+        return sum(sizes.values())

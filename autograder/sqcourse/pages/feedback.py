@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from sqcourse.authoring import typesetting
 from sqcourse.authoring.templating import render
-from sqcourse.course import Course, files
+from sqcourse.course import Course, exchange, files, writer
 from sqcourse.course.records import GRADED, UNREADABLE
 from sqcourse.course.standing import MISSING, Standing, standings
-from sqcourse.pages import charts, exchange, marks
+from sqcourse.pages import charts, marks
 
 
 @dataclass
@@ -32,6 +32,7 @@ def write(course: Course, assignment: str) -> Written:
     """A page for all work that is graded or unreadable. Every other page is removed."""
     written = Written()
     with course.writing():
+        writer.update_penalties(course, course.assignment(assignment).name)
         for each in standings(course, assignment):
             if each.status in (GRADED, UNREADABLE):
                 written.pages.append(each)
@@ -42,25 +43,31 @@ def write(course: Course, assignment: str) -> Written:
             if folder.parent.name not in current:
                 files.remove(folder)
         for each in written.pages:
-            student, html = each.student.id, page(course, assignment, each)
-            delivery = exchange.delivery(course, assignment, student)
-            folder = course.folder("feedback", student, assignment)
-            files.remove(folder)
-            # The page goes last: nbgrader stops at one that has no bookkeeping beside it.
-            for name, content in delivery.bookkeeping.items():
-                files.write(folder / name, content)
-            for name in delivery.page_names:
-                files.write(folder / name, html)
-            if delivery.obstacle:
-                written.undeliverable.setdefault(delivery.obstacle, []).append(student)
+            write_page(course, assignment, each)
+            if obstacle := exchange.delivery(course, assignment, each.student.id).obstacle:
+                written.undeliverable.setdefault(obstacle, []).append(each.student.id)
     return written
+
+
+def write_page(course: Course, assignment: str, standing: Standing) -> str:
+    """Replace one student's feedback folder. Returns the page."""
+    html = page(course, assignment, standing)
+    delivery = exchange.delivery(course, assignment, standing.student.id)
+    folder = course.folder("feedback", standing.student.id, assignment)
+    files.remove(folder)
+    # The page goes last: nbgrader stops at one that has no bookkeeping beside it.
+    for name, content in delivery.bookkeeping.items():
+        files.write(folder / name, content)
+    for name in delivery.page_names:
+        files.write(folder / name, html)
+    return html
 
 
 def page(course: Course, name: str, standing: Standing) -> str:
     """The template is given neither the settings nor the assignment, which lead to the secrets."""
     assignment, settings = course.assignment(name), course.settings
     proofs = marks.proof_marks(standing, assignment)
-    pictures = {}
+    pictures, definitions = {}, standing.record.definitions if standing.record else []
     if any("attachment:" in each.text for each in proofs):
         pictures = _pictures(course.folder("autograded", standing.student.id, name), name)
     return render(
@@ -74,14 +81,14 @@ def page(course: Course, name: str, standing: Standing) -> str:
         handed_in=standing.handed_in and standing.handed_in.astimezone(settings.zone),
         tasks=marks.task_marks(standing, assignment),
         proofs=proofs,
-        typeset={
-            p.proof.name: typesetting.proof(p.text, pictures.get(p.proof.name, {})) for p in proofs
-        },
+        typeset=typesetting.notebook(
+            {p.proof.name: p.cells for p in proofs}, pictures, definitions
+        ),
     )
 
 
 def _pictures(folder: Path, assignment: str) -> dict[str, dict[str, str]]:
-    """The pictures pasted into each cell, from the notebook in which grading has vetted them."""
+    """The pictures in each cell, from the notebook in which grading has gathered them."""
     try:
         cells = json.loads((folder / f"{assignment}.ipynb").read_bytes())["cells"]
     except (OSError, ValueError):

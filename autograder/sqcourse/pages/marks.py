@@ -45,12 +45,16 @@ class TaskMark:
 
 @dataclass(frozen=True)
 class ProofMark:
-    """`text` is empty if the student wrote nothing."""
+    """`cells` has the Markdown of each that the student wrote in."""
 
     proof: Proof
     grade: Grade
-    text: str
+    cells: list[str]
     comment: str
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.cells)
 
     @property
     def score(self) -> float | None:
@@ -81,11 +85,12 @@ def proof_marks(standing: Standing, assignment: Assignment) -> list[ProofMark]:
     """Empty unless the work is graded."""
     if standing.record is None or standing.score is None:
         return []
+    cells = {name: [text] for name, text in standing.record.proofs.items()} | standing.record.pieces
     return [
         ProofMark(
             proof,
             standing.entry.grades.get(cell_ids.proof(proof.name), _NO_GRADE),
-            standing.record.proofs.get(proof.name, ""),
+            cells.get(proof.name, []),
             standing.entry.comments.get(cell_ids.proof(proof.name), ""),
         )
         for proof in assignment.proofs

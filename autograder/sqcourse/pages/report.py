@@ -10,15 +10,20 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sqcourse.authoring.templating import render
-from sqcourse.course import Course, files
+from sqcourse.course import Course, files, review
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE
-from sqcourse.course.standing import MISSING, NOT_GRADED, Standing, standings
+from sqcourse.course.standing import HELD, MISSING, NOT_GRADED, Standing, standings
 from sqcourse.pages import charts, feedback, marks
 from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
-_NO_MARK = {UNREADABLE: "Unreadable", GRADER_ERROR: "Grader error", NOT_GRADED: "Not graded"}
+_NO_MARK = {
+    UNREADABLE: "Unreadable",
+    GRADER_ERROR: "Grader error",
+    NOT_GRADED: "Not graded",
+    HELD: "Held back",
+}
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,8 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
         final_marks=Spread(final, assignment.max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=common_mistakes(graded),
+        names={each.student.id: each.student.name for each in everyone},
+        notices=review.notices(course, name),
         cases=list(_cases(everyone)),
         unmarked=_unmarked(graded, assignment),
         unprotected=_unprotected(everyone),
@@ -121,26 +128,20 @@ def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]
     for each in everyone:
         if each.status in _NO_MARK:
             cases.setdefault((_NO_MARK[each.status], each.message), []).append(each.student.id)
-        elif each.record and each.record.ambiguous:
-            cause = "\n".join([f"Marked from {each.record.file}.", *each.record.notes[:3]])
-            cases.setdefault(("Ambiguous", cause), []).append(each.student.id)
+        for doubt in each.review:
+            if doubt != each.message:
+                cases.setdefault(("Review", doubt), []).append(each.student.id)
     for (what, cause), students in sorted(cases.items()):
         yield what, cause, students
 
 
 def _unmarked(graded: Sequence[Standing], assignment: Assignment) -> dict[str, list[str]]:
-    """The students who wait for each proof's mark, or for a second look at a mark."""
-    titles = {proof.name: proof.title for proof in assignment.proofs}
+    """The students who wait for each proof's mark."""
     waiting: dict[str, list[str]] = {}
     for each in graded:
-        reasons = (
-            f"Proof to mark: {titles[cell]}"
-            if cell in titles and each.entry.grades[cell].manual is None
-            else "Work changed after it was marked by hand"
-            for cell in each.unmarked
-        )
-        for reason in dict.fromkeys(reasons):
-            waiting.setdefault(reason, []).append(each.student.id)
+        for proof in assignment.proofs:
+            if proof.name in each.unmarked and proof.name not in each.outdated:
+                waiting.setdefault(f"Proof to mark: {proof.title}", []).append(each.student.id)
     return dict(sorted(waiting.items()))
 
 

@@ -58,12 +58,16 @@ def _declare(made: Task | Check) -> None:
 
 @dataclass(frozen=True)
 class Task:
-    """A function for students to write. The handout prints `ranges`, and `limits` as Markdown."""
+    """A function for students to write. The handout prints `ranges`, and `limits` as Markdown.
+
+    With `huge_samples`, a student who lists a sample's rows is warned at home.
+    """
 
     name: str
     limits: str = ""
     extra_credit: bool = False
     ranges: Sequence[Range] = field(default=(), hash=False)
+    huge_samples: bool = False
     origin: Origin = field(default=Origin(), init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import re
+import time
 import traceback
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,9 +19,12 @@ from sqkit.checking.declare import Check, Task, place
 from sqkit.checking.diagnosis import RETURNED_NONE, failing, judged
 from sqkit.checking.loading import Engine, Limits, Loader
 from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Stopped
+from sqkit.reading.states import states
 from sqkit.reading.work import Work
 
 PUBLIC_SEED = "public"
+
+_CRASHES = (mistakes.CRASH.name, mistakes.BROKEN_CELL.name, mistakes.BAD_QUERY.name)
 
 
 def derive(*parts: str) -> int:
@@ -39,6 +44,7 @@ class Judge:
         self._engine, self._work, self._seed = engine, work, seed
         self._limits = limits or Limits()
         self._loader = Loader(engine, work, self._limits)
+        self._marked_as: dict[str, str] = {}
 
     def run(self, checks: Sequence[Check]) -> list[CheckResult]:
         """Each check's verdict."""
@@ -51,9 +57,13 @@ class Judge:
                 )
                 for done, check in enumerate(checks)
             ]
+            for task in dict.fromkeys(result.task for result in results if not result.passed):
+                results = self._at_its_best(task, checks, results, share)
             wrong = {result.task for result in results if not result.passed}
             return [
-                result if result.passed else self._trace(check, result, wrong)
+                result
+                if result.passed or result.task in self._marked_as
+                else self._trace(check, result, wrong)
                 for check, result in zip(checks, results, strict=True)
             ]
         finally:
@@ -61,8 +71,39 @@ class Judge:
 
     @property
     def problems(self) -> list[str]:
-        """Statements that could not be read or run."""
-        return [problem.message for problem in self._loader.problems]
+        """Where the work was not run as it stands, and what in it could not be read or run."""
+        return [
+            *(self._work.notes if self._work else ()),
+            *(f"{task} is marked {how}." for task, how in self._marked_as.items()),
+            *(problem.message for problem in self._loader.problems),
+        ]
+
+    def obstacles(self, task: str) -> list[str]:
+        return self._loader.obstacles(task)
+
+    def _at_its_best(
+        self, task: str, checks: Sequence[Check], results: list[CheckResult], share: float
+    ) -> list[CheckResult]:
+        """With one task's verdicts from another state that the student saw, if they are better."""
+        crashed = any(each.task == task and each.mistake in _CRASHES for each in results)
+        whole = self._loader
+        for state in states(self._work, task) if self._work else ():
+            is_right = all(each.passed for each in results if each.task == task)
+            if is_right or not (state.differs or crashed) or self._allowance(0, 0) <= 0:
+                continue
+            whole.unload()
+            self._loader = Loader(self._engine, state.work, self._limits)
+            try:
+                again = [
+                    self._one(check, self._allowance(0, share)) if check.task == task else result
+                    for check, result in zip(checks, results, strict=True)
+                ]
+            finally:
+                self._loader.unload()
+                self._loader = whole
+            if _merit(again) > _merit(results):
+                results, self._marked_as[task] = again, state.how
+        return results
 
     def _allowance(self, reserve: float, least: float) -> float:
         left = self._limits.submission_seconds - self._engine.spent - reserve
@@ -122,16 +163,35 @@ class Judge:
 
 
 class HomeJudge(Judge):
-    """For a student's self-checks, where a fault in one check should not hide the others."""
+    """For a student's self-checks, where a fault in one check should not hide the others.
+
+    `slowest` has the CPU time of each task's slowest check that passed.
+    """
+
+    def __init__(
+        self, engine: Engine, work: Work | None, seed: str, limits: Limits | None = None
+    ) -> None:
+        super().__init__(engine, work, seed, limits)
+        self.slowest: dict[str, float] = {}
 
     def _one(
         self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
     ) -> CheckResult:
         try:
-            return super()._one(check, seconds)
+            with suppress(Failure):  # it is raised again below, where it fails the check
+                self._loader.load()
+            started = time.thread_time()
+            result = super()._one(check, seconds)
         except GraderError as fault:
             result = CheckResult(check.name, check.task, check.kind, check.label, 0, passed=False)
             return failed(result, Failure(str(fault), mistakes.NOT_JUDGED))
+        used = (time.thread_time() - started) * result.passed
+        self.slowest[check.task] = max(self.slowest.get(check.task, 0), used)
+        return result
+
+
+def _merit(results: list[CheckResult]) -> tuple[float, int]:
+    return round(sum(each.score for each in results), 6), sum(each.passed for each in results)
 
 
 def _fault(check: Check, fault: Exception) -> str:

@@ -55,8 +55,12 @@ class Loader:
             work = self._work
             self._engine.start(work.module if work else "", work.helpers if work else {})
             self._loaded = True
-            if work and not self._run(work):
-                self.unload()
+            whole = False
+            try:
+                whole = not work or self._run(work)
+            finally:
+                if not whole:
+                    self.unload()
 
     def unload(self) -> None:
         if self._loaded:
@@ -112,10 +116,13 @@ class Loader:
         else:
             return failure
         causes = [p.message for p in self.problems if p.binds & (names | {"*"})]
-        if causes:
-            return Failure("\n".join([failure.message, *causes[:2]]), mistakes.BROKEN_CELL)
-        earlier = self._work.overwritten(task) if self._work else None
-        if earlier and not unnamed:
-            note = f"Your version in {earlier} is replaced by an empty one further down."
-            return Failure(f"{failure.message}\n{note}", mistakes.BROKEN_CELL)
-        return failure
+        if not causes:
+            return failure
+        # The first of all is often the root, such as an import that failed.
+        shown = dict.fromkeys([*self.obstacles(task)[:1], *causes[:2]])
+        return Failure("\n".join([failure.message, *shown]), mistakes.BROKEN_CELL)
+
+    def obstacles(self, task: str) -> list[str]:
+        """Why each statement that `task` needs, and that did not run, did not."""
+        names = {"*", *self._work.reaches(task)} if self._work else set()
+        return [problem.message for problem in self.problems if problem.binds & names]

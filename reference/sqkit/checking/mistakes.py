@@ -33,7 +33,7 @@ PRIVATE = Mistake(
 NOT_OFFERED = Mistake("reads_private_state", "The rest of the oracle is hidden. Ask it instead.")
 FORBIDDEN = Mistake(
     "forbidden",
-    "Graded code has the standard library, numpy, sqkit and your own .py files. It cannot reach "
+    "Graded code has the packages that the handout lists, and your own files. It cannot reach "
     "other files, the network or other programs.",
 )
 READS_INPUT = Mistake("reads_input", "Nobody is at the keyboard during a check. Remove input().")

@@ -14,6 +14,7 @@ import pytest
 from sqkit.checking.declare import public_checks
 from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
+from sqkit.checking.rules import Rules
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.choose import Choice, choose, read_folder
@@ -25,11 +26,13 @@ class SelfChecks:
 
     def __init__(self, folder: Path, assignment: str, tasks: Collection[str]) -> None:
         self._folder, self._assignment, self._tasks = folder, assignment, tasks
-        self._declared, checks = public_checks(assignment, tasks)
+        declared, checks = public_checks(assignment, tasks)
+        self._declared = [task for task in declared if task.name in tasks]
         self.checks = [check for check in checks if check.task in tasks]
         self._unchecked = [t for t in tasks if all(check.task != t for check in checks)]
         self._results: dict[str, CheckResult] = {}
         self._problems: list[str] = []
+        self._warnings: list[str] = []
 
     @cached_property
     def _choice(self) -> Choice | Unreadable:
@@ -57,10 +60,12 @@ class SelfChecks:
             os.environ["MPLBACKEND"] = "Agg"  # a plot in the student's code must not open a window
             items = [item for item in request.session.items if item.path == request.path]
             selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
-            judge = HomeJudge(KernelEngine(), self._choice.work, PUBLIC_SEED)
+            rules, work = Rules.released(), self._choice.work
+            judge = HomeJudge(KernelEngine(), work, PUBLIC_SEED, rules.limits)
             results = judge.run([check for check in self.checks if check.name in selected])
             self._results = {result.name: result for result in results}
             self._problems = judge.problems
+            self._warnings = rules.warnings(work, self._declared) + rules.slow(judge.slowest)
         result = self._results[name]
         if is_optional(result, self._declared):
             pytest.skip("This task is for extra credit.")
@@ -74,5 +79,6 @@ class SelfChecks:
         else:
             lines = [f"Checked {self._choice.work.name}.", *self._choice.notes, *self._problems]
             lines += ["", report(self._results.values()), *map(unchecked, self._unchecked)]
+            lines += ["", *self._warnings] if self._warnings else []
         encoding = sys.stdout.encoding or "utf-8"
         terminalreporter.line("\n".join(lines).encode(encoding, "replace").decode(encoding))

@@ -8,12 +8,15 @@ from __future__ import annotations
 import __future__
 
 import io
+import itertools
 import linecache
 import os
 import random
 import sys
+import threading
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -60,12 +63,13 @@ class Output(io.TextIOBase):
         return len(text)
 
 
-def fresh_namespace(name: str) -> dict[str, Any]:
-    """A module's globals, with the one name that notebooks have for free and answers use."""
+def fresh_namespace(name: str, folder: Path | None = None) -> dict[str, Any]:
+    """A module's globals, with the names that a notebook or a file in `folder` has for free."""
     module = ModuleType(name)
     if name != "__main__":  # a dataclass looks its module up by name
         sys.modules[name] = module
     vars(module).update({CHECKING: True, "display": print})
+    module.__file__ = str((folder or Path.cwd()) / "submission.py")
     return vars(module)
 
 
@@ -75,14 +79,21 @@ def _call(function: Any, args: tuple[Any, ...]) -> Any:
 
 
 class Worker:
-    """Serves a `Conversation`. `send` delivers a request to the judge and returns its reply."""
+    """Serves a `Conversation`. `send` delivers a request to the judge and returns its reply.
+
+    A student's threads take turns on the one channel. `_channel` is free only while the student's
+    code runs, and `_calling_back` lets one thread at a time have the judge call that code again.
+    """
 
     def __init__(
         self, namespace: dict[str, Any], send: Callable[[Tree], Tree], folder: Path | None = None
     ) -> None:
         self.namespace, self.output = namespace, Output()
         self._send, self._folder = send, folder
-        self._held: list[Any] = []
+        self._channel, self._calling_back = threading.Lock(), threading.RLock()
+        self._channel.acquire()
+        self._held: dict[int, Any] = {}
+        self._numbers, self._check = itertools.count(), 0
         self._views: dict[int, tuple[Any, int]] = {}
         self._files: set[str] = set()
         self._replaced: dict[str, Any] = {}
@@ -92,6 +103,7 @@ class Worker:
     def handle(self, request: Tree) -> Tree:
         """The reply to one request."""
         operation, *fields = request
+        self._channel.release()
         try:
             result = getattr(self, f"_{operation}")(*map(self._restore, fields))
             return ["missing"] if result is _MISSING else ["ok", export(result, self._hold)]
@@ -100,13 +112,15 @@ class Worker:
         except Malformed as problem:
             return ["unsendable", str(problem)]
         except BaseException as problem:
-            self._held.append(problem)
             kind = "MemoryError" if isinstance(problem, MemoryError) else type(problem).__name__
-            return ["raised", len(self._held) - 1, kind, str(problem)[:600], self._frames(problem)]
+            return ["raised", self._keep(problem), kind, str(problem)[:600], self._frames(problem)]
+        finally:
+            self._channel.acquire()
 
     def _begin(self, seed: int) -> None:
         self.namespace.update(self._replaced)
         self._replaced.clear()
+        self._check += 1
         self._held.clear()
         self._views.clear()
         self._last_query = None, None
@@ -145,8 +159,14 @@ class Worker:
     def _output(self) -> str:
         return self.output.text
 
-    def _ask(self, handle: int, method: str, *args: Any) -> Any:
-        match self._send(["use", handle, method, *(export(arg, self._hold) for arg in args)]):
+    def _ask(self, check: int, handle: int, method: str, *args: Any) -> Any:
+        fields = [export(arg, self._hold) for arg in args]
+        calls_back = method not in ("query", "draw")
+        with self._calling_back if calls_back else nullcontext(), self._channel:
+            if check != self._check:
+                raise errors.ArgumentError("This is from an earlier call. Use the one just given.")
+            reply = self._send(["use", handle, method, *fields])
+        match reply:
             case ["ok", value]:
                 return self._restore(value)
             case ["reraise", held]:
@@ -157,8 +177,12 @@ class Worker:
     def _hold(self, value: Any) -> Tree:
         if id(value) in self._views:
             return ["yours", self._views[id(value)][1]]
-        self._held.append(value)
-        return ["mine", len(self._held) - 1, type(value).__name__, callable(value)]
+        return ["mine", self._keep(value), type(value).__name__, callable(value)]
+
+    def _keep(self, value: Any) -> int:
+        handle = next(self._numbers)
+        self._held[handle] = value
+        return handle
 
     def _restore(self, tree: Tree) -> Any:
         if type(tree) is not list:
@@ -180,7 +204,7 @@ class Worker:
             return self._held[handle]
         if tag == "dataclass":
             return rebuild("", handle, fields, trusted=True)
-        view = _VIEWS[tag](partial(self._ask, handle), *fields)
+        view = _VIEWS[tag](partial(self._ask, self._check, handle), *fields)
         self._views[id(view)] = (view, handle)
         return view
 

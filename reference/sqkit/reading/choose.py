@@ -1,26 +1,18 @@
-"""Finds the file that holds the work among everything a student has, and its helper modules."""
+"""Finds the file that holds the work among everything that a student has."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from sqkit.reading.statements import split
-from sqkit.reading.work import (
-    MAX_CODE_CHARACTERS,
-    Unreadable,
-    Work,
-    decode,
-    parse_work,
-    read_bytes,
-)
+from sqkit.reading.assembling import Files, helpers_of, with_runs, with_tasks_of
+from sqkit.reading.work import Unreadable, Work, decode, parse_work, read_bytes
 
 MAX_FILES = 2000
 MAX_TOTAL_BYTES = 200_000_000
-MAX_HELPER_CHARACTERS = 2_000_000
 
 NOT_WORK = frozenset({"sqkit", "__pycache__", "__MACOSX", "site-packages", "node_modules", "venv"})
 """Folders that hold nothing of the student's own. Hidden files and folders are passed over too."""
@@ -30,11 +22,9 @@ BOOKKEEPING = frozenset({"timestamp.txt", "submission_secret.txt"})
 CAUSE_FILE = "not-collected.txt"
 """Left by `collect` in place of a hand-in that it had to refuse, with the reason."""
 
+_PRINTED = (".html", ".htm", ".pdf", ".tex")
 _PUBLIC_PACKAGE = "/public/__init__.py"
 _PUBLIC = re.compile(r"(?i)public[^/]*\.py$")  # a download may rename it, as public-1.py
-
-Files = Mapping[str, bytes]
-"""A submission: each file's content, by its path with forward slashes."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +42,8 @@ def is_clutter(path: str) -> bool:
     return any(part in NOT_WORK or part.startswith(".") for part in PurePosixPath(path).parts)
 
 
-def read_folder(folder: Path, depth: int = 20) -> dict[str, bytes]:
-    """The files of a submission that could be work, down to `depth` folders. Links are ignored."""
-    files: dict[str, bytes] = {}
-    total = 0
+def walk(folder: Path, depth: int = 20) -> Iterator[tuple[str, Path]]:
+    """A student's own files, by name, down to `depth` folders. Links are ignored."""
     for parent, folders, names in os.walk(folder):
         here = Path(parent).relative_to(folder)
         folders[:] = sorted(
@@ -67,15 +55,25 @@ def read_folder(folder: Path, depth: int = 20) -> dict[str, bytes]:
         )
         for name in sorted(names):
             path = Path(parent, name)
-            if is_clutter(name) or name in BOOKKEEPING or path.is_symlink() or not path.is_file():
-                continue
-            if path.suffix.lower() in (".ipynb", ".py") or _could_be_text(path):
-                data = files[(here / name).as_posix()] = read_bytes(path)
-                total += len(data)
-            if len(files) > MAX_FILES or total > MAX_TOTAL_BYTES:
-                raise Unreadable(
-                    f"The folder holds over {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**6} MB."
-                )
+            if (
+                not (is_clutter(name) or name in BOOKKEEPING or path.is_symlink())
+                and path.is_file()
+            ):
+                yield (here / name).as_posix(), path
+
+
+def read_folder(folder: Path, depth: int = 20) -> dict[str, bytes]:
+    """The files of a submission that could be work."""
+    files: dict[str, bytes] = {}
+    total = 0
+    for name, path in walk(folder, depth):
+        if path.suffix.lower() in (".ipynb", ".py") or _could_be_text(path):
+            data = files[name] = read_bytes(path)
+            total += len(data)
+        if len(files) > MAX_FILES or total > MAX_TOTAL_BYTES:
+            raise Unreadable(
+                f"The folder holds over {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**6} MB."
+            )
     return files
 
 
@@ -94,10 +92,10 @@ def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
     defines = re.compile(rf"def\s+({'|'.join(tasks)})\s*\(".encode())
     for name, data in files.items():
         expected = name.lower().endswith((".ipynb", ".py"))
-        if is_clutter(name) or not (expected or defines.search(data)):
+        if not (expected or defines.search(data)) or name.lower().endswith(_PRINTED):
             continue
         try:
-            work = parse_work(name, data, tasks)
+            work = with_runs(parse_work(name, data, tasks), files)
         except Unreadable as problem:
             if name.lower().endswith(".ipynb") or (expected and not name.endswith("__init__.py")):
                 damaged.append(str(problem))
@@ -119,7 +117,9 @@ def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
         notes.append(f"Chose {best.name}, which has work on {done}; no other file has more.")
     if rivals:
         notes.append(f"Passed over: {', '.join(rivals[:5])}, with different work on some tasks.")
-    return Choice(best, others, notes, ambiguous=bool(rivals or damaged))
+    return Choice(
+        with_tasks_of(others, best, files), others, notes, ambiguous=bool(rivals or damaged)
+    )
 
 
 def _without_public(files: Files) -> Files:
@@ -131,6 +131,7 @@ def _without_public(files: Files) -> Files:
         name: data
         for name, data in files.items()
         if not name.startswith(packages)
+        and not is_clutter(name)
         and not (_PUBLIC.search(name) and b"sqkit.checking" in data)
     }
 
@@ -150,31 +151,6 @@ def _rank(work: Work, assignment: str) -> tuple[int, bool, bool, int, str]:
 def _rivals(other: Work, best: Work) -> bool:
     if other.name.endswith(".py") and PurePosixPath(other.name).name in best.helpers:
         return False
-    if other.answers.keys() - best.answers.keys():
-        return True
-    return len(other.answers) == len(best.answers) and other.answers != best.answers
-
-
-def helpers_of(work: Work, files: Files) -> dict[str, str | bytes]:
-    """The modules and packages beside `work` that it imports, directly or through one another."""
-    parent = PurePosixPath(work.name).parent
-    beside: dict[str, list[str]] = {}
-    for name in files:
-        path = PurePosixPath(name)
-        if path.suffix == ".py" and name != work.name and path.is_relative_to(parent):
-            module = path.relative_to(parent).parts[0].removesuffix(".py")
-            beside.setdefault(module, []).append(name)
-    helpers: dict[str, str | bytes] = {}
-    waiting = [module for statement in work.statements for module in statement.modules]
-    while waiting:
-        for name in beside.pop(waiting.pop(), []):
-            source = helpers[PurePosixPath(name).relative_to(parent).as_posix()] = decode(
-                files[name]
-            )
-            if (
-                len(source) > MAX_CODE_CHARACTERS
-                or sum(map(len, helpers.values())) > MAX_HELPER_CHARACTERS
-            ):
-                raise Unreadable(f"The modules that {work.name} imports are too large.")
-            waiting += [module for each in split(source, name)[0] for module in each.modules]
-    return helpers
+    differs = any(best.answers.get(task, code) != code for task, code in other.answers.items())
+    is_a_draft = other.answers.keys() < best.answers.keys()
+    return differs and not is_a_draft

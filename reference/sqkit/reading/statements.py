@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import ast
 import re
+import symtable
+import sys
 import textwrap
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from sqkit.reading import magics
+from sqkit.reading.versions import too_new
 
 MAX_ATTEMPTS = 3000
 """How many parses one piece of broken source may take."""
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-_WRAPS_PYTHON = re.compile(r"\s*%%(time|timeit|capture|prun)\b.*")
-_TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(.*)")
-_RUN = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)(?:\.py)?\s*")
-_MAGIC = re.compile(r"(\s*)(?:(?:[\w, ]+=\s*)?[%!].*|\?.*|[\w.]+\?\??\s*|(?:pip|conda) install .*)")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _BINDS = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Statement:
-    """One top-level statement. `place` is a cell or a file, and `function` is set for a def."""
+    """One top-level statement. `place` is a cell or a file, and `function` is set for a def.
+
+    It `mentions` global names, and `alters` those whose items or attributes it sets. `cell` is an
+    index into the work's cells, or None if it was taken from another file.
+    """
 
     place: str
     line: int
@@ -32,6 +38,14 @@ class Statement:
     modules: frozenset[str]
     function: str | None
     is_stub: bool
+    alters: frozenset[str] = frozenset()
+    cell: int | None = 0
+
+    @property
+    def runs(self) -> str:
+        """The file that it names, if it stands for `%run`."""
+        found = magics.RUNS.fullmatch(self.source)
+        return found[1] if found else ""
 
 
 @dataclass(frozen=True)
@@ -43,22 +57,28 @@ class BrokenStatement:
     message: str
 
 
-def split(source: str, place: str) -> tuple[list[Statement], list[BrokenStatement]]:
-    """The statements of `source`, with IPython's magics left out."""
-    source = re.sub(r"\r\n?", "\n", source).replace("\ufeff", "")
+def split(
+    source: str, place: str, offset: int = 0
+) -> tuple[list[Statement], list[BrokenStatement]]:
+    """The statements of `source`, with IPython's magics left out. `offset` lines come before it."""
+    source = magics.restored(re.sub(r"\r\n?", "\n", source).replace("\ufeff", ""))
     lines = textwrap.dedent(source).split("\n") if source[:1] in " \t" else source.split("\n")
     first = next((n for n, line in enumerate(lines) if line.strip()), 0)
-    if _WRAPS_PYTHON.fullmatch(lines[first]):
+    if magics.WRAPS_PYTHON.fullmatch(lines[first]):
         lines[first] = ""
     elif lines[first].startswith("%%"):
         return [], []
-    try:
-        return _statements(lines, 0, place), []
-    except _UNPARSABLE:
-        return _salvage(lines, place)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return _statements(lines, offset, place), []
+        except _UNPARSABLE:
+            return _salvage(lines, offset, place)
 
 
-def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[BrokenStatement]]:
+def _salvage(
+    lines: list[str], offset: int, place: str
+) -> tuple[list[Statement], list[BrokenStatement]]:
     """Read each unindented block alone, or with the next ones if a string or bracket spans them."""
     starts = sorted({0, *(n for n, line in enumerate(lines) if _STARTS_STATEMENT.match(line))})
     starts.append(len(lines))
@@ -70,7 +90,7 @@ def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[Broken
         for end in range(block + 1, min(block + 1 + reach, len(starts))):
             attempts += 1
             try:
-                statements += _statements(lines[start : starts[end]], start, place)
+                statements += _statements(lines[start : starts[end]], offset + start, place)
             except _UNPARSABLE as problem:
                 failure = failure or problem
             else:
@@ -78,7 +98,7 @@ def _salvage(lines: list[str], place: str) -> tuple[list[Statement], list[Broken
                 break
         else:
             block += 1
-            problems.append(_problem(failure, lines[start : starts[block]], start, place))
+            problems.append(_problem(failure, lines[start : starts[block]], offset + start, place))
     return statements, problems
 
 
@@ -91,9 +111,9 @@ def _problem(
         why = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + offset}", failure.msg)
     text = "".join(c for c in lines[line - 1].strip()[:160] if c.isprintable())
     names = frozenset(a or b for a, b in _BINDS.findall("\n".join(lines)))
-    return BrokenStatement(
-        place, names, f"{place}, line {offset + line}, has a syntax error ({why}): {text}"
-    )
+    message = f"{place}, line {offset + line}, has a syntax error ({why}): {text}"
+    newer = too_new(lines[line - 1][:1000], sys.version_info[:2])
+    return BrokenStatement(place, names, f"{message}\n{newer}".strip())
 
 
 def _statements(lines: list[str], offset: int, place: str) -> list[Statement]:
@@ -114,30 +134,25 @@ def _parse(lines: list[str]) -> ast.Module:
     """Only a line that Python refuses is taken for a magic, so `% 2` in an expression is safe."""
     for _ in range(200):
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return ast.parse("\n".join(lines))
+            return ast.parse("\n".join(lines))
         except SyntaxError as problem:
             n = min(problem.lineno or 1, len(lines)) - 1
-            if timed := _TIMED.fullmatch(lines[n]):
-                lines[n] = timed[1] + timed[2]
-            elif run := _RUN.fullmatch(lines[n]):
-                lines[n] = f"from {run[1]} import *"
-            elif magic := _MAGIC.fullmatch(lines[n]):
-                lines[n] = f"{magic[1]}pass"
-            else:
+            if (line := magics.as_python(lines[n])) is None:
                 raise
+            lines[n] = line
     raise SyntaxError("too many magics")
 
 
 def _describe(nodes: list[ast.stmt], source: str, line: int, place: str) -> Statement:
     binds: set[str] = set()
-    mentions: set[str] = set()
+    alters: set[str] = set()
     modules: set[str] = set()
     head = nodes[0]
     for node in (inner for outer in nodes for inner in ast.walk(outer)):
-        if isinstance(node, ast.Name):
-            (mentions if isinstance(node.ctx, ast.Load) else binds).add(node.id)
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            binds.add(node.id)
+        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            alters |= {inner.id for inner in ast.walk(node.value) if isinstance(inner, ast.Name)}
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             binds.add(node.name)
         elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -148,10 +163,22 @@ def _describe(nodes: list[ast.stmt], source: str, line: int, place: str) -> Stat
             modules |= {origin.split(".")[0] for origin in origins if origin}
     function = head.name if isinstance(head, ast.FunctionDef) else None
     if isinstance(head, ast.FunctionDef | ast.ClassDef):
-        binds = {head.name}
+        binds, alters = {head.name}, set()
     is_stub = isinstance(head, ast.FunctionDef) and all(map(_does_nothing, head.body))
+    try:
+        mentions = set(_globals(symtable.symtable(source, place, "exec")))
+    except SyntaxError:  # one that only compiling finds, so the statement will not run
+        mentions = set()
     names = (frozenset(binds), frozenset(mentions), frozenset(modules))
-    return Statement(place, line, source, *names, function, is_stub)
+    return Statement(place, line, source, *names, function, is_stub, frozenset(alters))
+
+
+def _globals(table: symtable.SymbolTable) -> Iterator[str]:
+    for symbol in table.get_symbols():
+        if symbol.is_referenced() and (symbol.is_global() or table.get_type() == "module"):
+            yield symbol.get_name()
+    for inner in table.get_children():
+        yield from _globals(inner)
 
 
 def _does_nothing(node: ast.stmt) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import builtins
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from sqkit.reading import magics
 from sqkit.reading.statements import BrokenStatement, Statement, split
 
 MAX_FILE_BYTES = 50_000_000
@@ -18,7 +20,7 @@ MAX_FILE_BYTES = 50_000_000
 MAX_CODE_CHARACTERS = 500_000
 MAX_CELLS = 5000
 
-_WRITES_FILE = re.compile(r"\s*%%(?:writefile|file)\s+(\w+\.py)[^\n]*\n")
+_FENCE = re.compile(r"(?m)^ *(```|~~~).*$")
 
 
 class Unreadable(Exception):
@@ -31,6 +33,7 @@ class Work:
 
     `cells` are a notebook's, each with `cell_type`, `metadata` and a `source` that is one string.
     `helpers` maps a relative path to the content of a module, or its data, for the work to import.
+    `notes` say where the reading differs from the file.
     """
 
     name: str
@@ -40,6 +43,7 @@ class Work:
     statements: list[Statement] = field(default_factory=list)
     problems: list[BrokenStatement] = field(default_factory=list)
     helpers: dict[str, str | bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def module(self) -> str:
@@ -79,22 +83,43 @@ class Work:
                 uses.setdefault(name, set()).update(statement.mentions)
         return uses
 
+    def needs(self, task: str) -> list[Statement]:
+        """The statements that bind, change or fill in something that a task uses, in order."""
+        names = {"*", *self.reaches(task)}
+        plain = (s for s in self.statements if not (s.function or s.modules))
+        data = {name for statement in plain for name in statement.binds} & names
+        return [
+            s
+            for s in self.statements
+            if (s.binds | s.alters) & names or (not s.function and s.mentions & data)
+        ]
+
     @cached_property
     def needed(self) -> set[Statement]:
-        """The statements that bind or fill in something that a task uses."""
-        names = {"*"}.union(*(self.reaches(task) for task in self.tasks))
-        data = {
-            n for s in self.statements if not (s.function or s.modules) for n in s.binds
-        } & names
-        return {
-            s for s in self.statements if s.binds & names or (not s.function and s.mentions & data)
-        }
+        """Those that any task needs."""
+        return {statement for task in self.tasks for statement in self.needs(task)}
 
-    def overwritten(self, task: str) -> str | None:
-        """Where `task` was written, if an empty definition further down replaces it."""
-        versions = [s for s in self.statements if s.function == task]
-        written = [s.place for s in versions if not s.is_stub]
-        return written[-1] if written and versions[-1].is_stub else None
+    def count(self, statement: Statement) -> int:
+        """The number that Jupyter gave its cell when it last ran, or 0."""
+        number = (
+            None if statement.cell is None else self.cells[statement.cell].get("execution_count")
+        )
+        return number if type(number) is int else 0
+
+    def without_stubs(self) -> Work:
+        """An empty definition of a task never replaces a written one."""
+        kept, notes, written = [], list(self.notes), dict[str, Statement]()
+        for each in self.statements:
+            earlier = written.get(each.function or "")
+            if earlier is None or not each.is_stub:
+                kept.append(each)
+                written |= dict.fromkeys(() if each.is_stub else each.binds & self.tasks, each)
+            elif earlier.cell is not None:
+                notes.append(
+                    f"Kept {each.function} from {earlier.place}, and left out the empty one in "
+                    f"{each.place}, line {each.line}."
+                )
+        return replace(self, statements=kept, notes=notes)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -121,7 +146,7 @@ def parse_work(name: str, data: bytes, tasks: Collection[str]) -> Work:
     if not text.strip():
         raise Unreadable(f"{short} is empty.")
     if start.startswith("{"):
-        work = Work(name, frozenset(tasks), True, _cells(short, data))
+        cells = _cells(short, data)
     elif start.startswith(("%PDF", "PK\3\4")) or re.match(r"(?i)<(!doctype|html)", start):
         kind = {"%": "a PDF", "P": "a zip archive", "<": "a web page"}[start[0]]
         raise Unreadable(f"{short} is {kind}, not a notebook or a Python file.")
@@ -130,18 +155,79 @@ def parse_work(name: str, data: bytes, tasks: Collection[str]) -> Work:
     elif name.lower().endswith(".ipynb") and not re.search(r"(?m)^def ", text):
         raise Unreadable(f"{short} is not a notebook: it does not hold JSON.")
     else:
-        cell = {"cell_type": "code", "metadata": {}, "source": text}
-        work = Work(name, frozenset(tasks), False, [cell])
-    code = [(n, c["source"]) for n, c in enumerate(work.cells, 1) if c["cell_type"] == "code"]
-    if sum(len(source) for _, source in code) > MAX_CODE_CHARACTERS:
+        cells = [{"cell_type": "code", "metadata": {}, "source": text}]
+    if sum(len(c["source"]) for c in cells if c["cell_type"] == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"{short} has more than {MAX_CODE_CHARACTERS:,} characters of code.")
-    for number, source in code:
-        if writes := _WRITES_FILE.match(source):
-            work.helpers[writes[1]] = source[writes.end() :]
-        statements, problems = split(source, f"cell {number}" if work.is_notebook else short)
-        work.statements += statements
-        work.problems += problems
+    work = of_cells(name, cells, tasks, is_notebook=start.startswith("{"))
+    require_utf_8(short, data, work.problems)
+    return _with_retyped_cells(work).without_stubs()
+
+
+def of_cells(
+    name: str, cells: list[dict[str, Any]], tasks: Collection[str], is_notebook: bool
+) -> Work:
+    """The work in these cells' code."""
+    work = Work(name, frozenset(tasks), is_notebook, cells)
+    for index, cell in enumerate(cells):
+        if cell["cell_type"] != "code":
+            continue
+        script = magics.pieces(cell["source"].replace("\r\n", "\n"), PurePosixPath(name).name)
+        for source, place, offset in (
+            [(cell["source"], f"cell {index + 1}", 0)] if is_notebook else script
+        ):
+            if writes := magics.WRITES_FILE.match(source):
+                work.helpers[writes[1]] = source[writes.end() :]
+            statements, problems = split(source, place, offset)
+            work.statements += [replace(statement, cell=index) for statement in statements]
+            work.problems += problems
     return work
+
+
+def require_utf_8(name: str, data: bytes, problems: list[BrokenStatement]) -> None:
+    """Refuse a file whose code is broken by bytes that are not UTF-8."""
+    if "\ufffd".encode() not in data and any("\ufffd" in each.message for each in problems):
+        raise Unreadable(
+            f"{name} has an accented letter in its code, and is not UTF-8. Save it as UTF-8."
+        )
+
+
+def _with_retyped_cells(work: Work) -> Work:
+    """A key makes a code cell raw or Markdown. One that holds what the tasks lack is code."""
+    budget, taken = MAX_CODE_CHARACTERS, set[int]()
+    while lacking := _lacking(work):
+        for index, cell in enumerate(work.cells):
+            source, place = cell["source"], f"cell {index + 1}"
+            if cell["cell_type"] == "code" or index in taken or not _seems_to_bind(source, lacking):
+                continue
+            if (budget := budget - max(len(source), 5000)) < 0:
+                return work
+            statements, problems = split(_FENCE.sub("", source), place)
+            written = [replace(each, cell=index) for each in statements if not each.is_stub]
+            binds = {name for each in written for name in each.binds} & lacking
+            if binds and (binds & work.tasks or not problems):
+                taken.add(index)
+                ordered = sorted(work.statements + written, key=lambda each: each.cell or 0)
+                note = f"Ran {place}, a {cell['cell_type']} cell, as code: it defines {min(binds)}."
+                work = replace(work, statements=ordered, notes=[*work.notes, note])
+                break
+        else:
+            break
+    return work
+
+
+def _lacking(work: Work) -> set[str]:
+    """The tasks with no work, and the names that the others use and nothing defines."""
+    bound = {name for each in work.statements for name in each.binds}
+    used = {name for task in work.answers for name in work.reaches(task)}
+    return (used - bound - vars(builtins).keys() | work.tasks) - work.answers.keys()
+
+
+def _seems_to_bind(source: str, names: set[str]) -> bool:
+    wanted = "|".join(map(re.escape, names))
+    pattern = (
+        rf"(?m)^(?: *(?:def|class) +|(?:from|import) .{{0,300}}\b)({wanted})\b|^({wanted}) *[=:]"
+    )
+    return bool(re.search(pattern, source))
 
 
 def _cells(name: str, data: bytes) -> list[dict[str, Any]]:
@@ -164,13 +250,23 @@ def _cells(name: str, data: bytes) -> list[dict[str, Any]]:
 
 
 def _tidy(cell: dict[str, Any]) -> dict[str, Any]:
-    source, metadata = cell.get("source"), cell.get("metadata")
-    parts = source if isinstance(source, list) else [source]
-    text = "".join(part for part in parts if isinstance(part, str))
+    metadata, outputs = cell.get("metadata"), cell.get("outputs")
+    shown = (
+        [each for each in outputs if isinstance(each, dict)] if isinstance(outputs, list) else []
+    )
     return {
         "cell_type": cell["cell_type"] if cell.get("cell_type") in ("code", "markdown") else "raw",
         "metadata": metadata if isinstance(metadata, dict) else {},
-        "source": text.encode(errors="replace").decode(),  # JSON can hold half a character
+        "source": joined(cell.get("source")),
+        "printed": "".join(joined(output.get("text"))[:2000] for output in shown[:5]),
+        "execution_count": cell.get("execution_count"),
         "id": cell.get("id"),
         "attachments": cell.get("attachments"),
     }
+
+
+def joined(value: Any) -> str:
+    """A notebook's text, which is a string or a list of them."""
+    parts = value if isinstance(value, list) else [value]
+    text = "".join(part for part in parts if isinstance(part, str))
+    return text.encode(errors="replace").decode()  # JSON can hold half a character

@@ -7,10 +7,11 @@ and the page's name. `fetch_feedback` looks under the names of the notebooks tha
 
 from __future__ import annotations
 
+import codecs
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqcourse.course import Course
+from sqcourse.course.folder import Course
 from sqkit.checking.judge import derive
 
 _TIME, _SECRET = "timestamp.txt", "submission_secret.txt"
@@ -33,7 +34,7 @@ class Delivery:
 def delivery(course: Course, assignment: str, student: str) -> Delivery:
     """Work with no secret gets one that nobody can guess, which keeps the batch going."""
     folder, names = course.folder("submitted", student, assignment), [f"{assignment}.html"]
-    time, secret = _ascii(folder / _TIME) or b"time unknown", _ascii(folder / _SECRET)
+    time, secret = _ascii(folder / _TIME), _ascii(folder / _SECRET)
     if not secret:
         stand_in = f"{derive(course.settings.seed, 'feedback', assignment, student):064x}"
         obstacle = FROM_LMS if course.intake_file(student, assignment).exists() else NO_SECRET
@@ -49,4 +50,5 @@ def _ascii(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file() or path.stat().st_size > _MAX_BYTES:
         return b""
     content = path.read_bytes()
+    content = content.removeprefix(codecs.BOM_UTF8)
     return content if content.isascii() and content.strip() else b""

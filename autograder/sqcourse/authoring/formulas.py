@@ -1,0 +1,114 @@
+"""Finds the maths in Markdown as JupyterLab does, before other markup, and sets it as MathML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from markupsafe import escape
+from math_core import LatexError, LatexToMathML
+
+from sqcourse.authoring.macros import Macros, TooLarge
+
+MAX_FORMULA, MAX_DEPTH = 5000, 30
+"""The typesetter recurses on the native stack, so a larger or deeper formula is shown as typed."""
+
+_OPENS = re.compile(
+    r"(?ms)^ *(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^ *(?P=fence)|\Z)"
+    r"|(?<!`)(?P<ticks>`{1,9})[^`\n][^\n]{0,500}?(?<!`)(?P=ticks)(?!`)"
+    r"|(?P<opener>\$\$?|\\\\[(\[]|\\begin\{[A-Za-z]*\*?\})|\\\\?[$`]"
+)
+_INSIDE = re.compile(r"\\\\[)\]]|\\end\{[A-Za-z]*\*?\}|\\\\|\\[{}$]|\$\$?|[{}]|\n\s*\n")
+_ALONE = re.compile(r"(?m)^ *\$\$ *$")
+
+
+class BadFormula(Exception):
+    """An author's formula, and why it cannot be typeset."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`source` is the stretch of text from `start`, and `latex` what is between its delimiters."""
+
+    start: int
+    source: str
+    latex: str
+    display: bool
+
+
+def find(text: str) -> Iterator[Formula]:
+    """Code holds no maths, and a blank line ends a formula that was never closed."""
+    at = 0
+    while found := _OPENS.search(text, at):
+        at, opener = found.end(), found["opener"]
+        if not opener:
+            continue
+        is_named = opener.startswith(r"\begin")
+        closer = {r"\\(": r"\\)", r"\\[": r"\\]"}.get(opener, opener.replace("begin", "end", 1))
+        line = text.rfind("\n", 0, found.start()) + 1
+        at, is_closed = _closing(text, at, closer)
+        # VS Code lets a display have blank lines, if each $$ has a line to itself.
+        if not is_closed and _ALONE.match(text, line) and (end := _ALONE.search(text, at)):
+            at, is_closed = text.index("$$", end.start()) + 2, True
+        if is_closed:
+            source = text[found.start() : at]
+            latex = source if is_named else source[len(opener) : -len(closer)]
+            if text.startswith(">", line):
+                latex = re.sub(r"\n(?:> ?)+", "\n", latex)
+            yield Formula(found.start(), source, latex, opener not in ("$", r"\\("))
+
+
+def _closing(text: str, at: int, closer: str) -> tuple[int, bool]:
+    """Where to go on from, and whether that is just after `closer`."""
+    depth, within_braces, end = 0, None, len(text)
+    for found in _INSIDE.finditer(text, at):
+        token = found[0]
+        if token == closer or (token, closer) == ("$$", "$"):  # as in $a$$b$
+            if not depth:
+                return found.start() + len(closer), True
+            within_braces = within_braces or found.start() + len(closer)
+        elif token[0] == "\n":
+            end = found.start()
+            break
+        depth = max(depth + (token == "{") - (token == "}"), 0)
+    return within_braces or end, bool(within_braces)
+
+
+class Formulas:
+    """Sets one notebook's formulas in turn. If `strict`, one that cannot be set is an error."""
+
+    def __init__(self, strict: bool = False) -> None:
+        self._strict, self._macros = strict, Macros()
+
+    def html(self, latex: str, display: bool) -> str:
+        """MathML, or else the source."""
+        try:
+            expanded = self._macros.expanded(latex)
+            lenient = r"\\" in expanded and not self._strict
+            if display and r"\\" in re.sub(r"(?s)\\begin\{.*\\end\{", "", expanded):
+                expanded = rf"\begin{{gathered}}{expanded}\end{{gathered}}"
+            shown = _mathml(expanded, display, lenient)
+        except (TooLarge, LatexError, UnicodeEncodeError) as problem:
+            if self._strict:
+                raise BadFormula(latex, str(problem) or "it is cut short, or too large") from None
+            shown = f'<code class="source">{escape(latex)}</code>'
+        return f'<span class="math {"block" if display else "inline"}">{shown}</span>'
+
+
+@lru_cache(maxsize=4096)
+def _mathml(latex: str, display: bool, lenient: bool) -> str:
+    """If `lenient`, only an unknown command is shown as typed, which suits many rows of maths."""
+    depth = max(accumulate((c == "{") - (c == "}") for c in latex), default=0)
+    if len(latex) > MAX_FORMULA or depth > MAX_DEPTH:
+        raise TooLarge
+    return _typesetter(lenient).convert_with_local_state(latex, displaystyle=display)
+
+
+@cache
+def _typesetter(lenient: bool) -> LatexToMathML:
+    return LatexToMathML(
+        ignore_unknown_commands=lenient, allow_unreliable_rendering=True, max_expansions=100
+    )

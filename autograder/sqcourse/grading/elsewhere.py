@@ -1,0 +1,85 @@
+"""Says when a proof may be somewhere that the grader did not look. A person then marks it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sqcourse.course import papers
+from sqcourse.course.sources import FIGURES
+from sqcourse.course.wording import Wording
+from sqcourse.grading.proofs import DEFINES, Proofs
+from sqkit.reading.choose import CAUSE_FILE
+from sqkit.reading.work import Work
+
+MAX_PAPERS = 40
+LEAST_STRAY = 40
+"""Characters. A shorter remark under no question is not taken for a proof."""
+
+_OURS = ("handout.html", "handout.pdf", "requirements.txt", "placeholder.ipynb", CAUSE_FILE)
+_POINTS_AWAY = re.compile(
+    r"(?i)\b(pdf|attached|photo|scan|separate|other file|on paper)|\.\w{3,4}\b"
+)
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """`doubts` has a sentence for each proof, and `papers` the files that a marker may need."""
+
+    doubts: dict[str, str]
+    papers: list[str]
+
+
+def look(
+    proofs: Proofs,
+    names: Sequence[str],
+    works: Sequence[Work],
+    files: Mapping[str, bytes],
+    wording: Wording,
+) -> Elsewhere:
+    """`works` are the files that define a task."""
+    read = {work.name for work in works} | proofs.album.shown
+    found = [
+        name for name, data in files.items() if name not in read and _is_paper(name, data, wording)
+    ]
+    found += [w.name for w in works if not w.is_notebook and _speaks_of_proofs(w, wording)]
+    found = found[:MAX_PAPERS] if names else []
+    strays = [p.number + 1 for p in proofs.strays if _could_be_a_proof(p.text)]
+    places = [", ".join(found[:3]) + " and more" * (len(found) > 3)] * bool(found)
+    places += [f"cell {', '.join(map(str, strays[:5]))}, under no question"] * bool(strays)
+    doubts, texts = {}, proofs.texts
+    for name in names:
+        text = texts.get(name, "")
+        if name in proofs.rivals:
+            doubts[name] = f"has another version in {proofs.rivals[name]}"
+        elif places and (not text or (found and len(text) < 200 and _POINTS_AWAY.search(text))):
+            doubts[name] = f"may be in {' or '.join(places)}"
+        elif not proofs.notebook:
+            doubts[name] = "may be in a notebook that was not handed in"
+    return Elsewhere(doubts, list(dict.fromkeys([*found, *proofs.rivals.values()])))
+
+
+def _could_be_a_proof(text: str) -> bool:
+    words = "".join(line for line in text.splitlines() if not DEFINES.search(line))
+    return len(words) >= LEAST_STRAY or "attachment:" in text
+
+
+def _is_paper(name: str, data: bytes, wording: Wording) -> bool:
+    path = PurePosixPath(name)
+    if path.name in _OURS or path.name in wording.files or {FIGURES, "public"} & set(path.parts):
+        return False
+    if path.suffix.lower() == ".ipynb":
+        return b'"markdown"' in data
+    is_a_plot = path.suffix.lower() == ".png" and b"Matplotlib" in data[:500]
+    return path.suffix.lower() in papers.SUFFIXES and not is_a_plot
+
+
+def _speaks_of_proofs(script: Work, wording: Wording) -> bool:
+    lines = script.cells[0]["source"].splitlines()
+    return any(
+        re.match(r"""(?i)(#|r?"{3}|r?'{3})[\W\d]*proof""", line)
+        and line.strip() not in wording.lines
+        for line in lines
+    )

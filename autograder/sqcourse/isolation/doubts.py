@@ -1,0 +1,70 @@
+"""Tells marks that may have been lost to the grader's rules from those lost to a wrong answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from sqcourse.course.writer import is_installed
+from sqkit.checking import mistakes
+from sqkit.checking.text import by_task
+from sqkit.checking.verdicts import CheckResult
+from sqkit.reading.states import self_checks
+from sqkit.reading.work import Work
+
+_PACKAGE = r"No module named '(\w+)"
+
+# What a message shows, and how to say it. A group's text fills the braces.
+_CAUSES = {
+    _PACKAGE: "the package {}, which the grader lacks. If you install it, grade again",
+    r"which needs (Python [\d.]+, not 3\.\d+)": "code that needs {}",
+    r"Your code was stopped after|Loading your work took|The time for all": "the time limit",
+    r"raised MemoryError|Your code used over": "the limit on memory",
+    r"raised SampleTooLarge: \S+ rows": "a sample that is too large to list",
+    r"Your code wrote over|\[Errno (?:18|24|27|28|122)\]": "the limits on files",
+    r"raised (?:PermissionError|URLError|gaierror)|can't start new thread": (
+        "something that the sandbox forbids: a process, the network or a file"
+    ),
+    r"raised FileNotFoundError|cannot %run": "a file that the grader does not have",
+    r"module '(?!sqkit)([\w.]+)' has no attribute|cannot import name \S+ from '(?!sqkit)([\w.]+)": (
+        "a name that the grader's version of {} lacks"
+    ),
+    r"Your code crashed the process": "a crash of the process itself",
+}
+_NEVER_RAN = [
+    each.name
+    for each in (mistakes.CRASH, mistakes.BROKEN_CELL, mistakes.MISSING, mistakes.NOT_ATTEMPTED)
+]
+
+
+def doubts(
+    work: Work, results: Sequence[CheckResult], obstacles: Callable[[str], list[str]]
+) -> tuple[list[str], list[str]]:
+    """A sentence for each cause, and the packages whose arrival would be worth a regrade."""
+    tasks: dict[str, list[str]] = {}
+    lacked: set[str] = set()
+    for task, checks in by_task(each for each in results if not each.public).items():
+        if failures := [each.message for each in checks if not each.passed]:
+            crashed = any(each.mistake in _NEVER_RAN for each in checks)
+            text = "\n".join(failures + obstacles(task) * crashed)
+            lacked.update(name for name in re.findall(_PACKAGE, text) if not is_installed(name))
+            causes = list(_causes(text))
+            if not causes and all(each.mistake in _NEVER_RAN for each in checks):
+                causes += ["code that ran at home, by its saved check, and does not run here"] * (
+                    _passed_at_home(work, task)
+                )
+            for cause in causes:
+                tasks.setdefault(cause, []).append(task)
+    found = [f"{', '.join(names)} lost marks to {cause}." for cause, names in tasks.items()]
+    return found, sorted(lacked)
+
+
+def _causes(text: str) -> Iterator[str]:
+    for pattern, cause in _CAUSES.items():
+        if found := re.search(pattern, text):
+            yield cause.format(next(filter(None, found.groups()), "")[:60])
+
+
+def _passed_at_home(work: Work, task: str) -> bool:
+    cells = (work.cells[each.cell] for each in self_checks(work, task) if each.cell is not None)
+    return any(re.search(rf"{task}   (\d+) of \1 checks", c.get("printed", "")) for c in cells)
