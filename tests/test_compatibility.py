@@ -44,7 +44,9 @@ def state(root, capsys):
 
 def test_a_course_in_mid_term_opens_and_regrades_to_the_same_marks(stored, capsys):
     sqcourse, before = lms.command(stored, capsys), state(stored, capsys)
-    assert before[0] == lms.rows_of(STORED / "exported.csv")
+    stored_rows = lms.rows_of(STORED / "exported.csv")
+    assert [{key: row[key] for key in stored_rows[0]} for row in before[0]] == stored_rows
+    assert [row["review"] for row in before[0] if row["score"]] == ["", ""]
     assert [row["score"] for row in before[0]] == ["27.5", "18.9", "", ""]
     assert before[1]["1001"] == (
         {"proof_band": 3, "check-learns_within_limits": 1},

@@ -31,7 +31,7 @@ def released(course, assignment="conjunctions"):
 
 
 def cell(notebook, cell_id):
-    return next(each for each in notebook["cells"] if each["id"] == cell_id)
+    return next(each for each in notebook["cells"] if each.get("id") == cell_id)
 
 
 def solved(course, assignment="conjunctions", answers=(), proof=None):

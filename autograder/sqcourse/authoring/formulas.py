@@ -16,6 +16,9 @@ from sqcourse.authoring.macros import Macros, TooLarge
 MAX_FORMULA, MAX_DEPTH = 5000, 30
 """The typesetter recurses on the native stack, so a larger or deeper formula is shown as typed."""
 
+DOLLAR = r"\\$"
+"""How JupyterLab has a dollar sign written."""
+
 _OPENS = re.compile(
     r"(?ms)^ *(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^ *(?P=fence)|\Z)"
     r"|(?<!`)(?P<ticks>`{1,9})[^`\n][^\n]{0,500}?(?<!`)(?P=ticks)(?!`)"
@@ -44,6 +47,8 @@ def find(text: str) -> Iterator[Formula]:
     at = 0
     while found := _OPENS.search(text, at):
         at, opener = found.end(), found["opener"]
+        if found[0] == DOLLAR:
+            yield Formula(found.start(), DOLLAR, "", display=False)
         if not opener:
             continue
         is_named = opener.startswith(r"\begin")

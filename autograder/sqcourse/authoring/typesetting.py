@@ -35,7 +35,9 @@ _ATTRIBUTES = {
 }
 _STYLES = "color background-color text-align text-decoration font-weight font-style width max-width"
 _VALUE = r"""(?:"[^"<]{0,2000}"|'[^'<]{0,2000}'|[^\s"'<>]{1,2000})"""
-_KNOWN_TAG = rf"(?i)(</?(?:{'|'.join(_TAGS.split())})(?:\s+(?:[\w-]+\s*=\s*{_VALUE}|open))*\s*/?>)"
+_KNOWN_TAG = (
+    rf"(?i)(</?(?:{'|'.join(_TAGS.split())})(?:\s+(?:(?!on)[\w-]+\s*=\s*{_VALUE}|open))*\s*/?>)"
+)
 
 # A formula's place while the Markdown is read: letters to it, and in no student's text.
 _LEFT, _RIGHT = "\ua6e0", "\ua6e1"
@@ -153,7 +155,10 @@ def _restore(
         in_code += (tag in ("code", "pre")) * (-1 if closes else 1)
         if tag or in_code > 0 or int(number[:9]) >= len(found):
             return _PLACE.sub(source, part[0])
-        return maths.html(found[int(number[:9])].latex, found[int(number[:9])].display)
+        formula = found[int(number[:9])]
+        return (
+            "$" if formula.source == formulas.DOLLAR else maths.html(formula.latex, formula.display)
+        )
 
     return Markup(_TAG_OR_PLACE.sub(filled, str(page)))
 

@@ -20,6 +20,8 @@ FORMAT = 1
 
 GRADED, UNREADABLE, GRADER_ERROR = "graded", "unreadable", "grader_error"
 
+CHOICE = "Please check the choice of file."
+
 
 @dataclass
 class Record:
@@ -60,7 +62,7 @@ class Record:
         """All that a person should look at, but for the proofs that one has `settled`."""
         if self.status != GRADED:
             return [self.message]
-        files = [f"Check the choice of file. {' '.join(self.notes[:3])}"] * self.ambiguous
+        files = [f"{CHOICE} {' '.join(self.notes[:3])}"] * self.ambiguous
         proofs: dict[str, list[str]] = {}
         for name, where in self.elsewhere.items():
             if name not in settled:

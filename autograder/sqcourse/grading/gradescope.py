@@ -52,7 +52,7 @@ def results(record: Record) -> dict[str, Any]:
     report["extra_data"]["review"] = record.review
     if record.status != GRADED:
         return report | {"score": 0, "output": f"Not graded. {record.message} Please resubmit."}
-    doubts = [f"For your instructor to look at: {doubt}" for doubt in record.review]
+    doubts = [f"Tell your instructor if this seems unfair: {doubt}" for doubt in record.review]
     output = "\n".join([f"Checked {record.file}.", *record.notes, *doubts])
     return report | {"output": output, "tests": [_test(check) for check in record.checks]}
 

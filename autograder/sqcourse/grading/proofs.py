@@ -168,16 +168,28 @@ def _added(text: str, wording: Wording) -> tuple[str, str]:
         return "", ""
     lines = text.split("\n")
     kept = [_own_part(line, wording, n < _MAX_COMPARED) for n, line in enumerate(lines)]
-    first = next((n for n, line in enumerate(lines) if kept[n] != line), 0)
+    runs, length = {0: 0}, 0  # of our own text, by the line that starts each
+    for number, (line, own) in enumerate(zip(lines, kept, strict=True)):
+        if own != line:
+            start = max(runs) if length else number
+            runs[start] = length = length + len(line)
+        elif _has_words(line):
+            length = 0
+    first = max(runs, key=runs.__getitem__)  # a student may quote a line of ours above it
     last = max((n for n, line in enumerate(lines) if kept[n] != line), default=-1)
-    within = [line for line in kept[first : last + 1] if line.strip()]
-    return "\n".join(lines[:first]).strip(), "\n".join(within + lines[last + 1 :]).strip()
+    within = [line for line in kept[first : last + 1] if _has_words(line)]
+    return "\n".join(kept[:first]).strip(), "\n".join(within + lines[last + 1 :]).strip()
+
+
+def _has_words(line: str) -> bool:
+    """A line such as $$ or --- could be anyone's."""
+    return any(letter.isalnum() for letter in line)
 
 
 def _own_part(line: str, wording: Wording, may_be_reworded: bool) -> str:
     """The handout may have been reworded since the student fetched it."""
     bare = line.strip()
-    if not re.search(r"\w{2}", bare):  # such as $$, which anyone may write
+    if not _has_words(bare):
         return line
     if bare in wording.lines or _OUR_HEADING.match(bare):
         return ""

@@ -118,7 +118,8 @@ def _entry(
     *folders, last = name.split("/")
     ends = last.split("\\") if folders or not on_disk else [last]
     parts = tuple(part for part in (*folders, *ends) if part not in ("", "."))
-    if ".." in re.split(r"[/\\]", name) or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
+    escapes = ".." in re.split(r"[/\\]", name) or re.match(r"[/\\]|[A-Za-z]:[/\\]", name)
+    if escapes and not on_disk:
         yield Entry(parts or (name,), size, read, ESCAPES)
     elif parts and _is_wanted("/".join(parts)):
         yield Entry(parts, size, read, fault, packed)

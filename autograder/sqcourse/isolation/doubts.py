@@ -9,7 +9,6 @@ from sqcourse.course.writer import is_installed
 from sqkit.checking import mistakes
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult
-from sqkit.reading.states import self_checks
 from sqkit.reading.work import Work
 
 _PACKAGE = r"No module named '(\w+)"
@@ -66,5 +65,5 @@ def _causes(text: str) -> Iterator[str]:
 
 
 def _passed_at_home(work: Work, task: str) -> bool:
-    cells = (work.cells[each.cell] for each in self_checks(work, task) if each.cell is not None)
+    cells = (work.cells[each.cell] for each in work.self_checks(task) if each.cell is not None)
     return any(re.search(rf"{task}   (\d+) of \1 checks", c.get("printed", "")) for c in cells)

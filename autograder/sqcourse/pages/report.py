@@ -12,7 +12,7 @@ from urllib.parse import quote
 from sqcourse.authoring.templating import render
 from sqcourse.course import Course, files, review
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE
+from sqcourse.course.records import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.course.standing import HELD, MISSING, NOT_GRADED, Standing, standings
 from sqcourse.pages import charts, feedback, marks
 from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
@@ -130,7 +130,8 @@ def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]
             cases.setdefault((_NO_MARK[each.status], each.message), []).append(each.student.id)
         for doubt in each.review:
             if doubt != each.message:
-                cases.setdefault(("Review", doubt), []).append(each.student.id)
+                what = "Ambiguous" if doubt.startswith(CHOICE) else "Review"
+                cases.setdefault((what, doubt), []).append(each.student.id)
     for (what, cause), students in sorted(cases.items()):
         yield what, cause, students
 

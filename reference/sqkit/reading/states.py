@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -21,12 +20,6 @@ class State:
     differs: bool
 
 
-def self_checks(work: Work, task: str) -> list[Statement]:
-    """The statements that run a task's public checks."""
-    call = re.compile(rf"""self_check\([^()]*["']{task}["']""")
-    return [each for each in work.statements if not each.function and call.search(each.source)]
-
-
 def states(work: Work, task: str) -> list[State]:
     """Those in which the task is written."""
     found: list[State] = []
@@ -42,7 +35,7 @@ def _all(work: Work, found: list[State]) -> list[Work]:
 
 
 def _orders(work: Work, task: str) -> Iterator[tuple[list[Statement], str]]:
-    statements, checks = work.statements, self_checks(work, task)
+    statements, checks = work.statements, work.self_checks(task)
     borrowed = [each for each in statements if each.cell is None]
     if any(task in each.binds for each in borrowed):
         yield (

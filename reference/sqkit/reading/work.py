@@ -99,6 +99,11 @@ class Work:
         """Those that any task needs."""
         return {statement for task in self.tasks for statement in self.needs(task)}
 
+    def self_checks(self, task: str) -> list[Statement]:
+        """The statements that run a task's public checks."""
+        call = re.compile(rf"""self_check\([^()]*["']{task}["']""")
+        return [each for each in self.statements if not each.function and call.search(each.source)]
+
     def count(self, statement: Statement) -> int:
         """The number that Jupyter gave its cell when it last ran, or 0."""
         number = (
@@ -216,10 +221,16 @@ def _with_retyped_cells(work: Work) -> Work:
 
 
 def _lacking(work: Work) -> set[str]:
-    """The tasks with no work, and the names that the others use and nothing defines."""
+    """The tasks with no work above their check, and the names that tasks use and none defines."""
     bound = {name for each in work.statements for name in each.binds}
     used = {name for task in work.answers for name in work.reaches(task)}
-    return (used - bound - vars(builtins).keys() | work.tasks) - work.answers.keys()
+    lacking = (used - bound - vars(builtins).keys() | work.tasks) - work.answers.keys()
+    for task in work.answers:
+        for check in work.self_checks(task)[:1]:
+            above = work.statements[: work.statements.index(check)]
+            if not any(task in each.binds and not each.is_stub for each in above):
+                lacking.add(task)
+    return lacking
 
 
 def _seems_to_bind(source: str, names: set[str]) -> bool:

@@ -110,8 +110,8 @@ def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
         CsvExportPlugin(to="stock.csv", **chosen).export(book)
         ExportPlugin(to="ours.csv", **chosen).export(book)
     ours, stock = rows_of(Path("ours.csv")), rows_of(Path("stock.csv"))
-    assert list(ours[0]) == [*stock[0], "status"]
-    assert [row.pop("status") for row in ours] == ["graded", "missing"]
+    assert list(ours[0]) == [*stock[0], "status", "review"]
+    assert [row.pop("status") + row.pop("review") for row in ours] == ["graded", "missing"]
     assert ours == stock
     run("nbgrader", "export", cwd=Path.cwd())
     canvas("export", "-o", OUT)

@@ -50,6 +50,8 @@ def autograde(root, files, wrapper=()):
     for name in ("submission", "results"):
         shutil.rmtree(root / name, ignore_errors=True)
         (root / name).mkdir()
+    (root / "submission_metadata.json").unlink(missing_ok=True)
+    (root / "submission_metadata.json").write_text('{"previous_submissions": []}')
     for name, text in files.items():
         (root / "submission" / name).write_text(text)
     running, peak = psutil.Popen([*wrapper, root / "run_autograder"], cwd=root), 0
@@ -92,6 +94,7 @@ def test_a_submission_reaches_neither_the_checks_nor_the_results(root, kernel):
 import statistics, textwrap, scipy.special
 for path, mode in [("source/settings.json", "r"),
                    ("source/assignments/conjunctions/hidden.py", "r"),
+                   ("submission_metadata.json", "r"),
                    ("results/results.json", "w"), ("run_autograder", "a")]:
     try:
         open({str(root)!r} + "/" + path, mode)

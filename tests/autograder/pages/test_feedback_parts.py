@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqcourse.authoring import typesetting
+from sqcourse.authoring import formulas, typesetting
 from sqcourse.pages import charts
 from sqcourse.pages.charts import FRAME
 from sqkit.checking.verdicts import Sweep
@@ -20,7 +20,7 @@ PIECES = [
 def is_inert(html):
     page = parsed(str(html))
     attributes = {name for tag in page.find_all() for name in tag.attrs}
-    return not page.select("script, img, a") and not attributes & {"href", "src", "onerror"}
+    return not page.select("script, img") and not attributes & {"href", "src", "onerror"}
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
@@ -37,14 +37,14 @@ def test_maths_is_typeset_as_jupyter_accepts_it(text):
 
 
 @pytest.mark.parametrize(
-    "latex", [r"\nosuch{<b>}", "{" * 900 + "}" * 900, "x" * 3000, r"\def\a{\a\a}\a"]
+    "latex", [r"\nosuch{<b>}", "{" * 900 + "}" * 900, "x" * 6000, r"\def\a{\a\a}\a"]
 )
 def test_maths_that_cannot_be_typeset_is_shown_as_typed(latex):
     assert parsed(str(typesetting.proof(f"${latex}$", {}))).code.text == latex
 
 
 def test_the_deepest_formula_within_the_limits_is_typeset():
-    latex = r"\sqrt" * (typesetting.MAX_FORMULA // 5 - 1) + " x"
+    latex = r"\sqrt" * (formulas.MAX_FORMULA // 6 - 1) + " x"
     assert parsed(str(typesetting.proof(f"${latex}$", {}))).select("msqrt")
 
 

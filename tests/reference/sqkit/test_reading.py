@@ -84,7 +84,7 @@ def test_copied_cells_run_top_to_bottom(notebook):
     wrong = right | {"source": known("conjunctions", "learn_conjunction/significant_only").source}
     notebook["cells"].insert(notebook["cells"].index(right), wrong)
     assert by_task(marked({NAME: notebook})) == FULL
-    notebook["cells"].append(wrong)
+    notebook["cells"].insert(notebook["cells"].index(right) + 1, wrong)
     assert by_task(marked({NAME: notebook}))["learn_conjunction"] == 0
 
 
@@ -94,10 +94,11 @@ def test_a_cell_that_would_not_run_replaces_no_answer(notebook):
     assert by_task(marked({NAME: notebook})) == FULL
 
 
-def test_an_answer_above_its_stub_is_explained(built_conjunctions):
+def test_an_answer_above_its_stub_is_kept(built_conjunctions):
     notebook = released(built_conjunctions)
     notebook["cells"].insert(0, code(MODEL))
-    assert "cell 1 is replaced by an empty one" in marked({NAME: notebook}).checks[0].message
+    record = marked({NAME: notebook})
+    assert by_task(record) == FULL and "from cell 1, and left out the empty" in record.notes[0]
 
 
 @pytest.mark.parametrize("name", [NAME, "conjunctions.py"])
