@@ -22,6 +22,8 @@ COMMANDS = {
     "collect": "file an LMS download, or a folder of student folders, under submitted/",
     "grade": "grade every submission that is new or has changed",
     "score": "run the hidden checks on .ipynb or .py files; needs no course",
+    "mark": "serve the marking desk, with a link for each marker",
+    "marks": "write or import the proofs' marks as CSV",
     "feedback": "write each student's feedback page",
     "report": "write the instructor's page on how the class did",
     "export": "write the marks as a plain, Canvas or Moodle sheet",

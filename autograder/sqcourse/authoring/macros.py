@@ -6,11 +6,13 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 MAX_STEPS = 20_000
 """Tokens read or made for one formula. A macro that calls itself stops here."""
 
 _TOKEN = re.compile(r"\\(?:begin|end) *\{[^{}]{0,30}\}|\\[A-Za-z]+|\\.|#\d|.", re.DOTALL)
+_LAYOUT = re.compile(r"\*?\[( *-?[\d.]+ *[a-z]{2} *|[tbc])\]")
 _DEFINES = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator")
 _FONTS = (r"\textbf", r"\textit", r"\texttt", r"\textsf", r"\emph")
 _TEXTS = (r"\text", r"\mbox", r"\hbox", r"\textrm", r"\textnormal", r"\textup", *_FONTS)
@@ -92,6 +94,10 @@ class Macros:
                 self._labels[label] = self._tag
                 return ""
             return self._labels.get(label) or self._text(r"\text", ["(", *label, ")"])
+        if token == r"\\" or token.startswith(r"\begin"):  # math-core would print these options
+            option = _LAYOUT.match("".join(islice(rest, 16)))
+            for _ in option[0] if option else "":
+                rest.popleft()
         if found := re.fullmatch(r"\\(begin|end) *\{(\w+)\*?\}", token):
             end, name = found.groups()
             if end == "begin" and name in ("alignat", "alignedat"):

@@ -69,22 +69,30 @@ def handout_page(handout: Handout, stubs: dict[str, str]) -> str:
     return templating.render("page.html", title=handout.assignment.title, body=body)
 
 
-def marking_page(handout: Handout) -> str:
-    """Each question with its model proof and rubric, to keep open beside the formgrader."""
-    title, texts = f"Marking guide: {handout.assignment.title}", []
-    maths = Formulas(strict=True)
+def questions(handout: Handout, models: Mapping[str, str]) -> dict[str, tuple[Markup, Markup]]:
+    """Each question, and the text that `models` has for it, typeset."""
+    found, maths = {}, Formulas(strict=True)
     for part in handout.parts:
         if part.kind == "markdown":
             _prose(handout, part.text, {}, maths)  # for the macros that it defines
         elif part.kind == "question":
-            proof = re.sub(r"(?m)^## ", "#### ", handout.proof(part.name))
-            texts += [part.text, f"#### Model proof\n\n{proof}"]
-    pictures = handout.pictures(texts, handout.assignment.solutions)
-    body = [
-        Markup("<h1>{}</h1>").format(title),
-        *(_prose(handout, t, pictures, maths) for t in texts),
-    ]
-    return templating.render("page.html", title=title, body=body)
+            texts = part.text, re.sub(r"(?m)^## ", "#### ", models[part.name])
+            pictures = handout.pictures(texts, handout.assignment.solutions)
+            question, model = (_prose(handout, text, pictures, maths) for text in texts)
+            found[part.name] = question, model
+    return found
+
+
+def marking_page(handout: Handout) -> str:
+    """Each question with its model proof and rubric, to keep open beside the formgrader."""
+    title = f"Marking guide: {handout.assignment.title}"
+    models = {
+        p.name: f"#### Model proof\n\n{handout.proof(p.name)}" for p in handout.assignment.proofs
+    }
+    parts = (part for both in questions(handout, models).values() for part in both)
+    return templating.render(
+        "page.html", title=title, body=[Markup("<h1>{}</h1>").format(title), *parts]
+    )
 
 
 def browser() -> str:

@@ -1,5 +1,8 @@
 """`sqcourse demo`."""
 
+import shlex
+import shutil
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -25,7 +28,14 @@ def run(args: Namespace) -> None:
     print("\nOpen these in a browser:")
     for what, path in pages.items():
         print(f"  {what:<12}{course.root / path}")
-    print(f"To mark the proofs, run `jupyter lab` in {args.folder} and open Nbgrader > Formgrader.")
+    print("\nThen mark the sample proofs at the desk. Run this, and open the link that it prints:")
+    print(f"  {shlex.join([_command(), 'mark', '--course', str(args.folder)])}")
+
+
+def _command() -> str:
+    """`make demo` runs it from an environment that is not active."""
+    beside = Path(sys.executable).with_name("sqcourse")
+    return "sqcourse" if shutil.which("sqcourse") or not beside.exists() else str(beside)
 
 
 def _print_marks(course: Course) -> None:

@@ -112,6 +112,7 @@ def summarise(course: Course, assignment: str) -> int:
         print(f"Note: {notice}")
     if waiting := sum(bool(each.unmarked) for each in everyone):
         print(f"{waiting} with proofs to mark in the formgrader; see marking/{assignment}.html.")
+        print("Or run `sqcourse mark`, for the marking desk.")
     gaps = [gap for each in everyone if each.record for gap in each.record.unprotected]
     if gaps:
         print(unprotected_notice(gaps))

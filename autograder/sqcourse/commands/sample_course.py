@@ -6,11 +6,11 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timezone
 from pathlib import Path
 
-from sqcourse.authoring import known_answers, model
+from sqcourse.authoring import handout, known_answers, model, rubrics
 from sqcourse.authoring.known_answers import KnownAnswer
 from sqcourse.building import release
 from sqcourse.building.initial import init
@@ -24,10 +24,7 @@ from sqkit.checking.declare import CORRECTNESS
 GRADED_ASSIGNMENTS = ("conjunctions", "simulation")
 SHOWN_STUDENT = "sample-partly-right"
 
-_PROOF = (
-    "*Sample text in place of a proof, for you to mark in the formgrader.* "
-    r"Maths is typeset: $|v - \mathbb{E}[\chi(x, c(x))]| \le \tau$."
-)
+_WEAK_PROOF = r"Each answer is within $\tau$ of the truth, so the claim is clear."
 
 
 def make(root: Path, say: Callable[[str], None]) -> Course:
@@ -43,8 +40,8 @@ def make(root: Path, say: Callable[[str], None]) -> Course:
         release.build(course, name)
     for name in GRADED_ASSIGNMENTS:
         say(f"Grading the sample class on {name}, with nbgrader autograde")
-        for student, code in sample_class(course.assignment(name)).items():
-            hand_in(course, name, student, code)
+        for rank, (student, code) in enumerate(sample_class(course.assignment(name)).items()):
+            hand_in(course, name, student, code, sample_proofs(course, name, rank))
         _autograde(course, name)
         feedback.write(course, name)
         report.write(course, name)
@@ -79,11 +76,29 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
     }
 
 
-def hand_in(course: Course, name: str, student: str, code: dict[str, str]) -> None:
+def sample_proofs(course: Course, name: str, rank: int) -> dict[str, str]:
+    """The model proofs whole, cut short, without their start, or replaced by a bare claim."""
+    text, proofs = handout.render(course, course.assignment(name)), {}
+    for proof in text.assignment.proofs:
+        steps = rubrics.split(text.proof(proof.name), proof.points)[0].split("\n\n")
+        versions = [steps, steps[:-1], steps[len(steps) // 2 :]]
+        proofs[proof.name] = (
+            "\n\n".join(versions[rank] if rank < len(versions) else ()) or _WEAK_PROOF
+        )
+    return proofs
+
+
+def hand_in(
+    course: Course,
+    name: str,
+    student: str,
+    code: dict[str, str],
+    proofs: Mapping[str, str] | None = None,
+) -> None:
     """Type `code` into the released notebook, and file it as `nbgrader collect` would."""
     typed = {cell_ids.answer(task): source for task, source in code.items()}
     if code:
-        typed |= {cell_ids.proof(proof.name): _PROOF for proof in course.assignment(name).proofs}
+        typed |= {cell_ids.proof(proof): text for proof, text in (proofs or {}).items()}
     notebook = json.loads((course.root / "release" / name / f"{name}.ipynb").read_bytes())
     for cell in notebook["cells"]:
         cell["source"] = typed.get(notebooks.grade_id(cell) or "", cell["source"])

@@ -25,6 +25,15 @@ _SUBMISSIONS = """
     submitted_assignment AS sa JOIN assignment AS a ON a.id = sa.assignment_id
     JOIN submitted_notebook AS sn ON sn.assignment_id = sa.id
 """
+_NOTEBOOK = f"""(SELECT sn.id FROM {_SUBMISSIONS}
+    WHERE a.name = :assignment AND sa.student_id = :student)"""
+
+
+def _cell(kind: str) -> str:
+    """A proof's cell is two rows: one that is graded, and one that takes a comment."""
+    return f"""(SELECT b.id FROM base_cell AS b JOIN notebook AS n ON n.id = b.notebook_id
+        JOIN assignment AS a ON a.id = n.assignment_id
+        WHERE a.name = :assignment AND b.name = :cell AND b.type = '{kind}')"""
 
 
 @dataclass(frozen=True)
@@ -68,17 +77,18 @@ class Gradebook:
     """One transaction on `gradebook.db`. Get one from `opened`."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self.db = db
 
-    def students(self) -> dict[str, Student]:
-        rows = self._db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+    def students(self, only: str | None = None) -> dict[str, Student]:
+        query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
+        rows = self.db.execute(f"{query} WHERE id = ?", (only,)) if only else self.db.execute(query)
         return {row[0]: Student(*row) for row in rows}
 
     def add_students(self, students: Iterable[Student]) -> None:
         """Add students, or fill in their details. A detail that is None is left as it was."""
         details = ("first_name", "last_name", "email", "lms_user_id")
         updates = ", ".join(f"{name} = coalesce(excluded.{name}, {name})" for name in details)
-        self._db.executemany(
+        self.db.executemany(
             f"INSERT INTO student (id, {', '.join(details)}) VALUES (?, ?, ?, ?, ?) "
             f"ON CONFLICT (id) DO UPDATE SET {updates}",
             map(astuple, students),
@@ -87,7 +97,7 @@ class Gradebook:
     def points(self, assignment: str) -> dict[str, float]:
         """The most that each graded cell of an assignment can earn, as last built."""
         return dict(
-            self._db.execute(
+            self.db.execute(
                 """SELECT b.name, g.max_score FROM grade_cells AS g JOIN base_cell AS b USING (id)
                 JOIN notebook AS n ON n.id = b.notebook_id
                 JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = ?""",
@@ -97,20 +107,19 @@ class Gradebook:
 
     def reweigh(self, assignment: str, cell: str, points: float, factor: float) -> None:
         """Give a cell new points, and multiply its marks by hand by `factor`."""
-        cells = """(SELECT b.id FROM base_cell AS b JOIN notebook AS n ON n.id = b.notebook_id
-            JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = ? AND b.name = ?)"""
-        keys = assignment, cell
-        self._db.execute(
-            f"UPDATE grade_cells SET max_score = ? WHERE id IN {cells}", (points, *keys)
+        keys = {"assignment": assignment, "cell": cell, "points": points, "factor": factor}
+        self.db.execute(
+            f"UPDATE grade_cells SET max_score = :points WHERE id = {_cell('GradeCell')}", keys
         )
-        self._db.execute(
-            f"UPDATE grade SET manual_score = round(manual_score * ?, 10) WHERE cell_id IN {cells}",
-            (factor, *keys),
+        self.db.execute(
+            f"""UPDATE grade SET manual_score = round(manual_score * :factor, 10)
+            WHERE cell_id = {_cell("GradeCell")}""",
+            keys,
         )
 
     def due(self, assignment: str) -> datetime | None:
         """The date that the formgrader shows."""
-        row = self._db.execute("SELECT duedate FROM assignment WHERE name = ?", (assignment,))
+        row = self.db.execute("SELECT duedate FROM assignment WHERE name = ?", (assignment,))
         (text,) = row.fetchone() or (None,)
         return datetime.fromisoformat(text).replace(tzinfo=timezone.utc) if text else None
 
@@ -119,7 +128,7 @@ class Gradebook:
         entries: dict[str, Marks] = {}
         where = "WHERE a.name = ?" + " AND sa.student_id = ?" * (student is not None)
         keys = (assignment,) if student is None else (assignment, student)
-        for who, extension, cell, *marks, flag, most in self._db.execute(
+        for who, extension, cell, *marks, flag, most in self.db.execute(
             f"""SELECT sa.student_id, sa.extension, b.name, g.auto_score, g.manual_score,
             g.extra_credit, g.needs_manual_grade, coalesce(gc.max_score, 0) FROM {_SUBMISSIONS}
             JOIN grade AS g ON g.notebook_id = sn.id
@@ -130,7 +139,7 @@ class Gradebook:
             extra = datetime.fromisoformat(extension) - _EPOCH if extension else None
             entry = entries.setdefault(who, Marks(extra))
             entry.grades[cell] = Grade(marks[0], marks[1], marks[2], bool(flag), most)
-        for who, cell, text in self._db.execute(
+        for who, cell, text in self.db.execute(
             f"""SELECT sa.student_id, b.name, c.manual_comment FROM {_SUBMISSIONS}
             JOIN comment AS c ON c.notebook_id = sn.id JOIN base_cell AS b ON b.id = c.cell_id
             {where} AND c.manual_comment != ''""",
@@ -138,6 +147,51 @@ class Gradebook:
         ):
             entries.setdefault(who, Marks()).comments[cell] = text
         return entries
+
+    def column(
+        self, assignment: str, cell: str, student: str | None = None
+    ) -> dict[str, tuple[Grade, str]]:
+        """One proof's grade and comment, for every submission or for one student's."""
+        rows = self.db.execute(
+            f"""SELECT sa.student_id, g.auto_score, g.manual_score, g.extra_credit,
+            g.needs_manual_grade, c.manual_comment FROM {_SUBMISSIONS}
+            JOIN grade AS g ON g.notebook_id = sn.id AND g.cell_id = {_cell("GradeCell")}
+            JOIN comment AS c ON c.notebook_id = sn.id AND c.cell_id = {_cell("SolutionCell")}
+            WHERE a.name = :assignment"""
+            + " AND sa.student_id = :student" * (student is not None),
+            {"assignment": assignment, "cell": cell, "student": student},
+        )
+        return {row[0]: (Grade(row[1], row[2], row[3], bool(row[4])), row[5] or "") for row in rows}
+
+    def waiting(self, assignment: str, cell: str) -> list[str]:
+        """The students whose answer in this cell needs a person."""
+        rows = self.db.execute(
+            f"""SELECT sa.student_id FROM grade AS g
+            JOIN submitted_notebook AS sn ON sn.id = g.notebook_id
+            JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id
+            WHERE g.needs_manual_grade AND g.cell_id = {_cell("GradeCell")}""",
+            {"assignment": assignment, "cell": cell},
+        )
+        return [student for (student,) in rows]
+
+    def set_mark(
+        self, assignment: str, student: str, cell: str, score: float | None, outdated: bool = False
+    ) -> None:
+        """As the formgrader does. An `outdated` mark counts, but waits for a second look."""
+        self.db.execute(
+            f"""UPDATE grade SET manual_score = :score, needs_manual_grade = CASE
+            WHEN :score IS NULL THEN auto_score IS NULL ELSE :outdated END
+            WHERE cell_id = {_cell("GradeCell")} AND notebook_id = {_NOTEBOOK}""",
+            {"assignment": assignment, "student": student, "cell": cell}
+            | {"score": score, "outdated": outdated},
+        )
+
+    def set_comment(self, assignment: str, student: str, cell: str, text: str) -> None:
+        self.db.execute(
+            f"""UPDATE comment SET manual_comment = :text
+            WHERE cell_id = {_cell("SolutionCell")} AND notebook_id = {_NOTEBOOK}""",
+            {"assignment": assignment, "student": student, "cell": cell, "text": text or None},
+        )
 
     def save(
         self,
@@ -151,7 +205,7 @@ class Gradebook:
 
         Manual marks and comments stay. Those on `changed` cells are flagged for a second look.
         """
-        db, changed = self._db, set(changed)
+        db, changed = self.db, set(changed)
         assignment_id, notebook_id = db.execute(
             """SELECT a.id, n.id FROM assignment AS a JOIN notebook AS n ON n.assignment_id = a.id
             WHERE a.name = ? AND n.name = a.name""",
@@ -186,7 +240,7 @@ class Gradebook:
 
     def set_penalty(self, assignment: str, student: str, penalty: float) -> None:
         """Record the points taken off for lateness, for the formgrader to show."""
-        self._db.execute(
+        self.db.execute(
             f"""UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id IN
             (SELECT sn.id FROM {_SUBMISSIONS} WHERE a.name = ? AND sa.student_id = ?)""",
             (penalty or None, assignment, student),
@@ -195,13 +249,13 @@ class Gradebook:
     def _row(self, table: str, **keys: str) -> str:
         """The id of the row with these keys, made if need be."""
         match = " AND ".join(f"{key} = :{key}" for key in keys)
-        found = self._db.execute(f"SELECT id FROM {table} WHERE {match}", keys).fetchone()
+        found = self.db.execute(f"SELECT id FROM {table} WHERE {match}", keys).fetchone()
         if found:
             return str(found[0])
         required = {"grade": {"needs_manual_grade": 1}, "submitted_notebook": {"flagged": 0}}
         row = {"id": uuid.uuid4().hex, **keys, **required.get(table, {})}
         values = ", ".join(f":{name}" for name in row)
-        self._db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})", row)
+        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})", row)
         return str(row["id"])
 
 

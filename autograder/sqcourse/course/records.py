@@ -35,6 +35,7 @@ class Record:
     The other fields are absent from older records. `review` says what a person should look at, and
     `elsewhere` where a proof may be. `pieces` has a proof's cells, if it is not one of Markdown.
     `definitions` are the notebook's cells that define LaTeX's macros.
+    `earlier` has the text that a proof's mark was given to, if the proof has changed since.
     `papers` are files for a marker to open. `lacked` are packages that the work could not import.
     `settings` is a digest of the seed and the limits.
     """
@@ -54,6 +55,7 @@ class Record:
     elsewhere: dict[str, str] = field(default_factory=dict)
     pieces: dict[str, list[str]] = field(default_factory=dict)
     definitions: list[str] = field(default_factory=list)
+    earlier: dict[str, str] = field(default_factory=dict)
     papers: list[str] = field(default_factory=list)
     lacked: list[str] = field(default_factory=list)
     settings: str = ""
@@ -68,6 +70,10 @@ class Record:
             if name not in settled:
                 proofs.setdefault(where, []).append(name)
         return [*files, *self.review, *(f"{', '.join(n)} {where}." for where, n in proofs.items())]
+
+    def cells(self, proof: str) -> list[str]:
+        """A proof's Markdown, cell by cell."""
+        return self.pieces.get(proof, [self.proofs[proof]] if proof in self.proofs else [])
 
     def is_of(self, submission: str) -> bool:
         """Whether it is for the files with this digest. An older record's left out the papers."""

@@ -24,9 +24,11 @@ def impossible_marks(marks: Marks, assignment: Assignment) -> list[str]:
             found.append(f"{cell} is marked {grade.manual:g} out of {most:g}.")
         if not -whole <= (grade.extra_credit or 0) <= whole:
             found.append(f"{cell} has {grade.extra_credit:g} of extra credit, out of {whole:g}.")
-    if not found and sum(grade.score for grade in marks.grades.values()) < -_ROUNDING:
-        found.append("The marks add up to less than 0.")
-    return found
+    scores = {
+        part: sum(marks.grades[cell].score for cell in cells if cell in marks.grades)
+        for part, cells in cell_ids.parts(assignment).items()
+    }
+    return found or [f"{part} adds up to {s:g}." for part, s in scores.items() if s < -_ROUNDING]
 
 
 def generous_marks(marks: Marks, assignment: Assignment) -> Iterator[str]:

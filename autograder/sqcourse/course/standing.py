@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqcourse.course import cell_ids, files, gradebook, review
+from sqcourse.course import cell_ids, desk, files, review
 from sqcourse.course.errors import CourseError, Damaged
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Marks, Student
@@ -67,16 +68,24 @@ class Standing:
 def standings(course: Course, assignment: str) -> list[Standing]:
     """Every student in the gradebook or under `submitted`, in order of id."""
     course.assignment(assignment)
-    with gradebook.opened(course.root) as book:
-        students, entries = book.students(), book.entries(assignment)
+    with desk.opened(course.root) as opened:
+        students, entries = opened.book.students(), opened.book.entries(assignment)
+        dismissed = opened.dismissed(assignment)
     for submitter in course.submitters(assignment):
         students.setdefault(submitter, Student(submitter))
     return [
-        standing(course, assignment, students[each], entries.get(each)) for each in sorted(students)
+        standing(course, assignment, students[each], entries.get(each), dismissed)
+        for each in sorted(students)
     ]
 
 
-def standing(course: Course, assignment: str, student: Student, entry: Marks | None) -> Standing:
+def standing(
+    course: Course,
+    assignment: str,
+    student: Student,
+    entry: Marks | None,
+    dismissed: Mapping[tuple[str, str], Collection[str]] | None = None,
+) -> Standing:
     """One student's standing. Marks count only while they are for the files now submitted."""
     folder = course.folder("submitted", student.id, assignment)
     if not folder.is_dir():
@@ -98,6 +107,8 @@ def standing(course: Course, assignment: str, student: Student, entry: Marks | N
     elif record.status != GRADED or is_saved(record, found.entry):
         found.status, found.message, found.record = record.status, record.message, record
         _add_doubts(course, assignment, found, record)
+        settled = (dismissed or {}).get((student.id, record.submission), ())
+        found.review = [doubt for doubt in found.review if doubt not in settled]
     return found
 
 
@@ -139,7 +150,7 @@ def _add_doubts(course: Course, name: str, found: Standing, record: Record) -> N
     if lost := review.lost_lateness(course, name, student, _receipt(course, name, student)):
         found.review.append(lost)
     if impossible := review.impossible_marks(found.entry, assignment):
-        found.status, found.message = HELD, f"{' '.join(impossible)} Mend that in the formgrader."
+        found.status, found.message = HELD, f"{' '.join(impossible)} Mark that again."
         found.review.insert(0, found.message)
     else:
         found.review += review.generous_marks(found.entry, assignment)

@@ -102,7 +102,11 @@ def store(
     if not before or not before.is_of(record.submission) or before.checks != record.checks:
         files.remove(course.folder("feedback", student, assignment))  # it describes the old marks
     with gradebook.opened(course.root) as book:
-        if notebook or book.entries(assignment, student):
+        book.db.execute("BEGIN IMMEDIATE")  # a marker may be at work on this student
+        entry = book.entries(assignment, student).get(student)
+        if before and entry:
+            record.earlier = _as_marked(before, entry, changed)
+        if notebook or entry:
             book.save(assignment, student, handed_in, scores, changed)
             update_penalty(course, assignment, student, book)
         else:
@@ -149,6 +153,19 @@ def _changed(before: Record, record: Record) -> list[str]:
         ),
         *(cell_ids.hidden(check.name) for check in record.checks),
     ]
+
+
+def _as_marked(before: Record, entry: Marks, changed: list[str]) -> dict[str, str]:
+    found = dict(before.earlier)
+    for cell in changed:
+        grade = entry.grades.get(cell)
+        if not grade or grade.manual is None:
+            found.pop(cell, None)
+        elif cell in {*before.proofs, *before.elsewhere} and not (
+            grade.needs_manual and cell in found
+        ):
+            found[cell] = before.proofs.get(cell, "")
+    return found
 
 
 def _changed_cells(earlier: Path, notebook: str | None, assignment: Assignment) -> list[str]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
 
 from sqcourse.course import Course
 from sqcourse.course.gradebook import Student
 from sqcourse.course.standing import Standing
+from sqcourse.lms.sheets import as_csv, inert
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -17,12 +16,6 @@ COLUMNS = (
 )
 
 Row = Mapping[str, object]
-
-
-def inert(text: str) -> str:
-    """Text that a spreadsheet shows and never runs: an apostrophe goes before any formula."""
-    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
-    return f"'{text}" if is_formula else text
 
 
 def note(standing: Standing) -> str:
@@ -63,12 +56,6 @@ def row(course: Course, assignment: str, standing: Standing) -> Row:
 
 def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, "review")) -> str:
     return as_csv([columns, *([_cell(each.get(name)) for name in columns] for each in rows)])
-
-
-def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue()
 
 
 def _cell(value: object) -> str:

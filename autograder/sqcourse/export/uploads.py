@@ -10,12 +10,11 @@ from dataclasses import astuple, dataclass, field
 from sqcourse.course import Course, CourseError, files
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.standing import MISSING, Standing
-from sqcourse.export import plain
 from sqcourse.intake.register import Register
 from sqcourse.lms import LMS, rosters
 from sqcourse.lms.people import could_be_same, moodle_key
 from sqcourse.lms.rosters import Roster
-from sqcourse.lms.sheets import number
+from sqcourse.lms.sheets import as_csv, inert, number
 
 FORMAT = 1
 
@@ -138,11 +137,11 @@ class Filler:
         """The sheet, as its LMS reads it. Only what a student may have typed is made inert."""
         sheet, typed = self.roster.sheet, self.lms.typed_columns(self.roster.sheet)
         rows = [
-            [plain.inert(cell) if n in typed else cell for n, cell in enumerate(row.cells)]
+            [inert(cell) if n in typed else cell for n, cell in enumerate(row.cells)]
             for row in sheet.rows
         ]
         delimiter = sheet.delimiter if sheet.delimiter in self.lms.delimiters else ","
-        return "\ufeff" * sheet.has_mark + plain.as_csv([sheet.header, *rows], delimiter)
+        return "\ufeff" * sheet.has_mark + as_csv([sheet.header, *rows], delimiter)
 
     def remember(self) -> None:
         """Note the marks written, so that a later export can tell them from a person's."""

@@ -20,7 +20,8 @@ LEAST_STRAY = 40
 
 _OURS = ("handout.html", "handout.pdf", "requirements.txt", "placeholder.ipynb", CAUSE_FILE)
 _POINTS_AWAY = re.compile(
-    r"(?i)\b(pdf|attached|photo|scan|separate|other file|on paper)|\.\w{3,4}\b"
+    r"(?i)\b(pdf|attach|photo|scan|separate (file|doc|sheet)|hand-?writ|paper|notes\b|appendix"
+    r"|continued|bottom|the end\b|see (below|file|my))"
 )
 
 
@@ -50,11 +51,20 @@ def look(
     places = [", ".join(found[:3]) + " and more" * (len(found) > 3)] * bool(found)
     places += [f"cell {', '.join(map(str, strays[:5]))}, under no question"] * bool(strays)
     doubts, texts = {}, proofs.texts
+
+    def named(text: str) -> bool:
+        return any(PurePosixPath(each).name.lower() in text.lower() for each in found)
+
     for name in names:
         text = texts.get(name, "")
         if name in proofs.rivals:
             doubts[name] = f"has another version in {proofs.rivals[name]}"
-        elif places and (not text or (found and len(text) < 200 and _POINTS_AWAY.search(text))):
+        elif proofs.notebook and not text and name not in proofs.asked:
+            where = " or ".join([*places, "under another question"])
+            doubts[name] = f"has lost its question, and may be {'in ' * bool(places)}{where}"
+        elif places and (
+            not text or named(text) or _POINTS_AWAY.search(text.replace("attachment:", ""))
+        ):
             doubts[name] = f"may be in {' or '.join(places)}"
         elif not proofs.notebook:
             doubts[name] = "may be in a notebook that was not handed in"

@@ -56,6 +56,18 @@ class Album:
         source = _INLINE.sub(lambda url: self._keep(url[1], url[2]) or url[0], cell["source"])
         return _PLACE.sub(link, source)
 
+    def displayed(self, cell: Mapping[str, Any], notebook: str) -> str:
+        """Markdown for the pictures and the maths that a code cell has as its saved output."""
+        shown = []
+        for bundle in cell.get("displayed", []):
+            kept = (self._keep(kind, joined(data)) for kind, data in bundle.items())
+            text = joined(bundle.get("text/markdown") or bundle.get("text/latex"))
+            if name := next(filter(None, kept), ""):
+                shown.append(f"![output]({name})")
+            elif text:
+                shown.append(self.text({"source": text}, notebook))
+        return "\n\n".join(shown)
+
     def in_text(self, text: str) -> dict[str, Bundle]:
         return {n: self.pictures[n] for n in _ATTACHED.findall(text) if n in self.pictures}
 

@@ -46,7 +46,8 @@ class Piece:
 class Proofs:
     """`pieces` has each proof's cells, and `strays` the student's text under no question.
 
-    Their numbers are of cells in `notebook`, except for the proofs that were `borrowed`.
+    `asked` are the proofs whose question or cell is still there. The numbers are of cells in
+    `notebook`, except for the proofs that were `borrowed`.
     """
 
     album: Album
@@ -55,6 +56,7 @@ class Proofs:
     strays: list[Piece] = field(default_factory=list)
     borrowed: dict[str, str] = field(default_factory=dict)
     rivals: dict[str, str] = field(default_factory=dict)
+    asked: set[str] = field(default_factory=set)
 
     @property
     def definitions(self) -> list[str]:
@@ -105,6 +107,7 @@ def _in_notebook(work: Work, assignment: Assignment, wording: Wording, album: Al
         text = album.text(cell, work.name) if kind == "markdown" else cell["source"]
         text = _NO_PROOF.sub("", text.replace("\r\n", "\n")).strip("\n").rstrip()
         asked = _question(text, given, assignment) if kind != "code" else None
+        found.asked.update(filter(None, [asked, ids.get(given)]))
         is_our_text = bool(_OUR_HEADING.search(text)) or wording.is_ours(text)
         has_heading = any(line in wording.lines for line in re.findall(r"(?m)^#+ .*\S", text))
         if given in ids:
@@ -127,6 +130,8 @@ def _in_notebook(work: Work, assignment: Assignment, wording: Wording, album: Al
             continue
         elif current:
             found.pieces[current].append(Piece(number, kind, text, kind != "code"))
+            if output := album.displayed(cell, work.name):
+                found.pieces[current].append(Piece(number, "markdown", output, False))
         elif kind != "code" and (wording.is_exact or any(_ids(work.cells[:3]))):
             found.strays.append(Piece(number, kind, text, True))
     return found

@@ -39,7 +39,7 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
                     return received
                 message = worker.handle(received)
 
-        worker = Worker(fresh_namespace(module, Path(folder)), send, Path(folder))
+        worker = Worker(fresh_namespace(module, Path(folder), is_alone=True), send, Path(folder))
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), worker.output, worker.output
         warnings.simplefilter("ignore")
         unprotected = sandbox.confine(Path(folder), *confinement)

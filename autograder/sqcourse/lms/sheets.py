@@ -1,11 +1,11 @@
-"""Reads a CSV file as a spreadsheet or an LMS really saves it. Every cell stays text."""
+"""Reads a CSV file as it is really saved, and writes one. Every cell stays text."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,7 +66,11 @@ class Sheet:
         return CourseError(f"{self.name}, line {row.line}: {text}")
 
 
-def read(path: Path, likeness: Callable[[Collection[str]], int]) -> Sheet:
+def read(
+    path: Path,
+    likeness: Callable[[Collection[str]], int],
+    example: str = "id,first_name,last_name,email",
+) -> Sheet:
     """The header is the early row that has the most `likeness`, under any usual delimiter."""
     text, name = _text(path), path.name
     has_mark, text = text.startswith("\ufeff"), text.lstrip("\ufeff")
@@ -80,7 +84,7 @@ def read(path: Path, likeness: Callable[[Collection[str]], int]) -> Sheet:
     if not score:
         raise CourseError(
             f"{name} has no header row that names its columns. Start it with a line such as "
-            "id,first_name,last_name,email."
+            f"{example}."
         )
     reader, rows, line = _reader(text, delimiter, strict=True), [], 1
     try:
@@ -144,3 +148,15 @@ def number(text: str) -> float | None:
     """A mark or a maximum, with a decimal point or a decimal comma. None for anything else."""
     found = re.fullmatch(r"(-?[0-9]+(?:[.,\s][0-9]{3})*?)(?:[.,]([0-9]+))?", text.strip())
     return float(f"{re.sub(r'[^-0-9]', '', found[1])}.{found[2] or 0}") if found else None
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet shows and never runs: an apostrophe goes before any formula."""
+    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
+    return f"'{text}" if is_formula else text
+
+
+def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue()

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from sqcourse.authoring import typesetting
 from sqcourse.authoring.templating import render
 from sqcourse.course import Course, exchange, files, writer
-from sqcourse.course.records import GRADED, UNREADABLE
+from sqcourse.course.records import GRADED, UNREADABLE, Record
 from sqcourse.course.standing import MISSING, Standing, standings
-from sqcourse.pages import charts, marks
+from sqcourse.pages import charts, marks, rubric_marks
 
 
 @dataclass
@@ -67,9 +69,7 @@ def page(course: Course, name: str, standing: Standing) -> str:
     """The template is given neither the settings nor the assignment, which lead to the secrets."""
     assignment, settings = course.assignment(name), course.settings
     proofs = marks.proof_marks(standing, assignment)
-    pictures, definitions = {}, standing.record.definitions if standing.record else []
-    if any("attachment:" in each.text for each in proofs):
-        pictures = _pictures(course.folder("autograded", standing.student.id, name), name)
+    student, record = standing.student.id, standing.record
     return render(
         "feedback.html",
         log_plot=charts.log_plot,
@@ -81,10 +81,18 @@ def page(course: Course, name: str, standing: Standing) -> str:
         handed_in=standing.handed_in and standing.handed_in.astimezone(settings.zone),
         tasks=marks.task_marks(standing, assignment),
         proofs=proofs,
-        typeset=typesetting.notebook(
-            {p.proof.name: p.cells for p in proofs}, pictures, definitions
-        ),
+        typeset=typeset_proofs(course, name, student, record) if record and proofs else {},
+        rubrics=rubric_marks.rubrics(course, name, student),
     )
+
+
+def typeset_proofs(course: Course, name: str, student: str, record: Record) -> dict[str, Markup]:
+    """Every proof of one submission. The marking desk shows the same."""
+    pictures = {}
+    if any("attachment:" in text for text in record.proofs.values()):
+        pictures = _pictures(course.folder("autograded", student, name), name)
+    cells = {proof.name: record.cells(proof.name) for proof in course.assignment(name).proofs}
+    return typesetting.notebook(cells, pictures, record.definitions)
 
 
 def _pictures(folder: Path, assignment: str) -> dict[str, dict[str, str]]:

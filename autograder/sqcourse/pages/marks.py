@@ -45,16 +45,12 @@ class TaskMark:
 
 @dataclass(frozen=True)
 class ProofMark:
-    """`cells` has the Markdown of each that the student wrote in."""
+    """`text` is empty if the student wrote nothing."""
 
     proof: Proof
     grade: Grade
-    cells: list[str]
+    text: str
     comment: str
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(self.cells)
 
     @property
     def score(self) -> float | None:
@@ -85,12 +81,11 @@ def proof_marks(standing: Standing, assignment: Assignment) -> list[ProofMark]:
     """Empty unless the work is graded."""
     if standing.record is None or standing.score is None:
         return []
-    cells = {name: [text] for name, text in standing.record.proofs.items()} | standing.record.pieces
     return [
         ProofMark(
             proof,
             standing.entry.grades.get(cell_ids.proof(proof.name), _NO_GRADE),
-            cells.get(proof.name, []),
+            standing.record.proofs.get(proof.name, ""),
             standing.entry.comments.get(cell_ids.proof(proof.name), ""),
         )
         for proof in assignment.proofs

@@ -14,7 +14,7 @@ from sqcourse.course import Course, files, review
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.records import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.course.standing import HELD, MISSING, NOT_GRADED, Standing, standings
-from sqcourse.pages import charts, feedback, marks
+from sqcourse.pages import charts, feedback, marks, rubric_marks
 from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
@@ -64,7 +64,10 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
     assignment = course.assignment(name)
     graded = [each for each in everyone if each.status == GRADED]
     code = {each.student.id: code_score(each, assignment) for each in graded}
-    final = [each.score for each in graded if each.score is not None and not each.unmarked]
+    # The students who are marked first are no fair sample, so a part would mislead.
+    is_done = not any(each.unmarked or each.status == HELD for each in everyone)
+    final = [each.score for each in graded if each.score is not None and is_done]
+    rubrics = rubric_marks.rubrics(course, name).values()
     paged = (s.student.id for s in everyone if s.status in (GRADED, UNREADABLE))
     return render(
         "report.html",
@@ -83,6 +86,9 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
         final_marks=Spread(final, assignment.max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=common_mistakes(graded),
+        graded=graded,
+        flagged=any(s.flag is not None for each in rubrics for s in each.sheets.values()),
+        rubrics=rubrics,
         names={each.student.id: each.student.name for each in everyone},
         notices=review.notices(course, name),
         cases=list(_cases(everyone)),

@@ -74,7 +74,8 @@ class KernelEngine:
 
     def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
         folder = self._cleanup.enter_context(importable(helpers)) if helpers else None
-        namespace = fresh_namespace(module, folder) if self._live is None else self._live
+        self._cleanup.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
+        namespace = fresh_namespace(module, folder, True) if self._live is None else self._live
         self._worker = Worker(namespace, self._to_judge, folder)
 
     def stop(self) -> None:

@@ -7,6 +7,8 @@ A request is a list that starts with an operation, such as "task". The reply is 
 from __future__ import annotations
 import __future__
 
+import ast
+import importlib
 import io
 import itertools
 import linecache
@@ -63,10 +65,12 @@ class Output(io.TextIOBase):
         return len(text)
 
 
-def fresh_namespace(name: str, folder: Path | None = None) -> dict[str, Any]:
+def fresh_namespace(
+    name: str, folder: Path | None = None, is_alone: bool = False
+) -> dict[str, Any]:
     """A module's globals, with the names that a notebook or a file in `folder` has for free."""
     module = ModuleType(name)
-    if name != "__main__":  # a dataclass looks its module up by name
+    if name != "__main__" or is_alone:  # a dataclass and pickle look their module up by name
         sys.modules[name] = module
     vars(module).update({CHECKING: True, "display": print})
     module.__file__ = str((folder or Path.cwd()) / "submission.py")
@@ -134,9 +138,11 @@ class Worker:
         lines = list(linecache.cache[place][2]) if place in linecache.cache else []  # type: ignore[misc]
         lines = (lines + ["\n"] * line)[: line - 1] + [f"{each}\n" for each in source.split("\n")]
         linecache.cache[place] = (0, None, lines, place)
-        code = compile("\n" * (line - 1) + source, place, "exec", self._future, dont_inherit=True)
+        flags = self._future | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        code = compile("\n" * (line - 1) + source, place, "exec", flags, dont_inherit=True)
         self._future = code.co_flags & __future__.annotations.compiler_flag  # as in one whole file
-        exec(code, self.namespace)
+        if (awaited := eval(code, self.namespace)) is not None:  # as a notebook allows
+            importlib.import_module("asyncio").run(awaited)
 
     def _task(self, name: str, *args: Any) -> Any:
         function = self.namespace.get(name)

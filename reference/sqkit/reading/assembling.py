@@ -115,12 +115,14 @@ def helpers_of(work: Work, files: Files) -> dict[str, str | bytes]:
     modules, helpers = _modules(work, files), dict[str, str | bytes]()
     sources = [statement.source for statement in work.statements]
     waiting = [module for statement in work.statements for module in statement.modules]
+    folders = {PurePosixPath(work.name).parent: PurePosixPath()}  # each, with where it is put
     while waiting:
         for path, name in modules.pop(waiting.pop(), {}).items():
             source = decode(files[name])
             if name.endswith(".ipynb"):  # as import_ipynb lets a student do
                 source = "\n".join(s.source for s in parse_work(name, files[name], ()).statements)
             helpers[path] = source
+            folders.setdefault(PurePosixPath(name).parent, PurePosixPath(path).parent)
             sources.append(source)
             if (
                 len(source) > MAX_CODE_CHARACTERS
@@ -130,12 +132,15 @@ def helpers_of(work: Work, files: Files) -> dict[str, str | bytes]:
             statements, problems = split(source, name)
             require_utf_8(name, files[name], problems)
             waiting += [module for each in statements for module in each.modules]
-    code, parent = "\n".join(sources), PurePosixPath(work.name).parent
+    code = "\n".join(sources)
     for name, data in files.items():
         file = PurePosixPath(name)
-        is_data = file.suffix not in ("", ".py", ".ipynb") and file.is_relative_to(parent)
+        is_data = file.suffix not in ("", ".py", ".ipynb")
         if is_data and any(f"{file.name}{quote}" in code for quote in "'\""):
-            helpers[file.relative_to(parent).as_posix()] = data
+            places = (
+                to / file.relative_to(f) for f, to in folders.items() if file.is_relative_to(f)
+            )
+            helpers |= dict.fromkeys(map(PurePosixPath.as_posix, places), data)
     return helpers
 
 

@@ -8,11 +8,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 WRAPS_PYTHON = re.compile(r"\s*%%(time|timeit|capture|prun)\b.*")
-WRITES_FILE = re.compile(r"\s*%%(?:writefile|file)\s+(?:\./)?((?:\w+/)*\w+\.py)[^\n]*\n")
+WRITES_FILE = re.compile(
+    r"\s*%%(?:writefile|file)\s+(?:-[-\w]+ +)?(?:\./)?((?:\w+/)*\w+\.\w+)(.*)\n"
+)
+APPENDS = re.compile(r"\s(-a|--append)\s")
 RUNS = re.compile(r"pass  # %run (.+)")
 
 _TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(.*)")
 _RUN = re.compile(r"""%?run\s+(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|(\S+)).*""")
+_SETS = re.compile(r"%(?:set_)?env +(\w+)[= ](.*)")
 _MAGIC = re.compile(r"(\s*)(?:(?:[\w, ]+=\s*)?[%!].*|\?.*|[\w.]+\?\??\s*|(?:pip|conda) install .*)")
 
 _EXPORTED_LINE = re.compile(r"(?m)get_ipython\(\)\.(run_line_magic|system|getoutput)(\(.*\)) *$")
@@ -28,12 +32,16 @@ def as_python(line: str) -> str | None:
         return timed[1] + timed[2]
     if run := _RUN.fullmatch(line):
         return f"pass  # %run {run[1] or run[2] or run[3]}"
+    if setting := _SETS.fullmatch(line):
+        return f"__import__('os').environ[{setting[1]!r}] = {setting[2].strip()!r}"
     magic = _MAGIC.fullmatch(line)
     return f"{magic[1]}pass" if magic else None
 
 
 def restored(source: str) -> str:
-    """Each line magic as it was typed."""
+    """Each line magic as it was typed, and a pasted session without its prompts."""
+    if source.lstrip().startswith(">>> "):
+        source = re.sub(r"(?m)^ *(>>>|\.\.\.)( |$)", "", source)
 
     def typed(call: re.Match[str]) -> str:
         words = _strings(call[2])

@@ -181,7 +181,8 @@ def of_cells(
             [(cell["source"], f"cell {index + 1}", 0)] if is_notebook else script
         ):
             if writes := magics.WRITES_FILE.match(source):
-                work.helpers[writes[1]] = source[writes.end() :]
+                before = work.helpers.get(writes[1], "") if magics.APPENDS.search(writes[0]) else ""
+                work.helpers[writes[1]] = f"{before!s}{source[writes.end() :].rstrip()}\n"
             statements, problems = split(source, place, offset)
             work.statements += [replace(statement, cell=index) for statement in statements]
             work.problems += problems
@@ -270,6 +271,7 @@ def _tidy(cell: dict[str, Any]) -> dict[str, Any]:
         "metadata": metadata if isinstance(metadata, dict) else {},
         "source": joined(cell.get("source")),
         "printed": "".join(joined(output.get("text"))[:2000] for output in shown[:5]),
+        "displayed": [each["data"] for each in shown[:20] if isinstance(each.get("data"), dict)],
         "execution_count": cell.get("execution_count"),
         "id": cell.get("id"),
         "attachments": cell.get("attachments"),

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -23,6 +24,11 @@ def test_the_demo_grades_a_class_and_names_pages_that_exist(tmp_path):
         for student, score in scores.items():
             assert re.search(rf"(?m)^{student} .* {score:g}/{full:g}\b", said)
             assert feedback_file(course, student, name).is_file()
+    assert said.splitlines()[-1].endswith("sqcourse mark --course 'my démo'")
+    records = (course / "results/conjunctions").glob("*.json")
+    assert (
+        len({json.loads(path.read_bytes())["proofs"].get("proof_error") for path in records}) == 5
+    )
     pages = re.findall(r"(?m)  (\S+ démo.*\.html)$", said)
     assert len(pages) == 3 and all(Path(page).is_file() for page in pages)
 

@@ -120,6 +120,7 @@ def test_an_impossible_mark_is_held_back_from_every_export(marked, sq):
     for entered, said in [
         ({"score": 40}, "proof_error is marked 40 out of 4"),
         ({"score": -1}, "proof_error is marked -1 out of 4"),
+        ({"score": 1, "extra": -5}, "proof_error adds up to -4"),
         ({"score": 4, "extra": 40}, "40 of extra credit"),
         ({"score": float("inf")}, "marked inf"),
     ]:

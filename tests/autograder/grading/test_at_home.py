@@ -172,6 +172,35 @@ def reads_a_setting_from_a_file(notebook):
     return {SCRIPT: f"{top}\n{MODEL.replace('(8 *', '(S *')}", "s.json": "8"}
 
 
+@way()
+def appends_to_a_module(notebook):
+    cells = (
+        code("%%writefile tools.py\n_literals = None"),
+        code(f"%%writefile -a tools.py\n{HELPER}"),
+    )
+    return {
+        NAME: first(through(notebook, "_literals"), *cells, code("from tools import _literals"))
+    }
+
+
+@way()
+def uses_what_only_a_notebook_allows(notebook):
+    source = (
+        ">>> import asyncio, collections, os, pickle\n>>> Row = collections.namedtuple('Row', 'f')",
+        "%env SHARE=8\nshare = await asyncio.sleep(0, int(os.environ['SHARE']))",
+        "_literals = lambda d: all_literals(pickle.loads(pickle.dumps(Row(d + share - 8))).f)",
+    )
+    return {NAME: first(through(notebook, "_literals"), *map(code, source))}
+
+
+@way()
+def a_package_with_its_data(notebook):
+    reads = "import pathlib\n(pathlib.Path(__file__).parent / 'k.json').read_text()\n"
+    top = code("import sys; sys.path.append('src')\nfrom mine.tools import _literals")
+    own = {"src/mine/tools.py": reads + HELPER, "src/mine/k.json": "8"}
+    return {NAME: first(through(notebook, "_literals"), top), **own}
+
+
 @pytest.mark.parametrize("name", WAYS)
 def test_untidy_right_work_earns_everything(built_conjunctions, name):
     make, note = WAYS[name]

@@ -183,3 +183,23 @@ def test_a_print_of_finished_proofs_is_not_listed_but_a_pointer_to_one_is(built_
     cell(notebook, "proof_error")["source"] = "See the PDF."
     record, _ = scored(built_conjunctions, {NAME: notebook, "a.pdf": b"%PDF"})
     assert record.doubts() == ["proof_error may be in a.pdf."]
+
+
+def test_a_code_cells_saved_picture_and_maths_are_part_of_the_proof(built_conjunctions):
+    outputs = [{"data": picture("scan")}, {"data": {"text/latex": ["$a + b$"]}}]
+    notebook = after(solved(built_conjunctions), "proof_band", code("show()", outputs=outputs))
+    marked = cell(scored(built_conjunctions, {NAME: notebook})[1], "proof_band")
+    assert (
+        list(marked["attachments"].values()) == [picture("scan")] and "$a + b$" in marked["source"]
+    )
+
+
+def test_a_proof_that_goes_on_elsewhere_or_has_lost_its_question_is_listed(built_conjunctions):
+    notebook = solved(built_conjunctions, proof="By the union bound.")
+    cell(notebook, "proof_band")["source"] = "Part 1. " * 50 + "Part 2 is continued at the bottom."
+    notebook["cells"] = [
+        c for c in notebook["cells"] if c["id"] not in ("proof_error", "text-proof_error")
+    ]
+    notebook["cells"].append(text("Part 2. " * 9))
+    doubts = scored(built_conjunctions, {NAME: notebook})[0].elsewhere
+    assert list(doubts) == PROOFS[:2] and "lost its question" in doubts["proof_error"]

@@ -23,7 +23,7 @@ AWKWARD = [
     "So we have\n$$\na\n+ b\n- c\n$$\nand that ends it.",
     "\\begin{align}\na &= b && \\text{(by Hoeffding)} \\\\\n&\\le c \\tag{2}\n\\end{align}",
     "First \\begin{align*} a &= b \\end{align*} and then more.",
-    "\\begin{aligned} a &= b \\\\ c &= d \\end{aligned}",
+    "\\begin{aligned}[t] a &= b \\\\[4pt] c &= d \\end{aligned}",
     "\\begin{eqnarray} a &=& b \\\\ &\\le& c \\nonumber \\end{eqnarray}",
     "| gap | bound |\n|---|---|\n| $|v-p|$ | $\\tau$ |",
     "Inline \\\\(a_1 * b_2 * c\\\\) and \\\\[x^2\\\\] too.",

@@ -1,0 +1,208 @@
+"""The desk's web server. Every path starts with a marker's token, and no cookie is used."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tornado import web
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+
+from sqcourse.authoring import templating
+from sqcourse.course import Course, CourseError, desk, papers
+from sqcourse.course.standing import standings
+from sqcourse.marking import api, cases, pdf_page, showing
+from sqcourse.marking.question import Clash
+from sqcourse.marking.shelf import Shelf
+
+MAX_BODY = 1_000_000
+PDF_SECONDS = 30
+
+_SCRIPTS = Path(__file__).parent / "templates"
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data: blob:; "
+        "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Room:
+    """The course as it is now. An edit to `course.toml` takes effect without a restart."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self._settings = root, b""
+        self._shelves: dict[str, Shelf] = {}
+
+    @property
+    def course(self) -> Course:
+        if (settings := (self.root / "course.toml").read_bytes()) != self._settings:
+            self._course, self._settings, self._shelves = Course.open(self.root), settings, {}
+        return self._course
+
+    def shelf(self, name: str) -> Shelf:
+        course = self.course
+        if name not in course.settings.schedules:
+            raise CourseError("This course has no such assignment.")
+        if name not in self._shelves:
+            with desk.opened(self.root) as opened:
+                self._shelves[name] = Shelf(course, name, opened.setting("secret"))
+        return self._shelves[name]
+
+
+class _Handler(web.RequestHandler):
+    def initialize(self, room: Room) -> None:
+        self.room = room
+
+    def set_default_headers(self) -> None:
+        for name, value in _HEADERS.items():
+            self.set_header(name, value)
+
+    def prepare(self) -> None:
+        given = self.request.path.split("/")[1].encode()
+        with desk.opened(self.room.root) as opened:
+            known = opened.markers().items()
+        found = [name for name, token in known if hmac.compare_digest(token.encode(), given)]
+        if not found:
+            self.refuse(403, "This link is not valid, or has been revoked. Ask the instructor.")
+        self.marker = found[0]
+
+    def refuse(self, status: int, message: str) -> None:
+        self.set_status(status)
+        raise web.Finish({"error": message})
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        """A refusal is final. The page sends any other failure again."""
+        problem = details.get("exc_info", [None, None])[1]
+        message = f"The desk could not do that ({status_code})."
+        if isinstance(problem, Clash):
+            self.set_status(409)
+            message = "Someone else changed that first, so nothing was saved. Look at it again."
+        elif isinstance(problem, CourseError):
+            # A locked or full database may recover, and its message names no secret.
+            self.set_status(503 if problem.__cause__ else 400)
+            is_settings = str(problem).startswith("course.toml")
+            message = "The instructor must mend course.toml." if is_settings else str(problem)
+        self.finish({"error": message.replace(str(self.room.root), "")})
+
+    def log_exception(self, kind: Any, problem: Any, trace: Any) -> None:
+        """Tornado's own line would print the token."""
+        if not isinstance(problem, CourseError | Clash | web.HTTPError):
+            sys.excepthook(kind, problem, trace)
+
+
+class _Nothing(_Handler):
+    def get(self) -> None:
+        if self.request.path.count("/") == 1:
+            self.redirect(f"{self.request.path}/")
+        else:
+            self.refuse(404, "There is no such page.")
+
+
+class _Page(_Handler):
+    def get(self) -> None:
+        course = self.room.course
+        begun = [course.assignment(n) for n in course.settings.schedules if course.submitters(n)]
+        self.write(templating.render("desk.html", marker=self.marker, assignments=begun))
+
+
+class _Script(_Handler):
+    def get(self, name: str) -> None:
+        if not (_SCRIPTS / name).is_file():
+            self.refuse(404, "There is no such script.")
+        self.set_header("Content-Type", "text/javascript; charset=utf-8")
+        self.write((_SCRIPTS / name).read_bytes())
+
+
+class _Action(_Handler):
+    async def post(self, assignment: str, action: str) -> None:
+        # Another site's page cannot send this type without a preflight, which is never granted.
+        is_ours = self.request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+        if not is_ours or self.request.headers.get("Content-Type") != "application/json":
+            self.refuse(403, "Only the desk's own page may send this.")
+        try:
+            body = dict(json.loads(self.request.body))
+        except (ValueError, TypeError, RecursionError):
+            self.refuse(400, "The request is not a JSON object.")
+        shelf = self.room.shelf(assignment)
+        if action == "review":
+            return self.write(await self._review(shelf))
+        if action not in api.ACTIONS:
+            self.refuse(404, "There is no such action.")
+        with desk.opened(self.room.root, writing=True) as opened:
+            reply = api.ACTIONS[action](api.Request(opened, shelf, self.marker, body))
+        return self.write(reply)  # only now that it is on the disk
+
+    async def _review(self, shelf: Shelf) -> showing.Json:
+        """This reads every submission, so it runs beside the markers' requests."""
+        everyone = await asyncio.to_thread(standings, shelf.course, shelf.name)
+        with desk.opened(self.room.root) as opened:
+            names = showing.Names(opened, shelf)
+        found = [cases.line(shelf, names, each) for each in everyone if each.review]
+        return {"cases": sorted(found, key=lambda case: case["label"])}
+
+
+class _File(_Handler):
+    """A picture as it is, a PDF page by page, anything as text, or any file to download."""
+
+    async def get(self, assignment: str, alias: str, number: str) -> None:
+        shelf = self.room.shelf(assignment)
+        found = showing.submitted(shelf, shelf.student(alias))[int(number) :]
+        if not found:
+            self.refuse(404, "There is no such file.")
+        (name, path), how = found[0], self.get_query_argument("as", "")
+        suffix = (
+            "".join(filter(str.isalnum, path.suffix.lower())).encode("ascii", "ignore").decode()
+        )
+        self.set_header("Content-Security-Policy", "default-src 'none'; sandbox")
+        if how == "text":
+            self.set_header("Content-Type", "text/plain; charset=utf-8")
+            self.write(showing.as_text(name, path))
+        elif how.isdecimal() and len(how) < 4:
+            await self._page(path, how)
+        else:
+            kind = papers.PICTURES.get(f".{suffix}", "application/octet-stream")
+            self.set_header("Content-Type", kind)
+            self.set_header("Content-Disposition", f'attachment; filename="{alias[:5]}.{suffix}"')
+            self.write(await asyncio.to_thread(path.read_bytes))
+
+    async def _page(self, path: Path, number: str) -> None:
+        command = [sys.executable, "-m", pdf_page.__name__, str(path), number]
+        try:
+            done = await asyncio.to_thread(
+                subprocess.run, command, capture_output=True, timeout=PDF_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            self.refuse(422, "This PDF takes too long to draw. Download it.")
+        if done.returncode not in (0, pdf_page.PAST_THE_END):
+            self.refuse(422, "This PDF cannot be drawn. Download it.")
+        self.set_header("Content-Type", "image/jpeg")
+        self.write(done.stdout)  # nothing, past the last page
+
+
+async def serve(root: Path, host: str, port: int, ready: Callable[[int], None]) -> None:
+    """Run until cancelled. `ready` is told the port."""
+    options = {"room": Room(root)}
+    routes: list[Any] = [
+        (r"/[^/]+/", _Page, options),
+        (r"/[^/]+/([a-z]+\.js)", _Script, options),
+        (r"/[^/]+/api/(\w+)/(\w+)", _Action, options),
+        (r"/[^/]+/file/(\w+)/(\w+)/([0-9]{1,4})", _File, options),
+        (r"/.*", _Nothing, options),
+    ]
+    sockets = bind_sockets(port, host)
+    application = web.Application(routes, log_function=lambda handler: None)
+    HTTPServer(application, max_body_size=MAX_BODY).add_sockets(sockets)
+    ready(sockets[0].getsockname()[1])
+    await asyncio.Event().wait()

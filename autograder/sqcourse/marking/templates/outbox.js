@@ -1,0 +1,125 @@
+// Talks to the desk. A change waits here, and in the browser's storage, until the desk has it.
+
+import {button, byId, figure, say} from "./dom.js";
+
+const STORE = `sqcourse ${location.pathname} `;
+const listeners = new Set();
+let waiting = [], sending = false, failure = "", count = Date.now();
+
+export async function ask(assignment, action, body = {}) {
+  let reply, answer;
+  try {
+    reply = await fetch(`api/${assignment}/${action}`, {
+      method: "POST",
+      headers: {"Content-Type": "application/json"},
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(action === "mark" ? 15000 : 120000),
+      keepalive: action === "stay",
+    });
+    answer = await reply.json();
+  } catch {
+    throw new Error("The desk cannot be reached.");
+  }
+  if (reply.ok) return answer;
+  throw Object.assign(new Error(answer.error), {isFinal: [400, 404, 409].includes(reply.status)});
+}
+
+export const newRequest = () => `${count++}-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
+const isSame = (a, b) => ["assignment", "proof", "second", "id"].every(key => a[key] === b[key]);
+export const unsent = about => waiting.filter(change => isSame(change, about));
+export const unsentIds = about => waiting.filter(each => isSame(each, {...about, id: each.id})).map(each => each.id);
+export const onReply = listener => listeners.add(listener);
+
+function remember(change, isKept = true) {
+  try {
+    if (isKept) localStorage.setItem(STORE + change.request, JSON.stringify(change));
+    else localStorage.removeItem(STORE + change.request);
+  } catch {
+    // With storage off, the change lasts as long as this page, which warns before it closes.
+  }
+}
+
+export function save(change) {
+  waiting.push(change = {...change, request: newRequest()});
+  remember(change);
+  send();
+}
+
+// Resolves once nothing waits, and fails if something cannot be sent now.
+export async function drained() {
+  while (waiting.length && !failure) await new Promise(done => setTimeout(done, 10));
+  if (waiting.length) throw new Error("Wait until your marks are saved.");
+}
+
+async function send() {
+  showStatus();
+  if (sending) return;
+  sending = true;
+  while (waiting.length) {
+    const change = waiting[0];
+    try {
+      const reply = await ask(change.assignment, "mark", change);
+      if (reply.clash) await clashed(change);
+      else accepted(change, reply);
+      failure = "";
+    } catch (problem) {
+      if (problem.isFinal) setAside(change, `${change.label} was not saved. ${problem.message}`, "Try again", {});
+      else failure = problem.message;
+      showStatus();
+      await new Promise(done => setTimeout(done, problem.isFinal ? 0 : 1500));
+    }
+    showStatus();
+  }
+  sending = false;
+}
+
+function accepted(change, reply) {
+  waiting.shift();
+  for (const later of unsent(change)) remember(Object.assign(later, {base: reply.state.version}));
+  remember(change, false);
+  for (const listener of listeners) listener(change, reply);
+}
+
+async function clashed(change) {
+  const {state} = (await ask(change.assignment, "show", {...change, kept: null})).answer;
+  const theirs = state.marked ? `${figure(state.score)} from ${state.marker}` : "no mark";
+  const yours = unsent(change).at(-1);
+  const message = `Clash: ${change.label} changed while you had it open, and now has ${theirs}`
+    + `${state.comment ? `, with the comment “${state.comment}”` : ""}.`
+    + ` Your ${yours.marked ? figure(yours.score) : "change"} was not saved.`;
+  setAside(change, message, "Use mine", {base: state.version});
+  for (const listener of listeners) listener(change, {state});
+}
+
+// It stays in storage until the marker has chosen, so a reload brings the question back.
+function setAside(change, message, again, mended) {
+  const own = unsent(change), last = own.at(-1), name = `undecided ${change.request}`;
+  waiting = waiting.filter(each => !own.includes(each));
+  for (const each of own.slice(0, -1)) remember(each, false);
+  const choose = isResent => () => {
+    say(name, "");
+    remember(last, false);
+    if (isResent) save({...last, ...mended});
+    showStatus();
+  };
+  say(name, message, button(again, choose(true)), button("Drop mine", choose(false)));
+}
+
+function showStatus() {
+  const status = byId("saved"), undecided = document.querySelector("#alerts > .undecided");
+  status.className = failure || undecided ? "failed" : waiting.length ? "waiting" : "";
+  status.textContent = failure ? `Not saved: ${waiting.length} waiting`
+    : undecided ? "Not saved" : waiting.length ? "Saving…" : "Saved";
+  say("offline", failure && `${failure} Your marks are kept here, and will be sent again.`, "");
+}
+
+export function resume() {
+  try {
+    const kept = Object.keys(localStorage).filter(key => key.startsWith(STORE)).sort();
+    waiting = kept.map(key => JSON.parse(localStorage.getItem(key)));
+  } catch {
+    waiting = [];
+  }
+  addEventListener("beforeunload", event => waiting.length && event.preventDefault());
+  send();
+}
