@@ -19,6 +19,8 @@ def split(text: str, points: float) -> tuple[str, list[tuple[str, float]]]:
     proof, rubric, items = text[: heading.start()], text[heading.end() :], []
     for amount, unit, words in _ITEM.findall(rubric):
         value = float(amount.replace(",", ".").replace("−", "-"))
-        items.append((" ".join(words.split()), value / (100 if unit == "%" else points)))
+        sentence = " ".join(words.split())
+        sentence = re.sub(r"^[a-z]+(?=[ ,.])", lambda first: first[0].capitalize(), sentence)
+        items.append((sentence, value / (100 if unit == "%" else points)))
     rest = _ITEM.sub("", rubric).strip()
     return (f"{proof}{heading[0]}\n\n{rest}" if rest else proof).strip(), items

@@ -36,7 +36,7 @@ class Names:
         name = self._students.get(student, Student(student)).name
         if self.are_shown:
             return f"{name} ({student})" if name else student
-        return f"Student {self._shelf.alias(student)[:5]}"
+        return f"Anonymous {self._shelf.alias(student)[:5]}"
 
     def masked(self, student: str, text: str) -> str:
         name = self._students.get(student, Student(student)).name

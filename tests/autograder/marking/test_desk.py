@@ -128,7 +128,7 @@ def test_answers_follow_the_rubric_and_the_points_but_a_formgraders_mark_stays(c
     bo.ask("rubric", status=409, items=items, base=rubric["version"])
     assert bo.mark(open_elsewhere, ann.items())["state"]["score"] == 0
     bo.ask("undo", request="u")
-    configure(course, "due =", "points = { proof_band = 6 }\ndue =")
+    configure(course, "due = 2027-01-10", "due = 2027-01-10\npoints = { proof_band = 6 }")
     assert "sqcourse build" in ann.ask("guide", status=400)["error"]
     sq("build", NAME), sq("grade", NAME)
     state = answer(ann, 2)["state"]

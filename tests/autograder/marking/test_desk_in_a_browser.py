@@ -111,7 +111,8 @@ def test_two_markers_get_different_answers_see_a_clash_and_follow_a_rubric_edit(
         saved(bo), keys(bo, "e")
         bo.get_by_label("Points").nth(1).fill("2")
         bo.get_by_role("button", name="Add an item").click()
-        bo.keyboard.type("Circular\t-1")
+        bo.keyboard.type("Circular")
+        bo.get_by_label("Points").last.fill("-1")
         bo.get_by_role("button", name="Save the rubric").click()
         expect(bo.locator("#score")).to_have_text("2 / 3")
         assert scores(links["Bo"]) == [2]
@@ -149,7 +150,7 @@ def test_a_hostile_proof_and_its_files_stay_inert_and_a_pdf_is_shown(browser, co
         assert (
             page.locator("#answer :is(script, svg, img, [href], [id], [style*=fixed])").count() == 0
         )
-        page.wait_for_function("document.querySelector('img[alt=\"Page 1\"]')?.naturalWidth > 1000")
+        expect(page.get_by_alt_text("Page 1")).to_have_js_property("naturalWidth", 1400)
         expect(page.locator(".file pre")).to_contain_text("<script>")
         page.click("#to-review")
         page.locator("tr", has_text="graded").get_by_role("link").click()

@@ -77,5 +77,5 @@ def test_a_rubric_may_be_in_points_and_have_deductions_and_notes():
     text = "So.\n\n## Rubric\n\nBe kind.\n\n* **1.5 points**: the\n  bound.\n- -25%: circular.\n"
     assert rubrics.split(text, 3) == (
         "So.\n\n## Rubric\n\nBe kind.",
-        [("the bound.", 0.5), ("circular.", -0.25)],
+        [("The bound.", 0.5), ("Circular.", -0.25)],
     )

@@ -17,7 +17,7 @@ export function fill(element, ...children) {
 }
 
 export function typeset(html, className = "") {
-  const made = make("div", {className, innerHTML: html});
+  const made = Object.assign(make("div", {className}), {innerHTML: html});
   for (const link of made.querySelectorAll("a")) link.target = "_blank";
   return made;
 }

@@ -33,7 +33,8 @@ export async function showCase({assignment, id}, isCurrent) {
     fill(byId("view"), row(make("h1", {className: "grow"}, found.label), link("Back to the list", {assignment, view: "review"})),
       found.doubts.length ? notice(found.doubts.map(doubt => make("p", {}, doubt)), row(reason, dismiss)) : aside("Nothing is in doubt."),
       make("div", {className: "sides"},
-        make("div", {}, make("h2", {}, "Files"), found.files.map(file => showFile(file, file.isMarked || file.isPaper || found.files.length === 1))),
+        make("div", {}, found.code && [make("h2", {}, "Code"), make("pre", {}, found.code)],
+          make("h2", {}, "Files"), found.files.map(file => showFile(file, file.isPaper || !found.code))),
         make("div", {}, make("h2", {}, "Checks"), found.checks.map(check))),
       changes.length > 0 && [make("h2", {}, "History"), table(["When", "Who", "What", "Before", "After"], changes)]);
   }
