@@ -26,7 +26,10 @@ COMMANDS = {
     "marks": "write or import the proofs' marks as CSV",
     "feedback": "write each student's feedback page",
     "report": "write the instructor's page on how the class did",
-    "export": "write the marks as a plain, Canvas or Moodle sheet",
+    "export": "write the marks as a plain CSV, or into an LMS's sheet",
+    "solutions": "write a page of model code and proofs for students",
+    "student": "one student's term: each total, step by step, and each change",
+    "status": "what is left to do, and the command for it",
     "gradescope": "build the autograder zip for Gradescope",
 }
 

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import re
 
-_HEADING = re.compile(r"(?im)^#+ *rubric\b.*$")
+_HEADING = re.compile(r"(?im)^(?:#+ *|\*\*)(?:\w+ )?(?:rubric|marking scheme)\b.*$")
 _ITEM = re.compile(
     r"(?m)^ *(?:[-*+]|\d+\.) +\**([-−+]?\d+(?:[.,]\d+)?) *(%|points?|pts?)\** *[:.,–—-]?\** *"
     r"(\S.*(?:\n +(?![-*+] +\**[-−+]?\d)\S.*)*)\n?"
 )
+
+
+def without(text: str) -> str:
+    """The model proof alone. An item with no heading above it goes too."""
+    proof = _HEADING.split(text)[0]
+    return re.sub(r"(?m)^ *[-*+] +\**-?[\d.]+%\**:.*\n?", "", proof).strip()
 
 
 def split(text: str, points: float) -> tuple[str, list[tuple[str, float]]]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from sqcourse.authoring import templating, typesetting
+from sqcourse.authoring import model, rubrics, templating, typesetting
 from sqcourse.authoring.formulas import BadFormula, Formulas
 from sqcourse.authoring.handout import PROSE, Handout
 from sqcourse.course.errors import CourseError, Slip
@@ -78,8 +78,8 @@ def questions(handout: Handout, models: Mapping[str, str]) -> dict[str, tuple[Ma
         elif part.kind == "question":
             texts = part.text, re.sub(r"(?m)^## ", "#### ", models[part.name])
             pictures = handout.pictures(texts, handout.assignment.solutions)
-            question, model = (_prose(handout, text, pictures, maths) for text in texts)
-            found[part.name] = question, model
+            question, answer = (_prose(handout, text, pictures, maths) for text in texts)
+            found[part.name] = question, answer
     return found
 
 
@@ -93,6 +93,33 @@ def marking_page(handout: Handout) -> str:
     return templating.render(
         "page.html", title=title, body=[Markup("<h1>{}</h1>").format(title), *parts]
     )
+
+
+def solutions_page(handout: Handout) -> str:
+    """For students: the model code and proofs, with no rubric and no marker of ours."""
+    assignment, title = handout.assignment, f"Solutions: {handout.assignment.title}"
+    models = {
+        p.name: f"#### A proof\n\n{rubrics.without(handout.proof(p.name))}"
+        for p in assignment.proofs
+    }
+    proofs, functions = questions(handout, models), model.functions(assignment)
+    body = [
+        Markup("<h1>{}</h1><p>Any method that meets a task's contract is as good.</p>").format(
+            title
+        )
+    ]
+    for part in handout.parts:
+        if part.kind == "setup":
+            body.append(_code(part.text))
+        elif part.kind == "answer":
+            code = re.sub(r"(?m)^ *#+ *(BEGIN|END) SOLUTION *(\n|\Z)", "", functions[part.name])
+            body += [
+                Markup("<h3>Task: <code>{}</code></h3>").format(part.name),
+                _code(code.rstrip(), "stub"),
+            ]
+        elif part.kind == "question":
+            body += proofs[part.name]
+    return templating.render("page.html", title=title, body=body)
 
 
 def browser() -> str:

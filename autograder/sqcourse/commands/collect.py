@@ -13,7 +13,7 @@ from sqcourse.lms import rosters
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT")
     parser.add_argument(
-        "path", type=Path, metavar="PATH", help="a Canvas or Moodle zip, or a folder of folders"
+        "path", type=Path, metavar="PATH", help="an LMS's zip, or a folder of folders"
     )
     parser.add_argument(
         "--roster",

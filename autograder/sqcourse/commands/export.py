@@ -7,8 +7,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, CourseError, files, gradebook, review, writer
-from sqcourse.course.standing import standings
+from sqcourse.course import Course, CourseError, files, gradebook, journal, review
 from sqcourse.export import plain, returns, summary
 from sqcourse.export.uploads import Filler
 from sqcourse.intake.register import Register
@@ -46,9 +45,7 @@ def run(args: Namespace) -> int:
             args.output or course.root / "exports" / f"{stem}{f'-{lms.name}' * bool(filler)}.csv"
         )
         _require_distinct(args.sheet, output, args.feedback)
-        everyone = {name: standings(course, name) for name in names}
-        for name in names:
-            writer.update_penalties(course, name)
+        everyone = {name: journal.settle(course, name) for name in names}
         rows = [plain.row(course, name, each) for name in names for each in everyone[name]]
         text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review"))
         report = "".join(summary.of_marks(name, everyone[name]) for name in names)
@@ -57,7 +54,7 @@ def run(args: Namespace) -> int:
         if filler:
             for name in names:
                 filler.fill(name, everyone[name])
-            text, report = filler.text(), report + listing(filler.notices)
+            text, report = filler.text(), report + filler.summary()
             # An LMS would take a column of statuses for marks, so they go in a file of their own.
             written[course.root / "exports" / f"{stem}-status.csv"] = statuses
         if args.feedback:
@@ -72,9 +69,12 @@ def run(args: Namespace) -> int:
             files.write(path, content)
         if filler:
             filler.remember()
+        for name in names:
+            journal.note(course, name, journal.EXPORT)
     if printing:
         sys.stdout.buffer.write(text.encode())
     report += "".join(f"Wrote {path}\n" for path in written)
+    report += f"{filler.lms.how_to_upload}\n" if filler else ""
     print(report, end="", file=sys.stderr if printing else sys.stdout)
     return 0
 

@@ -13,10 +13,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from sqcourse.authoring import known_answers
 from sqcourse.commands import add_course, add_engine, add_jobs, open_course, unprotected_notice
-from sqcourse.course import Course, review
+from sqcourse.course import Course, journal, review
 from sqcourse.course.errors import Slip
 from sqcourse.course.records import GRADED, GRADER_ERROR
-from sqcourse.course.standing import MISSING, standings
+from sqcourse.course.standing import EXCUSED, MISSING
 from sqcourse.grading import batch
 from sqcourse.intake.summary import named
 from sqcourse.isolation.judging import Grading, score_work
@@ -97,11 +97,11 @@ def _warn_if_the_model_fails(grading: Grading) -> None:
 
 def summarise(course: Course, assignment: str) -> int:
     """Print who needs attention. Returns 1 if the grader itself failed on anyone."""
-    everyone = standings(course, assignment)
+    everyone = journal.settle(course, assignment)
     counts = Counter(each.status for each in everyone)
     print(", ".join(f"{n} {s.replace('_', ' ')}" for s, n in counts.items()) or "No submissions.")
     for each in everyone:
-        if each.status not in (GRADED, MISSING):
+        if each.status not in (GRADED, MISSING, EXCUSED):
             print(f"  {named(each)}: no mark ({each.status.replace('_', ' ')}). {each.message}")
     doubted = [each for each in everyone if set(each.review) - {each.message}]
     if doubted:
@@ -110,7 +110,7 @@ def summarise(course: Course, assignment: str) -> int:
         print(f"  {named(each)}: {' '.join(d for d in each.review if d != each.message)}")
     for notice in review.notices(course, assignment):
         print(f"Note: {notice}")
-    if waiting := sum(bool(each.unmarked) for each in everyone):
+    if waiting := len({each.holder for each in everyone if each.unmarked}):
         print(f"{waiting} with proofs to mark in the formgrader; see marking/{assignment}.html.")
         print("Or run `sqcourse mark`, for the marking desk.")
     gaps = [gap for each in everyone if each.record for gap in each.record.unprotected]

@@ -13,9 +13,7 @@ from sqcourse.lms.people import ID
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a CSV, a Canvas gradebook or a Moodle worksheet"
-    )
+    parser.add_argument("file", type=Path, metavar="FILE", help="a CSV, or an LMS's grade sheet")
     add_course(parser)
 
 

@@ -25,6 +25,25 @@ def settings_file(root: Path) -> Path:
     return root / "course.toml"
 
 
+def time_in(folder: Path) -> datetime | None:
+    """The time in a folder's `timestamp.txt`, if it has one."""
+    file = folder / "timestamp.txt"
+    if not file.is_file():
+        return None
+    from dateutil.parser import parse  # as nbgrader reads it
+
+    text = file.read_text(encoding="utf-8-sig", errors="replace").strip()
+    try:
+        if not re.match(r"\d{4}-\d\d-\d\d", text):  # 01/02 could be either month
+            raise ValueError
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")  # it would ignore a zone that it does not know
+            moment = parse(text[:100])
+        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
+    except (ValueError, OverflowError, Warning):
+        raise CourseError(f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC.") from None
+
+
 @dataclass(frozen=True)
 class Course:
     """An ordinary nbgrader course, with `course.toml`, `results/` and `intake/` beside it."""
@@ -64,23 +83,7 @@ class Course:
 
     def handed_in(self, student: str, assignment: str) -> datetime | None:
         """The time in nbgrader's `timestamp.txt`, if there is one."""
-        file = self.folder("submitted", student, assignment) / "timestamp.txt"
-        if not file.is_file():
-            return None
-        from dateutil.parser import parse  # as nbgrader reads it
-
-        text = file.read_text(encoding="utf-8-sig", errors="replace").strip()
-        try:
-            if not re.match(r"\d{4}-\d\d-\d\d", text):  # 01/02 could be either month
-                raise ValueError
-            with warnings.catch_warnings():
-                warnings.simplefilter("error")  # it would ignore a zone that it does not know
-                moment = parse(text[:100])
-            return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
-        except (ValueError, OverflowError, Warning):
-            raise CourseError(
-                f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC."
-            ) from None
+        return time_in(self.folder("submitted", student, assignment))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -238,6 +238,25 @@ class Gradebook:
                 },
             )
 
+    def reassign(self, assignment: str, old: str, new: str) -> None:
+        """Give one student's submission to another, in place of any that they have."""
+        keys = {"assignment": assignment, "student": new, "old": old}
+        mine = "assignment_id = (SELECT id FROM assignment WHERE name = :assignment)"
+        for statement in (
+            f"DELETE FROM grade WHERE notebook_id = {_NOTEBOOK}",
+            f"DELETE FROM comment WHERE notebook_id = {_NOTEBOOK}",
+            f"DELETE FROM submitted_notebook WHERE id = {_NOTEBOOK}",
+            f"DELETE FROM submitted_assignment WHERE student_id = :student AND {mine}",
+            "UPDATE submitted_assignment SET student_id = :student "
+            f"WHERE student_id = :old AND {mine}",
+        ):
+            self.db.execute(statement, keys)
+
+    def forget(self, student: str) -> None:
+        """Remove a student who has no submission."""
+        unused = "id NOT IN (SELECT student_id FROM submitted_assignment)"
+        self.db.execute(f"DELETE FROM student WHERE id = ? AND {unused}", (student,))
+
     def set_penalty(self, assignment: str, student: str, penalty: float) -> None:
         """Record the points taken off for lateness, for the formgrader to show."""
         self.db.execute(

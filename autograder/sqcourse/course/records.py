@@ -37,7 +37,8 @@ class Record:
     `definitions` are the notebook's cells that define LaTeX's macros.
     `earlier` has the text that a proof's mark was given to, if the proof has changed since.
     `papers` are files for a marker to open. `lacked` are packages that the work could not import.
-    `settings` is a digest of the seed and the limits.
+    `settings` is a digest of the seed and the limits. The last four serve once it is replaced: its
+    time, its late flag, and what markers had given it, with each mark as a share.
     """
 
     status: str
@@ -59,6 +60,10 @@ class Record:
     papers: list[str] = field(default_factory=list)
     lacked: list[str] = field(default_factory=list)
     settings: str = ""
+    handed_in: str = ""
+    flagged: bool = False
+    by_hand: dict[str, float] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
 
     def doubts(self, settled: Collection[str] = ()) -> list[str]:
         """All that a person should look at, but for the proofs that one has `settled`."""

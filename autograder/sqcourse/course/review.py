@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqcourse.course import cell_ids, gradebook
+from sqcourse.course import cell_ids, gradebook, groups
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.errors import nearest
+from sqcourse.course.errors import CourseError, nearest
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Marks
+from sqcourse.course.groups import Group
+from sqcourse.course.settings import Schedule
+
+NO_MEMBERS = (
+    "This is the work of the group {}, whose other members are not known, and have no mark. "
+    "Name a file of groups in course.toml."
+)
 
 _ROUNDING = 1e-4
 
@@ -56,11 +63,48 @@ def lost_lateness(course: Course, name: str, student: str, receipt: Mapping[str,
     return f"{gone} missing, so it counts as on time. Collect it again, or write a timestamp.txt."
 
 
+def of_group(group: Group | None, entries: Mapping[str, Marks]) -> Iterator[str]:
+    """What keeps a group from having one mark."""
+    if not group or len(group.submitters) < 2:
+        return
+    who = f"In the group {group.name}, {' and '.join(sorted(group.submitters))}"
+    if not group.holder:
+        yield (
+            f"{who} handed in different work. Each has their own mark, and other members have "
+            "none, until only one of those folders is left under submitted/."
+        )
+        return
+    given = [
+        {
+            cell: grade.manual
+            for cell, grade in entries[each].grades.items()
+            if grade.manual is not None
+        }
+        for each in group.submitters
+        if each in entries
+    ]
+    if any(other.items() - given[0].items() for other in given[1:]):
+        yield f"{who} had the same work marked differently. The marks of {group.holder} count."
+
+
+def require_known_ids(schedule: Schedule, known: Collection[str]) -> None:
+    thoughts = schedule.thoughts
+    for key, ids in (("excused", thoughts.excused), ("adjust", thoughts.adjust)):
+        for student in (each for each in ids if known and each not in known):
+            advice = nearest(student, known, or_list=False) or "Add the class list first."
+            raise CourseError(
+                f"course.toml: {key} in [assignments.{schedule.name}] names {student}, but no "
+                f"student has that id. {advice}"
+            )
+
+
 def notices(course: Course, name: str) -> list[str]:
     """Settings that were made, and that have no effect."""
     schedule, zone = course.settings.schedules[name], course.settings.zone
     with gradebook.opened(course.root) as book:
         known, shown = {*book.students(), *course.submitters(name)}, book.due(name)
+        known |= groups.membership(course, name, book.students()).keys()
+    require_known_ids(schedule, known)
     found = [
         f"course.toml gives {student} an extension for {name}, but no student has that id. "
         + nearest(student, known, or_list=False)

@@ -14,17 +14,19 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tomli
 
-from sqcourse.course import catalogue, files, tables
+from sqcourse.course import catalogue, files, tables, thoughts
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError, Slip
 from sqcourse.course.late import LatePolicy
 from sqcourse.course.tables import Invalid
+from sqcourse.course.thoughts import Part, Thoughts
 from sqkit.checking.loading import Limits
 
 FORMAT = 1
 ENGINES = ("isolated", "kernel")
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?( *,? *[<>=!~]=? *[\w.*]+)*", re.ASCII)
+_NEVER = datetime.max.replace(tzinfo=timezone.utc)
 _LIMIT_RANGES = {
     "check_seconds": (0.1, 3600),
     "submission_seconds": (1, 86400),
@@ -36,6 +38,7 @@ _LATE_RANGES = {
     "percent_per_day": (0, 100),
     "max_percent": (0, 100),
     "days_when_flagged": (0, 1000),
+    "slip_days": (0, 1000),
 }
 
 
@@ -52,6 +55,27 @@ class Schedule:
     points: Any = field(default_factory=dict)
     due: datetime | None = None
     extensions: Mapping[str, datetime] = field(default_factory=dict)
+    groups: str = ""
+    thoughts: Thoughts = field(default_factory=Thoughts)
+
+    @cached_property
+    def waived(self) -> list[Part]:
+        with _reading():
+            return thoughts.parts(
+                self.assignment, self.thoughts.waive, f"waive in [assignments.{self.name}]"
+            )
+
+    @cached_property
+    def dropped(self) -> list[Part]:
+        with _reading():
+            return thoughts.parts(
+                self.assignment, self.thoughts.drop, f"drop in [assignments.{self.name}]"
+            )
+
+    @property
+    def max_score(self) -> float:
+        """Full marks, without what has been dropped."""
+        return thoughts.maximum(self.assignment, self.dropped)
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -82,6 +106,11 @@ class Settings:
     late: LatePolicy
     schedules: Mapping[str, Schedule]
     packages: tuple[str, ...] = ()
+
+    @property
+    def in_order_of_due_date(self) -> list[str]:
+        """Those with no date come last."""
+        return sorted(self.schedules, key=lambda name: self.schedules[name].due or _NEVER)
 
     @property
     def digest(self) -> str:
@@ -130,6 +159,9 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
     begun = sorted(path.name for path in root.glob("assignments/*/")) if root else []
     names = list(dict.fromkeys([*catalogue.names(root), *begun]))
     listed = tables.table(document.get("assignments", {}), "[assignments]", names)
+    late = tables.numbers(document.get("late", {}), "[late]", _LATE_RANGES)
+    if late.get("slip_days", 0) % 1:
+        raise Invalid("slip_days in [late] must be a whole number.")
     return Settings(
         name=course.get("name", "Statistical-query learning").strip(),
         term=course.get("term", "").strip(),
@@ -137,7 +169,7 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
         seed=course["seed"].strip(),
         engine=course.get("engine", ENGINES[0]),
         limits=Limits(**tables.numbers(document.get("limits", {}), "[limits]", _LIMIT_RANGES)),
-        late=LatePolicy(**tables.numbers(document.get("late", {}), "[late]", _LATE_RANGES)),
+        late=LatePolicy(**late),
         schedules={n: _schedule(n, listed[n], zone, root) for n in names if n in listed},
         packages=tuple(dict.fromkeys(each.strip() for each in packages)),
     )
@@ -145,7 +177,11 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
 
 def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Schedule:
     where = f"[assignments.{name}]"
-    table = tables.table(value, where, ["due", "include", "points", "extensions"])
+    table = tables.table(
+        value, where, ["due", "include", "points", "extensions", "groups", *thoughts.KEYS]
+    )
+    if not isinstance(groups := table.get("groups", ""), str):
+        raise Invalid(f'groups in {where} must name a file, as in groups = "pairs.csv".')
     due = _moment(table["due"], f"due in {where}", zone) if "due" in table else None
     extensions = {}
     for student, given in tables.table(
@@ -160,10 +196,19 @@ def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Sched
             days = tables.numbers({student: given}, f"extensions in {where}", {student: (0, 1000)})
             given = (due.astimezone(zone) + timedelta(days=days[student])).astimezone(timezone.utc)
         extensions[student] = _moment(given, what, zone)
-    schedule = Schedule(name, root, table.get("include"), table.get("points", {}), due, extensions)
-    if table.keys() & {"include", "points"}:
+    schedule = Schedule(
+        name,
+        root,
+        table.get("include"),
+        table.get("points", {}),
+        due,
+        extensions,
+        groups.strip(),
+        thoughts.read(table, where),
+    )
+    if table.keys() & {"include", "points", "waive", "drop"}:
         with suppress(Slip):
-            _ = schedule.assignment  # a misspelt task is this file's fault, so it is refused now
+            _ = schedule.waived, schedule.dropped  # a misspelt name is refused now
     return schedule
 
 

@@ -10,12 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course import cell_ids, exchange, files, gradebook, papers, standing
+from sqcourse.course import cell_ids, exchange, files, gradebook, hand_ins, papers, standing
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError
 from sqcourse.course.folder import Course
 from sqcourse.course.gradebook import Gradebook, Marks
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record
+from sqcourse.course.thoughts import Thoughts
 from sqcourse.course.total import total
 
 _WORD = re.compile(r"\S+")
@@ -92,7 +93,12 @@ def store(
         record.status, record.message, record.checks = GRADER_ERROR, str(problem), []
     scores = _scores(course, assignment, record) if notebook else {}
     folder = course.folder("autograded", student, assignment)
-    record.settings = course.settings.digest
+    record.settings, record.handed_in = (
+        course.settings.digest,
+        handed_in.isoformat() if handed_in else "",
+    )
+    with suppress(CourseError):  # a damaged receipt is reported with the student's status
+        record.flagged = bool(standing.receipt(course, assignment, student).get("flagged_late"))
     if before:
         changed = _changed(before, record)
     else:
@@ -106,6 +112,8 @@ def store(
         entry = book.entries(assignment, student).get(student)
         if before and entry:
             record.earlier = _as_marked(before, entry, changed)
+            if before.status == GRADED and not before.is_of(record.submission):
+                hand_ins.archive(course, assignment, student, before, entry)
         if notebook or entry:
             book.save(assignment, student, handed_in, scores, changed)
             update_penalty(course, assignment, student, book)
@@ -184,17 +192,16 @@ def _changed_cells(earlier: Path, notebook: str | None, assignment: Assignment) 
     return [cell for cell in cell_ids.points(assignment) if was.get(cell) != now.get(cell)]
 
 
-def update_penalties(course: Course, assignment: str) -> None:
-    """For the whole class, since a marker's changes move each penalty."""
-    with gradebook.opened(course.root) as book:
-        for student in book.entries(assignment):
-            update_penalty(course, assignment, student, book)
-
-
 def update_penalty(course: Course, assignment: str, student: str, book: Gradebook) -> None:
-    """Bring the gradebook's late penalty in line with the policy and the marks so far."""
-    entry = book.entries(assignment, student).get(student)
-    if entry:
+    """Bring the gradebook's late penalty in line with the policy and the marks so far.
+
+    Where it rests on more than this one submission, that is left to `journal.settle`.
+    """
+    schedule, entry = (
+        course.settings.schedules[assignment],
+        book.entries(assignment, student).get(student),
+    )
+    if entry and not course.settings.late.slip_days and schedule.thoughts == Thoughts():
         with suppress(CourseError):  # a damaged timestamp is reported with the student's status
             lateness = standing.lateness(course, assignment, student, entry)
             book.set_penalty(assignment, student, total(entry, lateness).penalty)

@@ -7,8 +7,8 @@ from datetime import datetime, timezone
 
 from sqcourse.course import Course
 from sqcourse.course.gradebook import Student
+from sqcourse.course.sheets import as_csv, inert
 from sqcourse.course.standing import Standing
-from sqcourse.lms.sheets import as_csv, inert
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -46,7 +46,7 @@ def row(course: Course, assignment: str, standing: Standing) -> Row:
         "raw_score": standing.raw_score,
         "late_submission_penalty": None if standing.score is None else standing.penalty,
         "score": standing.score,
-        "max_score": schedule.assignment.max_score,
+        "max_score": schedule.max_score,
         "status": standing.status,
         "note": note(standing),
         "review": " ".join(standing.review),

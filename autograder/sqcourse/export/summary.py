@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sqcourse.course.records import GRADED
-from sqcourse.course.standing import MISSING, Standing
+from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.intake.summary import listing, named
 
 
@@ -18,8 +18,9 @@ def of_marks(assignment: str, everyone: Sequence[Standing]) -> str:
             "Left blank": [
                 f"{named(each)}: {each.status.replace('_', ' ')}. {each.message}"
                 for each in everyone
-                if each.status not in (GRADED, MISSING)
+                if each.status not in (GRADED, MISSING, EXCUSED)
             ],
+            "Excused": [each.student.id for each in everyone if each.status == EXCUSED],
             "Left blank, as nothing was handed in": [
                 each.student.id for each in everyone if each.status == MISSING
             ],

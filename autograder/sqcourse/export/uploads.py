@@ -1,4 +1,4 @@
-"""Fills marks into an LMS's sheet, and leaves its other cells alone."""
+"""Fills marks into an LMS's sheet, so that uploading it changes no other mark."""
 
 from __future__ import annotations
 
@@ -9,14 +9,18 @@ from dataclasses import astuple, dataclass, field
 
 from sqcourse.course import Course, CourseError, files
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.standing import MISSING, Standing
+from sqcourse.course.sheets import Row, as_csv, inert, number
+from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.intake.register import Register
+from sqcourse.intake.summary import listing
 from sqcourse.lms import LMS, rosters
-from sqcourse.lms.people import could_be_same, moodle_key
+from sqcourse.lms.people import is_same_name, moodle_key
 from sqcourse.lms.rosters import Roster
-from sqcourse.lms.sheets import as_csv, inert, number
 
 FORMAT = 1
+
+_EXCUSED = -1.0
+"""Among the marks that exports have written, this stands for an excusal."""
 
 
 @dataclass
@@ -38,6 +42,8 @@ class Filler:
 
     def __post_init__(self) -> None:
         self._file = self.course.root / "intake" / "exported.json"
+        self._filled: dict[int, str] = {}
+        self._changed: set[int] = set()  # the rows to upload, by their identity in memory
         self._written = (files.read_versioned(self._file, FORMAT) or {}).get("marks", {})
 
     def fill(self, name: str, everyone: list[Standing]) -> None:
@@ -50,6 +56,12 @@ class Filler:
         if column >= width:
             added = "Added as a new column; if Canvas has the assignment, name it with --column"
             self.notices[added].append(name)
+            for row in filter(lms.is_heading, self.roster.sheet.rows):
+                row.cells[column] = f"{self.course.settings.schedules[name].max_score:g}"
+        if self._filled.setdefault(column, name) != name:
+            raise CourseError(
+                f"{self._filled[column]} and {name} fit the same column. Export each with --column."
+            )
         factor = self._factor(assignment, most)
         commas = re.search(r",\d+$", most)  # marks are read in the language of the download
         handed_in = {each.student.id: each for each in everyone if each.status != MISSING}
@@ -69,18 +81,40 @@ class Filler:
             if lms.has_participants and student:
                 self.prefixes[student] = f"{person.name or 'Participant'}_{person.participant}"
             ours = self._written.setdefault(name, {}).setdefault(student, []) if student else []
-            if self._may_write(row.text(column), mark, ours, who):
+            if student and handed_in[student].status == EXCUSED:
+                self._excuse(row, column, ours, who)
+            elif self._may_write(row.text(column), mark, ours, who):
+                self._changed.add(id(row))
                 text = "" if mark is None else f"{mark:.2f}"
                 row.cells[column] = text.replace(".", ",") if commas else text
                 ours += [mark] if mark is not None and mark not in ours else []
         for student in sorted(handed_in.keys() - set(students.values())):
             self.notices[f"Handed in {name}, but not in the sheet, so not exported"].append(student)
 
+    def _excuse(self, row: Row, column: int, ours: list[float], who: str) -> None:
+        """An excusal is remembered, so that removing it from `course.toml` brings the mark back."""
+        held, word = row.text(column), self.lms.excused
+        if not word:
+            self.notices[f"Excused; exempt them in {self.lms.name.title()} by hand"].append(who)
+        if (
+            held.upper() == "EX"
+            or re.fullmatch(self.lms.blanks, held)
+            or number(held) in ours
+            or self.overwrite
+        ):
+            row.cells[column] = word
+            self._changed.update([id(row)] if word or number(held) is not None else [])
+            ours += [_EXCUSED] * (bool(word) and _EXCUSED not in ours and held.upper() != "EX")
+        else:
+            self.notices["The sheet's own mark is kept; --overwrite replaces it"].append(
+                f"{who} ({held}, not excused)"
+            )
+
     def _factor(self, assignment: Assignment, most: str) -> float:
-        theirs, ours = number(most), assignment.max_score
+        theirs, ours = number(most), self.course.settings.schedules[assignment.name].max_score
         if theirs is None or abs(theirs - ours) < 0.005 or self.scale is False:
             return 1
-        if self.scale and theirs > 0:
+        if self.scale and theirs > 0 and ours > 0:
             return theirs / ours
         convert = "--scale to convert the marks, or " * (theirs > 0)
         raise CourseError(
@@ -91,17 +125,24 @@ class Filler:
     def _students(self, name: str, handed_in: dict[str, Standing]) -> dict[str, str]:
         """The student who handed in for each of the sheet's people, by their identity."""
         register, people = Register(self.course), rosters.distinct(self.roster)
+        register.include(handed_in)
+        anonymous = "Still anonymous; collect the download again once Canvas shows the names"
+        self.notices[anonymous] += [
+            s for s in handed_in if f"anon/{name}" in register.known[s].keys
+        ]
         if self.lms.has_participants:
             key = moodle_key(name)
             for person in people:
                 person.keys[key] = person.participant
             held = {k.keys[key]: k.name for k in register.known.values() if key in k.keys}
-            if held and not any(
-                p.participant in held and could_be_same(p.name, held[p.participant]) for p in people
-            ):
+            agreed = [
+                is_same_name(p.name, held[p.participant]) for p in people if p.participant in held
+            ]
+            if held and (not any(agreed) or 2 * sum(agreed) < len(agreed)):
                 raise CourseError(
                     f"{self.roster.sheet.name} has none of the participants who handed in {name}. "
-                    "Each assignment has its own worksheet: download this one's."
+                    "Each assignment has its own worksheet: download this one's. If the work is "
+                    "by group, collect it again with the worksheet as --roster."
                 )
         found = {}
         for person, match in zip(people, register.match(people, True, handed_in), strict=True):
@@ -113,9 +154,11 @@ class Filler:
 
     def _may_write(self, held: str, mark: float | None, ours: list[float], who: str) -> bool:
         """A mark that an export wrote may change. One that a person entered needs `overwrite`."""
-        if held in ("", "-"):
+        if re.fullmatch(self.lms.blanks, held):
             return mark is not None
         if mark is not None and number(held) == mark:
+            return True
+        if held.upper() == "EX" and _EXCUSED in ours and mark is not None:
             return True
         if held.upper() == "EX":
             self.notices["Excused in the sheet, and left so"].append(who)
@@ -133,15 +176,35 @@ class Filler:
             self.notices[kept].append(f"{who} ({held}, not {mark:g})")
         return False
 
+    def summary(self) -> str:
+        header = self.roster.sheet.header
+        filled = (
+            f"Filled the column {header[n].strip()!r} with {name}.\n"
+            for n, name in self._filled.items()
+        )
+        return "".join(filled) + listing(self.notices)
+
     def text(self) -> str:
-        """The sheet, as its LMS reads it. Only what a student may have typed is made inert."""
+        """The sheet, as its LMS reads it. Only what a student may have typed is made inert.
+
+        An LMS posts each cell that differs from its own, so one that is not ours is left out.
+        """
         sheet, typed = self.roster.sheet, self.lms.typed_columns(self.roster.sheet)
-        rows = [
-            [inert(cell) if n in typed else cell for n, cell in enumerate(row.cells)]
-            for row in sheet.rows
+        identity, rows = self.lms.identity_columns(sheet), sheet.rows
+        kept = [
+            n
+            for n in range(len(sheet.header))
+            if identity is None or n in {*identity, *self._filled}
+        ]
+        if identity is not None:
+            rows = [row for row in rows if id(row) in self._changed or self.lms.is_heading(row)]
+        cells = [
+            [inert(row.cells[n]) if n in typed else row.cells[n] for n in kept] for row in rows
         ]
         delimiter = sheet.delimiter if sheet.delimiter in self.lms.delimiters else ","
-        return "\ufeff" * sheet.has_mark + as_csv([sheet.header, *rows], delimiter)
+        return "\ufeff" * sheet.has_mark + as_csv(
+            [[sheet.header[n] for n in kept], *cells], delimiter
+        )
 
     def remember(self) -> None:
         """Note the marks written, so that a later export can tell them from a person's."""

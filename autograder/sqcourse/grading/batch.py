@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqcourse.course import Course, CourseError, gradebook, records, writer
+from sqcourse.course import (
+    Course,
+    CourseError,
+    files,
+    gradebook,
+    groups,
+    hand_ins,
+    records,
+    standing,
+    writer,
+)
 from sqcourse.course.records import GRADER_ERROR, Record
+from sqcourse.course.thoughts import BEST
 from sqcourse.grading import pool
 from sqcourse.grading.scoring import score_folder
 from sqcourse.isolation.judging import Grading, code_digest
@@ -43,6 +54,58 @@ def outdated(course: Course, grading: Grading, students: Sequence[str]) -> list[
     return [student for student in students if not is_current(student)]
 
 
+def to_grade(course: Course, name: str, students: Sequence[str]) -> list[str]:
+    """Without those whose hand-in only repeats their group's."""
+    with gradebook.opened(course.root) as book:
+        known, entries = book.students(), book.entries(name)
+    spare = groups.spare(groups.find(course, name, known, entries))
+    return [student for student in students if student not in spare]
+
+
+def _grade_earlier(
+    course: Course,
+    grading: Grading,
+    students: Sequence[str],
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Score the replaced hand-ins that have no verdicts under the present checks."""
+    name, due = grading.name, {}
+    for student in students:
+        for each in hand_ins.earlier(
+            course, name, student, standing.stored_record(course, name, student)
+        ):
+            old = each.record
+            if each.folder and not (
+                old and old.grader == grading.digest and old.status != GRADER_ERROR
+            ):
+                due[student, each.digest] = each.folder, old
+    pending = (
+        Job(student, records.read_submission(folder)[0], digest, grading, code_digest())
+        for (student, digest), (folder, _) in due.items()
+    )
+    count = min(jobs or pool.cores(), len(due))
+    for job, outcome in pool.run(score_job, pending, count, scheduler) if due else ():
+        record, notebook = _outcome(job, outcome)
+        if old := due[job.student, job.submission][1]:
+            record.by_hand, record.comments, record.flagged = old.by_hand, old.comments, old.flagged
+        record.settings = course.settings.digest
+        file = hand_ins.record_file(course, name, job.student, job.submission)
+        files.write(file.with_suffix(".ipynb"), notebook or "")
+        record.save(file)
+        if old and old.submission != record.submission:  # it had a digest of an older kind
+            hand_ins.record_file(course, name, job.student, old.submission).unlink(missing_ok=True)
+
+
+def _outcome(
+    job: Job, outcome: tuple[Record, str | None] | BaseException
+) -> tuple[Record, str | None]:
+    if isinstance(outcome, BaseException):
+        outcome = Record(GRADER_ERROR, f"Grading failed: {type(outcome).__name__}: {outcome}"), None
+    outcome[0].submission, outcome[0].grader = job.submission, job.grading.digest
+    return outcome
+
+
 def grade(
     course: Course,
     grading: Grading,
@@ -63,25 +126,23 @@ def grade(
         raise CourseError(f"There is no folder submitted/{absent}/{name}.")
     with course.writing():
         writer.require_built(course, name)
-        due = outdated(course, grading, students or everyone)  # it refuses a newer format
-        due = list(students or everyone) if force else due
+        chosen = to_grade(course, name, students or everyone)
+        due = outdated(course, grading, chosen)  # it refuses a newer format
+        due = chosen if force else due
 
         def pending() -> Iterator[Job]:
             for student in due:
-                files, digest = records.read_submission(course.folder("submitted", student, name))
-                yield Job(student, files, digest, grading, code_digest())
+                found, digest = records.read_submission(course.folder("submitted", student, name))
+                yield Job(student, found, digest, grading, code_digest())
 
         progress(0, len(due))
         count = min(jobs or pool.cores(), len(due))
         finished = pool.run(score_job, pending(), count, scheduler) if due else iter(())
         for done, (job, outcome) in enumerate(finished, 1):
-            if isinstance(outcome, BaseException):
-                message = f"Grading failed: {type(outcome).__name__}: {outcome}"
-                outcome = Record(GRADER_ERROR, message), None
-            record, notebook = outcome
-            record.submission, record.grader = job.submission, grading.digest
+            record, notebook = _outcome(job, outcome)
             if change := writer.store(course, name, job.student, record, notebook):
                 remarked(job.student, change)
             progress(done, len(due))
-        writer.update_penalties(course, name)
+        if course.settings.schedules[name].thoughts.keep == BEST:
+            _grade_earlier(course, grading, chosen, jobs, scheduler)
     return due

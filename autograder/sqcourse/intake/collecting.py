@@ -12,16 +12,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from sqcourse.course import Course, CourseError, files
+from sqcourse.course import Course, CourseError, files, renaming
 from sqcourse.course.errors import Slip
-from sqcourse.intake import entries, layouts, staging
+from sqcourse.intake import attributing, entries, layouts, staging
 from sqcourse.intake.entries import Entry
 from sqcourse.intake.filing import Filer, Outcome
 from sqcourse.intake.layouts import Download
-from sqcourse.intake.register import Register
+from sqcourse.intake.register import Known, Register
 from sqcourse.intake.staging import Staged
-from sqcourse.lms import MOODLE
-from sqcourse.lms.people import Person, could_be_same, moodle_key
+from sqcourse.lms.people import CANVAS, Person
 from sqkit.reading.work import MAX_FILE_BYTES, Unreadable
 
 MAX_ENTRIES = 200_000
@@ -39,6 +38,8 @@ class Collection:
     by_name: list[str] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)
     has_list: bool = False
+    revealed: list[str] = field(default_factory=list)
+    anonymous: list[str] = field(default_factory=list)
 
 
 def collect(
@@ -49,10 +50,12 @@ def collect(
     with course.writing(), _opened(course, path) as listed:
         register = Register(course)
         others = set(course.settings.schedules) - {name}
-        download = layouts.sort(listed, name, others, zipped=path.is_file())
+        keys = [each.keys for each in register.known.values()] + [each.keys for each in roster]
+        ids = {each[CANVAS] for each in keys if CANVAS in each}
+        download = layouts.sort(listed, name, others, path.is_file(), ids, course.settings.zone)
         hand_ins = list(download.hand_ins.values())
         _require_students(download, path)
-        _read_worksheet(download, roster, name)
+        found = attributing.attribute(course, name, download, roster, register)
         files.remove(scratch)
         try:
             staged = []
@@ -60,15 +63,37 @@ def collect(
                 staged.append(staging.stage(hand_in, assignment, scratch / str(n)))
             if not force:
                 _require_right_assignment(course, name, staged)
-            register.enrol(roster, is_list=True)
-            matches = register.enrol([hand_in.person for hand_in in hand_ins], is_list=False)
             register.save()
+            found.reported.save(course.root, name)
+            kept = [
+                old
+                for new, old in found.revealed.items()
+                if not renaming.reassign(course, name, old, new)
+            ]
+            register.forget(set(found.revealed.values()) - set(kept))
             filer = Filer(course, name, download.layout.name, _keep_zip(course, name, path), force)
             done = Collection(download, has_list=any(k.listed for k in register.known.values()))
-            for match, hand_in, laid_out in zip(matches, hand_ins, staged, strict=True):
+            done.revealed = [new for new, old in found.revealed.items() if old not in kept]
+            if not any(f"anon/{name}" in each.person.keys for each in hand_ins):
+                done.anonymous = [
+                    s
+                    for s in course.submitters(name)
+                    if f"anon/{name}" in register.known.get(s, Known()).keys
+                ]
+            for match, hand_in, laid_out in zip(found.matches, hand_ins, staged, strict=True):
                 done.outcomes.append(filer.file(match.student, hand_in, laid_out))
+                for earlier in hand_in.earlier:
+                    filer.shelve(
+                        match.student,
+                        earlier,
+                        staging.stage(earlier, assignment, scratch / "earlier"),
+                    )
+                    for leftover in scratch.glob("earlier*"):
+                        files.remove(leftover)
                 done.by_name += [match.student] * match.by_name
-                done.unlisted += [match.student] * (not register.known[match.student].listed)
+                done.unlisted += [match.student] * (
+                    not register.known.get(match.student, Known()).listed
+                )
             return done
         finally:
             files.remove(scratch)
@@ -114,26 +139,9 @@ def _require_students(download: Download, path: Path) -> None:
     if not download.hand_ins:
         strays = [f" {e.name} {e.fault or 'belongs to no student'}." for e in download.strays[:3]]
         raise CourseError(
-            f"{path} is not a Canvas or Moodle download, and has no student folders."
-            + "".join(strays)
+            f"{path} is not a Canvas or Moodle download, nor one from Blackboard or Brightspace, "
+            "and has no student folders." + "".join(strays)
         )
-
-
-def _read_worksheet(download: Download, roster: Sequence[Person], name: str) -> None:
-    """This assignment's Moodle worksheet says who each participant is, and when they handed in."""
-    rows = {person.participant: person for person in roster if person.participant}
-    if not rows or download.layout is not MOODLE:
-        return
-    shared = rows.keys() & download.hand_ins.keys()
-    if not any(could_be_same(rows[n].name, download.hand_ins[n].person.name) for n in shared):
-        raise CourseError(
-            "The worksheet has none of the download's participants. Moodle numbers each "
-            "assignment afresh: download the worksheet of this one."
-        )
-    for number, row in rows.items():
-        row.keys[moodle_key(name)] = number
-        if number in download.hand_ins:
-            download.hand_ins[number].person.handed_in = row.handed_in
 
 
 def _require_right_assignment(course: Course, name: str, staged: list[Staged]) -> None:

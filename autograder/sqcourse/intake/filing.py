@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dateutil.parser import parse
 
-from sqcourse.course import Course, CourseError, files, records, writer
+from sqcourse.course import Course, CourseError, files, hand_ins, records, writer
 from sqcourse.course.records import UNREADABLE, Record
 from sqcourse.intake import unpack
 from sqcourse.intake.layouts import HandIn
@@ -57,15 +57,19 @@ class Filer:
         why = "" if self.force or not target.is_dir() else new.older_than(held)
         if target.is_dir() and new.digest == held.digest:
             if not why:
+                if (held.handed_in and new.handed_in > held.handed_in) or (
+                    new.flagged_late and new.attachment > held.attachment
+                ):
+                    self._keep(student, target, held)  # the same work again, and later
                 self._update(student, held, new)
             return Outcome(student, UNCHANGED, "", staged.cause, staged.doubts)
         if why:
+            self.shelve(student, hand_in, staged)
             return Outcome(student, OLDER, why)
         outcome = Outcome(student, NEW, "", staged.cause, staged.doubts)
         if target.is_dir():
-            outcome.change, shelf = REPLACED, receipt_file.parent / "superseded" / student
-            place = next(p for p in (shelf / str(n) for n in count(1)) if not p.exists())
-            shutil.copytree(target, place, symlinks=True)
+            outcome.change = REPLACED
+            self._keep(student, target, held)
         if new.handed_in:
             files.write(staged.folder / _TIME, new.handed_in)
         if secret := self._trusted(hand_in, _SECRET):
@@ -78,6 +82,31 @@ class Filer:
         ]
         new.save(receipt_file)
         return outcome
+
+    def shelve(self, student: str, hand_in: HandIn, staged: Staged) -> None:
+        """Keep an earlier hand-in beside the one that is held, unless it is kept already."""
+        file, new = (
+            self.course.intake_file(student, self.assignment),
+            self._receipt(student, hand_in, staged),
+        )
+        held, shelf = (
+            Receipt.load(file) or Receipt(),
+            hand_ins.shelf(self.course, self.assignment, student),
+        )
+        kept = [each for path in shelf.glob("*.json") if (each := Receipt.load(path))]
+        is_known = any(
+            (each.digest, each.handed_in) == (new.digest, new.handed_in) for each in kept
+        )
+        if not is_known and (new.handed_in or new.digest not in held.earlier):
+            if new.handed_in:
+                files.write(staged.folder / _TIME, new.handed_in)
+            self._keep(student, staged.folder, new)
+
+    def _keep(self, student: str, folder: Path, receipt: Receipt) -> None:
+        shelf = hand_ins.shelf(self.course, self.assignment, student)
+        place = next(p for p in (shelf / str(n) for n in count(1)) if not p.exists())
+        receipt.save(place.with_suffix(".json"))
+        shutil.copytree(folder, place, symlinks=True)
 
     def _update(self, student: str, held: Receipt, new: Receipt) -> None:
         """The same files may come with a time, or with a flag that the LMS has since changed."""
@@ -109,8 +138,9 @@ class Filer:
             prefix=hand_in.prefix,
             attachment=max(hand_in.attachments.values(), default=0),
             handed_in=_stamp(handed_in),
-            packed=max(entry.packed for entry in hand_in.entries),
+            packed=max((entry.packed for entry in hand_in.entries), default=""),
             digest=staged.digest,
+            group=hand_in.group,
             original=original.relative_to(self.course.root).as_posix(),
         )
 

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone, tzinfo
+from itertools import pairwise
 from pathlib import PurePosixPath
 
-from sqcourse.intake.entries import ESCAPES, Entry
+from sqcourse.course import CourseError
+from sqcourse.intake.entries import DAMAGE, ESCAPES, Entry
 from sqcourse.lms import LMS, PLAIN, SYSTEMS
-from sqcourse.lms.base import Supplier
+from sqcourse.lms.base import Context, Supplier, Upload
 from sqcourse.lms.people import ID, Person
 
 _WORK_ENDINGS = re.compile(r"(?i)\.(ipynb|py|zip|tar|tar\.gz|tgz)$")
@@ -19,7 +23,8 @@ _WORK_ENDINGS = re.compile(r"(?i)\.(ipynb|py|zip|tar|tar\.gz|tgz)$")
 class HandIn:
     """One student's part of a download. Its entries are named as the student named them.
 
-    `attachments` has the number of each file. The other fields are as in an `Upload`.
+    `attachments` has the number of each file. `group` is set if it is a group's, and `earlier` has
+    the attempts before it. The other fields are as in an `Upload`.
     """
 
     person: Person
@@ -28,6 +33,8 @@ class HandIn:
     attachments: dict[str, int] = field(default_factory=dict)
     flagged_late: bool = False
     typed: str = ""
+    group: str = ""
+    earlier: list[HandIn] = field(default_factory=list)
 
 
 @dataclass
@@ -39,7 +46,14 @@ class Download:
     strays: list[Entry] = field(default_factory=list)
 
 
-def sort(listed: list[Entry], assignment: str, others: Collection[str], zipped: bool) -> Download:
+def sort(
+    listed: list[Entry],
+    assignment: str,
+    others: Collection[str],
+    zipped: bool,
+    canvas_ids: Collection[str] = (),
+    zone: tzinfo = timezone.utc,
+) -> Download:
     """`others` are the course's other assignments, whose folders are passed over."""
     sound = [entry for entry in listed if entry.fault != ESCAPES]
     layout, roots = _layout(sound), {entry.parts[0] for entry in sound}
@@ -50,15 +64,13 @@ def sort(listed: list[Entry], assignment: str, others: Collection[str], zipped: 
         if _layout(inner) is not PLAIN or (zipped and len(folders) > 1 and not loose):
             layout, listed = _layout(inner), inner + [e for e in listed if e.fault == ESCAPES]
     download = Download(layout)
+    if isinstance(layout, LMS):
+        _sort_uploads(layout, listed, download, assignment, canvas_ids, zone)
+        return download
     has_folders = any(len(entry.parts) > 1 for entry in listed)
     for entry in listed:
-        if isinstance(layout, LMS):
-            placed = _from_lms(layout, entry, download, assignment)
-        elif len(entry.parts) > 2 and entry.parts[1] in others:
-            continue
-        else:
-            placed = _from_folder(entry, download, assignment, has_folders)
-        if not placed:
+        is_elsewhere = len(entry.parts) > 2 and entry.parts[1] in others
+        if not is_elsewhere and not _from_folder(entry, download, assignment, has_folders):
             download.strays.append(entry)
     return download
 
@@ -68,31 +80,80 @@ def _layout(listed: list[Entry]) -> Supplier:
     loose = {entry.name for entry in listed if len(entry.parts) == 1}
     folders = {entry.parts[0] for entry in listed} - loose
 
-    def votes(lms: LMS) -> int:
-        return sum(
-            bool(lms.upload(name, "")) for name in (loose if lms.is_flat else loose | folders)
-        )
-
-    best = max(SYSTEMS.values(), key=votes)
+    fits = {
+        lms: {name for name in (loose if lms.is_flat else loose | folders) if lms.upload(name, "")}
+        for lms in SYSTEMS.values()
+    }
+    best = max(fits, key=lambda lms: len(fits[lms]))
     against = sum(not best.upload(name, "") for name in folders) if best.is_flat else 0
-    return best if votes(best) > against else PLAIN
+    is_lms = len(fits[best]) > against
+    for lms, names in fits.items():
+        if fits[best] and (own := names - fits[best]) and (is_lms or own & folders):
+            raise CourseError(
+                f"This fits two layouts: {min(fits[best])!r} is as in {best.download}, and "
+                f"{min(own)!r} as in {lms.download}. Collect each download by itself."
+            )
+    return best if is_lms else PLAIN
 
 
-def _from_lms(lms: LMS, entry: Entry, download: Download, assignment: str) -> bool:
-    upload = lms.upload(entry.parts[0], assignment)
-    if not upload:
-        return False
+def _sort_uploads(
+    lms: LMS,
+    listed: list[Entry],
+    download: Download,
+    assignment: str,
+    canvas_ids: Collection[str],
+    zone: tzinfo,
+) -> None:
+    """Of a student's attempts, the last is the hand-in."""
+    tops = {entry.parts[0]: entry for entry in listed}
+
+    def text(name: str) -> str:
+        with suppress(*DAMAGE):
+            if not tops[name].fault and tops[name].size < 10**6:
+                return tops[name].read().decode("utf-8-sig", "replace")[:2000]
+        return ""
+
+    found = {name: upload for name in tops if (upload := lms.upload(name, assignment))}
+    uploads, attempts = (
+        lms.refine(found, Context(text, canvas_ids)),
+        dict[str, dict[datetime, HandIn]](),
+    )
+    for entry in listed:
+        if upload := uploads.get(entry.parts[0]):
+            person = replace(
+                upload.person, handed_in=upload.time and upload.time.replace(tzinfo=zone)
+            )
+            own = attempts.setdefault(upload.key, {})
+            _add(
+                own.setdefault(upload.time or datetime.min, HandIn(person, upload.prefix)),
+                upload,
+                entry,
+            )
+        elif entry.name not in lms.own_files:
+            download.strays.append(entry)
+    for key, own in attempts.items():
+        ordered = [own[time] for time in sorted(own)]
+        ordered = [each for each in ordered if each.entries] or ordered[-1:]
+        for before, each in pairwise(ordered):
+            # Proofs or a picture may follow the notebook in an upload of their own.
+            if not any(_WORK_ENDINGS.search(entry.name) for entry in each.entries):
+                names = {entry.name for entry in each.entries}
+                each.entries += [entry for entry in before.entries if entry.name not in names]
+        download.hand_ins[key] = replace(ordered[-1], earlier=ordered[:-1])
+
+
+def _add(hand_in: HandIn, upload: Upload, entry: Entry) -> None:
     name = upload.file
-    hand_in = download.hand_ins.setdefault(upload.key, HandIn(upload.person, upload.prefix))
     hand_in.flagged_late |= upload.late
     hand_in.typed = upload.typed or hand_in.typed
+    if upload.is_receipt:
+        return
     if upload.attachment is not None:
         if name in hand_in.attachments and len(entry.parts) == 1:
             name = f"{PurePosixPath(name).stem}-{upload.attachment}{PurePosixPath(name).suffix}"
         hand_in.attachments[name] = upload.attachment
     parts = tuple(part for part in (name, *entry.parts[1:]) if part)
     hand_in.entries.append(replace(entry, parts=parts or entry.parts))
-    return True
 
 
 def _from_folder(entry: Entry, download: Download, assignment: str, has_folders: bool) -> bool:

@@ -16,7 +16,7 @@ class Receipt:
 
     `prefix` and `attachment` name a file that the LMS accepts back. `handed_in` is in UTC, and is
     empty unless it is really known. `packed` is the zip's own time. `original` is where the
-    download is kept, within the course.
+    download is kept, within the course. `group` is set if the LMS gave it as a group's.
     """
 
     flagged_late: bool = False
@@ -28,6 +28,7 @@ class Receipt:
     digest: str = ""
     earlier: list[str] = field(default_factory=list)
     original: str = ""
+    group: str = ""
 
     def save(self, path: Path) -> None:
         files.write(path, json.dumps({"format": INTAKE_FORMAT, **asdict(self)}, indent=1))

@@ -17,7 +17,7 @@ from itertools import count
 from sqcourse.course import Course, files, gradebook
 from sqcourse.course.gradebook import Student
 from sqcourse.intake.entries import safe_name
-from sqcourse.lms.people import CANVAS, EMAIL, ID, Person, could_be_same, spellings
+from sqcourse.lms.people import CANVAS, EMAIL, ID, Person, could_be_same, is_anonymous, spellings
 
 FORMAT = 1
 
@@ -60,6 +60,25 @@ class Register:
             keys = {kind: value for kind, value in given.items() if value}
             new = Known(student.name, bool(student.name), keys)
             self.known[id_] = Known(**stored[id_]) if id_ in stored else new
+
+    def students(self) -> dict[str, Student]:
+        """Everyone, with what a file of groups may know them by."""
+        return {
+            id_: Student(id_, email=known.keys.get(EMAIL), lms_user_id=known.keys.get(CANVAS))
+            for id_, known in self.known.items()
+        }
+
+    def include(self, students: Iterable[str]) -> None:
+        """A member of a group may be on no list, and have no folder."""
+        for id_ in students:
+            self.known.setdefault(id_, Known(keys={ID: id_}))
+
+    def forget(self, students: Collection[str]) -> None:
+        for id_ in students:
+            del self.known[id_]
+        if students:
+            self._details = []
+            self.save()
 
     def match(
         self, people: Sequence[Person], is_list: bool, among: Collection[str] | None = None
@@ -106,7 +125,7 @@ class Register:
     def _learn(self, id_: str, person: Person, is_list: bool) -> None:
         known, keys = self.known.setdefault(id_, Known()), dict(person.keys)
         others = [other for other in self.known.values() if other is not known]
-        if is_list or not known.name:
+        if is_list or not known.name or is_anonymous(known.name):
             known.name = person.name or known.name
         # Work filed before the class list came keeps its id, but the listed id gets all later work.
         twin = EMAIL in keys and any(other.keys.get(EMAIL) == keys[EMAIL] for other in others)
@@ -122,7 +141,8 @@ class Register:
                 del other.keys[CANVAS]
         if person.participant:
             known.participants = sorted({*known.participants, person.participant})
-        details = (person.first_name, person.last_name, person.email, person.keys.get(CANVAS))
+        named = person if is_list or not known.listed else Person("")
+        details = (named.first_name, named.last_name, person.email, person.keys.get(CANVAS))
         self._details.append(Student(id_, *(detail or None for detail in details)))
 
     def save(self) -> None:

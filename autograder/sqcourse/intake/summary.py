@@ -6,8 +6,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sqcourse.course import Course
-from sqcourse.course.standing import MISSING, Standing, standings
+from sqcourse.course import Course, review
+from sqcourse.course.standing import EXCUSED, MISSING, Standing, standings
 from sqcourse.intake.collecting import Collection
 from sqcourse.intake.filing import OLDER, REPLACED
 from sqcourse.lms import CANVAS, MOODLE
@@ -32,6 +32,7 @@ def listing(groups: Mapping[str, Sequence[str]]) -> str:
 def of_collection(course: Course, assignment: str, done: Collection) -> str:
     everyone, outcomes = standings(course, assignment), done.outcomes
     who = {each.student.id: named(each) for each in everyone}
+    grouped = {each.student.id: bool(each.group) for each in everyone}
     layout = done.download.layout
     changes = ", ".join(f"{n} {c}" for c, n in Counter(o.change for o in outcomes).items())
     text = f"{assignment}: {len(outcomes)} hand-ins from {layout.download} ({changes}).\n"
@@ -52,6 +53,30 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
             "Older than the work already held, so not filed; --force files it": [
                 f"{who[o.student]}: {o.why}." for o in outcomes if o.change == OLDER
             ],
+            "Handed in for a group": [
+                f"{who[e.student.id]}: {e.group.name}, which is {', '.join(e.group.members)}."
+                for e in everyone
+                if e.group and e.group.holder == e.student.id
+            ],
+            "Groups that need a person": list(
+                dict.fromkeys(
+                    [
+                        *(doubt for e in everyone for doubt in review.of_group(e.group, {})),
+                        *(
+                            review.NO_MEMBERS.format(hand_in.group)
+                            for hand_in, o in zip(
+                                done.download.hand_ins.values(), outcomes, strict=True
+                            )
+                            if hand_in.group and not grouped[o.student]
+                        ),
+                    ]
+                )
+            ),
+            "With a later deadline of their own": [
+                named(e) for e in everyone if e.deadline and e.status != MISSING
+            ],
+            "Marked anonymously; the work and its marks now have their name": done.revealed,
+            "Still anonymous, as no upload here has their attachment's number": done.anonymous,
             "Matched to the class list by name alone": [who[each] for each in done.by_name],
             "Not on the class list, or sharing a name there; filed as new students": (
                 done.unlisted if done.has_list else []
@@ -62,7 +87,7 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
             ],
         }
     )
-    untimed = sum(each.status != MISSING and not each.handed_in for each in everyone)
+    untimed = sum(each.status not in (MISSING, EXCUSED) and not each.handed_in for each in everyone)
     if untimed and (layout is CANVAS or course.settings.schedules[assignment].due):
         rule = layout.without_times.format(days=course.settings.late.days_when_flagged)
         text += f"{untimed} submissions have no time of handing in. {rule}\n"

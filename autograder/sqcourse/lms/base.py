@@ -1,15 +1,16 @@
-"""The five things that sqcourse asks of an LMS."""
+"""What sqcourse asks of an LMS."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqcourse.course.assignment import Assignment
+from sqcourse.course.sheets import Row, Sheet
 from sqcourse.lms.people import Person
-from sqcourse.lms.sheets import Row, Sheet
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,8 @@ class Upload:
 
     `prefix` starts the name of a file that the LMS accepts back. `file` is the student's own name
     for it. `attachment` is its number, which grows with time. `typed` is "text" or "link", if it
-    is no file of theirs.
+    is no file of theirs. `time` is on the course's clock, and tells one attempt from another.
+    A receipt is the LMS's own note of an attempt.
     """
 
     key: str
@@ -28,6 +30,16 @@ class Upload:
     attachment: int | None = None
     late: bool = False
     typed: str = ""
+    time: datetime | None = None
+    is_receipt: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """What helps to read a download: the start of any of its files, and the class's Canvas IDs."""
+
+    text: Callable[[str], str]
+    canvas_ids: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,7 @@ class Supplier(ABC):
     sheet: str
     without_times: str
     """What becomes of a hand-in with no time. `{days}` is what a late flag counts as."""
+    no_feedback = "{} has no uploaded file to attach feedback to; send the page"
 
     @abstractmethod
     def people(self, sheet: Sheet, zone: ZoneInfo | None) -> Iterator[tuple[Row, Person]]:
@@ -65,6 +78,24 @@ class LMS(Supplier):
     takes_any_mark = True
     """It accepts a mark above the maximum, and a blank in place of a mark."""
     delimiters = ","
+    how_to_upload: str
+    blanks = "|-"
+    """A pattern for a cell that holds no mark."""
+    excused = ""
+    own_files: tuple[str, ...] = ()
+    """What it adds to a download, which is no student's."""
+
+    def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
+        """Settle, with the whole download in view, what one name alone cannot."""
+        return uploads
+
+    def identity_columns(self, sheet: Sheet) -> set[int | None] | None:
+        """The columns that an upload needs beside the marks. None if it needs the whole sheet."""
+        return None
+
+    def is_heading(self, row: Row) -> bool:
+        """Whether an upload needs this row, though it is no student's."""
+        return False
 
     @abstractmethod
     def upload(self, name: str, assignment: str) -> Upload | None:

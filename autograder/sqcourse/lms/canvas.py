@@ -8,9 +8,11 @@ from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
-from sqcourse.lms.base import LMS, Column, Upload
-from sqcourse.lms.people import CANVAS, Person, described, squash, words
-from sqcourse.lms.sheets import Row, Sheet
+from sqcourse.course.sheets import Row, Sheet, squash, words
+from sqcourse.lms import columns
+from sqcourse.lms.base import LMS, Column, Context, Upload
+from sqcourse.lms.blackboard import ATTEMPT
+from sqcourse.lms.people import CANVAS, Person, described
 
 _UPLOAD = re.compile(
     r"(?P<prefix>(?P<early>LATE_)?anon_(?P<anon>[A-Za-z0-9]+)"
@@ -18,7 +20,20 @@ _UPLOAD = re.compile(
     r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<typed>text|link)\.html)"
 )
 _TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_IDENTITY = (
+    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid"),
+    *("rootaccount", "section"),
+)
 _CANVAS_ID = re.compile(r"\s*\((\d+)\)\s*$")
+
+
+def _readings(name: str) -> Iterator[re.Match[str]]:
+    """Each way to split a name into a group, a user, an attachment and a file."""
+    found = _UPLOAD.fullmatch(name)
+    while found and found["user"]:
+        yield found
+        longer = rf"(?P<name>.{{{found.end('user')}}}(?:_[^\W_]+)*?)"
+        found = re.fullmatch(_UPLOAD.pattern.replace("(?P<name>.*?)", longer), name)
 
 
 def _is_points_row(row: Row) -> bool:
@@ -31,10 +46,40 @@ class Canvas(LMS):
     without_times = "Canvas gives only a late flag, which counts as {days:g} day(s) late."
     is_flat, delimiters = True, ",;"
 
+    how_to_upload = (
+        "In Grades, choose Import. Any feedback zip goes to Re-Upload Submissions. Canvas applies "
+        "its own late policy to imported marks, so turn that off if course.toml has a penalty."
+    )
+    blanks, excused = "|-|N/A", "EX"
+
     def upload(self, name: str, assignment: str) -> Upload | None:
-        found = _UPLOAD.fullmatch(name)
-        if not found:
-            return None
+        found = None if ATTEMPT.fullmatch(name) else _UPLOAD.fullmatch(name)
+        return self._upload(found, assignment) if found else None
+
+    def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
+        """A group's name may end in a number, and a file's may start with one."""
+        refined = dict(uploads)
+        for name, first in uploads.items():
+            readings = [self._upload(found, "") for found in _readings(name)]
+            if len(readings) < 2 or CANVAS not in first.person.keys:
+                continue
+            known = [each for each in readings if each.key in context.canvas_ids]
+            known = [each for each in known if each.late] or known
+            names = {each.person.name for each in uploads.values() if each.key == first.key}
+            if len(known) == 1:
+                refined[name] = known[0]
+            elif len(first.key) < 3 or len(names) > 1:
+                users = " or ".join(each.key for each in known or readings)
+                advice = (
+                    "Give that group another name." if known else "Pass the gradebook as --roster."
+                )
+                raise CourseError(
+                    f"{name} could be from the user {users}, as a group's name may end in a "
+                    f"number. {advice}"
+                )
+        return refined
+
+    def _upload(self, found: re.Match[str], assignment: str) -> Upload:
         if found["anon"]:
             person = Person(f"anon-{found['anon']}", keys={f"anon/{assignment}": found["anon"]})
             prefix = f"anon_{found['anon']}"
@@ -78,34 +123,24 @@ class Canvas(LMS):
 
     def column(self, sheet: Sheet, assignment: Assignment, given: str | None) -> Column:
         """If the assignment has no column, one is added."""
-        titles = {n: title for n, title in enumerate(sheet.header) if not _TOTALS.search(title)}
-        bare = {n: squash(_CANVAS_ID.sub("", title)) for n, title in titles.items()}
+        items = {
+            n: (_CANVAS_ID.sub("", title), "".join(_CANVAS_ID.findall(title)))
+            for n, title in enumerate(sheet.header)
+            if not _TOTALS.search(title)
+        }
         points = next(filter(_is_points_row, sheet.rows), None)
-        if given:
-            found = [
-                n for n, t in titles.items() if squash(t) == squash(given) or f"({given})" in t
-            ]
-            found = found or [n for n in bare if bare[n] == squash(given)]
-        else:
-            names = {squash(assignment.name), squash(assignment.title)}
-            holds = re.compile(rf"(?i)(?<![a-z]){assignment.name.replace('_', '[ _-]?')}(?![a-z])")
-            found = [n for n in bare if bare[n] in names]
-            found = found or [n for n, title in titles.items() if holds.search(title)]
-        if len(found) == 1:
-            return Column(found[0], points.text(found[0]) if points else "")
-        if found or given:
-            choices = [sheet.header[n] for n in found] or list(
-                filter(_CANVAS_ID.search, sheet.header)
-            )
-            raise CourseError(
-                f"{sheet.name} has {len(found) or 'no'} columns for {given or assignment.name}. "
-                f"Pass --column with one of: {'; '.join(choices)}."
-            )
-        most = f"{assignment.max_score:g}"
+        if (chosen := columns.choose(sheet, items, assignment, given)) is not None:
+            return Column(chosen, points.text(chosen) if points else "")
         sheet.header.append(assignment.name)
         for row in sheet.rows:
-            row.cells.append(most if row is points else "")
-        return Column(len(sheet.header) - 1, most)
+            row.cells.append("")
+        return Column(len(sheet.header) - 1, "")
+
+    def identity_columns(self, sheet: Sheet) -> set[int | None]:
+        return {n for n, title in enumerate(sheet.header) if squash(title) in _IDENTITY}
+
+    def is_heading(self, row: Row) -> bool:
+        return _is_points_row(row)
 
     def typed_columns(self, sheet: Sheet) -> set[int | None]:
         names = ("student", "firstname", "lastname", "sisloginid")

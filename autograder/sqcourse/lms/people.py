@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from sqcourse.course.sheets import squash, words
+
 ID, CANVAS, EMAIL = "id", "canvas", "email"
+
+_PARTICIPANT = re.compile(
+    "participante?|teilnehmer(in)?|partecipante|deelnemer|delta[gk][ae]re?|osallistuja|uczestnik"
+)
 
 
 @dataclass
@@ -27,20 +32,12 @@ class Person:
     last_name: str = ""
     email: str = ""
     handed_in: datetime | None = None
+    group: str = ""
+    deadline: datetime | None = None
 
 
 def moodle_key(assignment: str) -> str:
     return f"moodle/{assignment}"
-
-
-def words(text: str) -> list[str]:
-    """Without case, accents or punctuation, all of which an LMS may drop from a file's name."""
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
-
-
-def squash(text: str) -> str:
-    return "".join(words(text))
 
 
 def spellings(name: str) -> set[str]:
@@ -51,7 +48,22 @@ def spellings(name: str) -> set[str]:
 
 def could_be_same(one: str, other: str) -> bool:
     """Whether one name holds all of the other. A name that is not known could be anyone's."""
-    return any(all(w in squash(b) for w in words(a)) for a, b in ((one, other), (other, one)))
+    pairs = ((one, other), (other, one))
+    return any(map(is_anonymous, pairs[0])) or any(
+        all(w in squash(b) for w in words(a)) for a, b in pairs
+    )
+
+
+def is_anonymous(name: str) -> bool:
+    """Whether this is Moodle's word for a participant whose name is hidden."""
+    return bool(_PARTICIPANT.fullmatch(squash(name)))
+
+
+def is_same_name(one: str, other: str) -> bool:
+    """Stricter, for two names that one system wrote: a group called A is not Mira A. Voss."""
+    few, many = sorted((set(words(one)), set(words(other))), key=len)
+    is_unknown = not few or is_anonymous(one) or is_anonymous(other)
+    return is_unknown or squash(one) == squash(other) or (len(few) > 1 and few <= many)
 
 
 def described(wanted: str, full: str, first: str, last: str, email: str) -> Person:

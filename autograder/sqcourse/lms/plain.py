@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
+from sqcourse.course.sheets import Row, Sheet, squash
 from sqcourse.lms.base import Supplier
-from sqcourse.lms.people import CANVAS, ID, Person, described, squash
-from sqcourse.lms.sheets import Row, Sheet
+from sqcourse.lms.people import CANVAS, ID, Person, described
 
 _ID = (
     *("id", "student id", "student number", "student no", "sid", "id number", "user id"),
@@ -19,7 +19,9 @@ _LAST = ("last name", "surname", "family name", "last")
 _NAME = ("name", "full name", "student name", "student")
 _EMAIL = ("email", "email address", "mail")
 _CANVAS = ("lms user id", "canvas id", "canvas user id")
-HEADINGS = {squash(title) for title in (*_ID, *_FIRST, *_LAST, *_NAME, *_EMAIL, *_CANVAS)}
+HEADINGS = {
+    squash(title) for title in (*_ID, *_FIRST, *_LAST, *_NAME, *_EMAIL, *_CANVAS, "OrgDefinedId")
+}
 
 
 class Plain(Supplier):

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from sqcourse.course import CourseError
-from sqcourse.lms import PLAIN, SYSTEMS, sheets
+from sqcourse.course import CourseError, sheets
+from sqcourse.course.sheets import Row, Sheet, squash
+from sqcourse.lms import PLAIN, SYSTEMS
 from sqcourse.lms.base import Supplier
 from sqcourse.lms.moodle import worksheet
-from sqcourse.lms.people import CANVAS, Person, squash
+from sqcourse.lms.people import CANVAS, Person
 from sqcourse.lms.plain import HEADINGS
-from sqcourse.lms.sheets import Row, Sheet
 
 MAX_STUDENTS = 5000
 

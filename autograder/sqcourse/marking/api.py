@@ -76,7 +76,7 @@ def overview(request: Request) -> Json:
             | progress.summary(
                 Question(request.desk, request.shelf, proof.name), request.marker, request.percent
             )
-            for proof in request.shelf.assignment.proofs
+            for proof in request.shelf.to_mark
         ]
     }
 
@@ -136,7 +136,9 @@ def mark(request: Request) -> Json:
         )
     except Clash:
         return {"clash": True}
-    waiting = len(request.desk.book.waiting(request.shelf.name, question.proof))
+    waiting = len(
+        set(request.desk.book.waiting(request.shelf.name, question.proof)) - request.shelf.spare
+    )
     return {
         "state": showing.state(question, student, state),
         "waiting": waiting if question.round == FIRST else None,

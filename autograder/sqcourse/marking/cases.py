@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from sqcourse.course import CourseError, cell_ids, writer
 from sqcourse.course.desk import Desk
-from sqcourse.course.gradebook import Student
-from sqcourse.course.standing import HELD, Standing, standing
+from sqcourse.course.gradebook import Marks
+from sqcourse.course.standing import HELD, Standing, standings
 from sqcourse.marking import showing
 from sqcourse.marking.question import Clash
 from sqcourse.marking.shelf import Shelf
@@ -28,8 +28,7 @@ def line(shelf: Shelf, names: Names, each: Standing) -> Json:
 
 
 def _standing(desk: Desk, shelf: Shelf, student: str) -> Standing:
-    entry = desk.book.entries(shelf.name, student).get(student)
-    return standing(shelf.course, shelf.name, Student(student), entry, desk.dismissed(shelf.name))
+    return standings(shelf.course, shelf.name, only=student, opened=desk)[0]
 
 
 def case(desk: Desk, shelf: Shelf, student: str) -> Json:
@@ -39,6 +38,7 @@ def case(desk: Desk, shelf: Shelf, student: str) -> Json:
         Names(desk, shelf, student),
         shelf.work(student),
     )
+    grades = desk.book.entries(shelf.name, student).get(student, Marks()).grades
     checks = [
         {
             **{"name": result.name, "task": result.task, "label": result.label},
@@ -47,7 +47,7 @@ def case(desk: Desk, shelf: Shelf, student: str) -> Json:
             "message": "" if result.passed else names.masked(student, result.message),
         }
         for result in (work.record.checks if work else [])
-        if (grade := each.entry.grades.get(cell_ids.hidden(result.name)))
+        if (grade := grades.get(cell_ids.hidden(result.name)))
     ]
     marked = work.record.file if work else None
     files = showing.files(shelf, student, names)

@@ -54,6 +54,7 @@ class Question:
         if proof not in names:
             raise CourseError(f"{shelf.name} has no proof {proof}. {nearest(proof, names)}")
         self.desk, self.shelf, self.proof, self.round = desk, shelf, proof, round_
+        shelf.regroup(desk.book)
         self.points = desk.book.points(shelf.name).get(proof, 0)
         if self.points != shelf.assignment.proofs[names.index(proof)].points:
             raise CourseError(f"The points have changed. Run `sqcourse build {shelf.name}`.")

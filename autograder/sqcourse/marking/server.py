@@ -17,7 +17,7 @@ from tornado.netutil import bind_sockets
 
 from sqcourse.authoring import templating
 from sqcourse.course import Course, CourseError, desk, papers
-from sqcourse.course.standing import standings
+from sqcourse.course.standing import Standing, standings
 from sqcourse.marking import api, cases, pdf_page, showing
 from sqcourse.marking.question import Clash
 from sqcourse.marking.shelf import Shelf
@@ -149,8 +149,16 @@ class _Action(_Handler):
         everyone = await asyncio.to_thread(standings, shelf.course, shelf.name)
         with desk.opened(self.room.root) as opened:
             names = showing.Names(opened, shelf)
-        found = [cases.line(shelf, names, each) for each in everyone if each.review]
+        found = [cases.line(shelf, names, each) for each in _one_of_each_group(everyone)]
         return {"cases": sorted(found, key=lambda case: case["label"])}
+
+
+def _one_of_each_group(everyone: list[Standing]) -> list[Standing]:
+    return [
+        each
+        for each in everyone
+        if each.review and each.holder == each.student.id and each.notebook
+    ]
 
 
 class _File(_Handler):

@@ -8,11 +8,15 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from sqcourse.authoring import handout, rubrics
 from sqcourse.building import page
-from sqcourse.course import Course, CourseError, catalogue
+from sqcourse.course import Course, CourseError, catalogue, groups
+from sqcourse.course.assignment import Proof
+from sqcourse.course.gradebook import Gradebook
 from sqcourse.course.records import GRADED, Record
+from sqcourse.course.total import Terms
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,33 @@ class Shelf:
     def __init__(self, course: Course, name: str, secret: str) -> None:
         self.course, self.name, self.assignment = course, name, course.assignment(name)
         self._secret, self._students = secret.encode(), dict[str, str]()
+        self.spare: set[str] = set()
+        self._grouped: object = None
         self._aliases: dict[str, str] = {}
         self._read: dict[str, tuple[tuple[int, int], Work | None]] = {}
+
+    def regroup(self, book: Gradebook) -> None:
+        """Leave out the hand-ins that repeat their group's, if any of that may have changed."""
+        course, file = self.course, self.course.settings.schedules[self.name].groups
+        lists = [path for path in (course.root / (file or "intake/lms.json"),) if path.exists()]
+        stamps = [
+            path.stat().st_mtime_ns
+            for path in (*lists, Path(self._results))
+            if lists and path.exists()
+        ]
+        if stamps != self._grouped:
+            found = (
+                groups.find(course, self.name, book.students(), book.entries(self.name))
+                if lists
+                else {}
+            )
+            self.spare, self._grouped = groups.spare(found), stamps
+
+    @property
+    def to_mark(self) -> list[Proof]:
+        schedule = self.course.settings.schedules[self.name]
+        settled = Terms(schedule.waived, schedule.dropped).settled
+        return [proof for proof in self.assignment.proofs if proof.name not in settled]
 
     def alias(self, student: str) -> str:
         if student not in self._aliases:
@@ -58,6 +87,8 @@ class Shelf:
 
     def work(self, student: str) -> Work | None:
         """None unless it is graded. `grade` may have replaced the record since the last call."""
+        if student in self.spare:
+            return None
         file = f"{self._results}{os.sep}{student}.json"
         try:
             status = os.stat(file)  # noqa: PTH116  (a Path for each of a thousand would show)

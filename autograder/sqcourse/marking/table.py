@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from sqcourse.authoring.templating import number as written
-from sqcourse.course import Course, CourseError, desk
+from sqcourse.course import Course, CourseError, desk, groups, sheets
 from sqcourse.course.desk import Desk, Sheet
 from sqcourse.course.errors import nearest
-from sqcourse.lms import sheets
-from sqcourse.lms.people import squash
+from sqcourse.course.sheets import squash
 from sqcourse.marking.api import MAX_COMMENT
 from sqcourse.marking.question import Question
 from sqcourse.marking.shelf import Shelf
@@ -54,6 +53,8 @@ def load(course: Course, name: str, path: Path) -> int:
     changed = 0
     with desk.opened(course.root, writing=True) as opened:
         questions, students = _questions(opened, course, name), course.submitters(name)
+        teams = groups.find(course, name, opened.book.students(), opened.book.entries(name))
+        holders = {student: group.holder for student, group in teams.items() if group.holder}
         for row in sheet.rows:
             student, proof = (
                 sheet.id(row, columns["student_id"]),
@@ -61,6 +62,7 @@ def load(course: Course, name: str, path: Path) -> int:
             )
             comment = "" if columns["comment"] is None else _plain(row.cells[columns["comment"]])
             try:
+                student = holders.get(student, student)
                 if student not in students:
                     advice = nearest(student, students, or_list=False)
                     raise CourseError(f"nobody with the id {student!r} handed in {name}. {advice}")

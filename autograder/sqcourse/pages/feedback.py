@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from sqcourse.authoring import typesetting
 from sqcourse.authoring.templating import render
-from sqcourse.course import Course, exchange, files, writer
+from sqcourse.course import Course, exchange, files, journal
 from sqcourse.course.records import GRADED, UNREADABLE, Record
-from sqcourse.course.standing import MISSING, Standing, standings
+from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.pages import charts, marks, rubric_marks
 
 
@@ -34,11 +34,10 @@ def write(course: Course, assignment: str) -> Written:
     """A page for all work that is graded or unreadable. Every other page is removed."""
     written = Written()
     with course.writing():
-        writer.update_penalties(course, course.assignment(assignment).name)
-        for each in standings(course, assignment):
+        for each in journal.settle(course, assignment):
             if each.status in (GRADED, UNREADABLE):
                 written.pages.append(each)
-            elif each.status != MISSING:
+            elif each.status not in (MISSING, EXCUSED):
                 written.without_page.append(each)
         current = {each.student.id for each in written.pages}
         for folder in list(course.root.glob(f"feedback/*/{assignment}")):
@@ -48,6 +47,7 @@ def write(course: Course, assignment: str) -> Written:
             write_page(course, assignment, each)
             if obstacle := exchange.delivery(course, assignment, each.student.id).obstacle:
                 written.undeliverable.setdefault(obstacle, []).append(each.student.id)
+        journal.note(course, assignment, journal.FEEDBACK)
     return written
 
 
@@ -69,36 +69,42 @@ def page(course: Course, name: str, standing: Standing) -> str:
     """The template is given neither the settings nor the assignment, which lead to the secrets."""
     assignment, settings = course.assignment(name), course.settings
     proofs = marks.proof_marks(standing, assignment)
-    student, record = standing.student.id, standing.record
+    student, record = standing.holder or standing.student.id, standing.record
     return render(
         "feedback.html",
         log_plot=charts.log_plot,
         frame=charts.FRAME,
         title=assignment.title,
         course=[settings.name, settings.term],
-        most=assignment.max_score,
+        most=settings.schedules[name].max_score,
         standing=standing,
         handed_in=standing.handed_in and standing.handed_in.astimezone(settings.zone),
         tasks=marks.task_marks(standing, assignment),
         proofs=proofs,
-        typeset=typeset_proofs(course, name, student, record) if record and proofs else {},
+        typeset=typeset_proofs(course, name, student, record, standing.notebook)
+        if record and proofs
+        else {},
         rubrics=rubric_marks.rubrics(course, name, student),
     )
 
 
-def typeset_proofs(course: Course, name: str, student: str, record: Record) -> dict[str, Markup]:
+def typeset_proofs(
+    course: Course, name: str, student: str, record: Record, notebook: Path | None = None
+) -> dict[str, Markup]:
     """Every proof of one submission. The marking desk shows the same."""
     pictures = {}
     if any("attachment:" in text for text in record.proofs.values()):
-        pictures = _pictures(course.folder("autograded", student, name), name)
+        pictures = _pictures(
+            notebook or course.folder("autograded", student, name) / f"{name}.ipynb"
+        )
     cells = {proof.name: record.cells(proof.name) for proof in course.assignment(name).proofs}
     return typesetting.notebook(cells, pictures, record.definitions)
 
 
-def _pictures(folder: Path, assignment: str) -> dict[str, dict[str, str]]:
+def _pictures(notebook: Path) -> dict[str, dict[str, str]]:
     """The pictures in each cell, from the notebook in which grading has gathered them."""
     try:
-        cells = json.loads((folder / f"{assignment}.ipynb").read_bytes())["cells"]
+        cells = json.loads(notebook.read_bytes())["cells"]
     except (OSError, ValueError):
         return {}
     return {

@@ -8,8 +8,7 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter
 from nbgrader.converters.base import NbGraderException
 
-from sqcourse.course import Course, CourseError, files, writer
-from sqcourse.course.standing import standings
+from sqcourse.course import Course, CourseError, files, journal
 from sqcourse.pages import feedback
 
 
@@ -26,8 +25,9 @@ class FeedbackExporter(HTMLExporter):
             ]
             self._standings = {}
             for name in {folder.name for folder in ours}:
-                writer.update_penalties(course, name)
-                self._standings[name] = {each.student.id: each for each in standings(course, name)}
+                self._standings[name] = {
+                    each.student.id: each for each in journal.settle(course, name)
+                }
         except CourseError as problem:
             converter.log.error("%s", problem)
             raise NbGraderException(str(problem)) from None
@@ -41,5 +41,8 @@ class FeedbackExporter(HTMLExporter):
         standing = self._standings[name][student]
         if standing.score is None:
             raise CourseError(f"{student} has no mark ({standing.status}): {standing.message}")
+        for other in self._standings[name].values():  # nbgrader knows only who handed in
+            if other.holder == student != other.student.id and other.score is not None:
+                feedback.write_page(self._course, name, other)
         resources.update(output_extension=".html")
         return feedback.write_page(self._course, name, standing), resources

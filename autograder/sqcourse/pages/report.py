@@ -83,7 +83,7 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
         },
         code=code,
         code_marks=Spread(list(code.values()), assignment.max_autograded),
-        final_marks=Spread(final, assignment.max_score),
+        final_marks=Spread(final, course.settings.schedules[name].max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=common_mistakes(graded),
         graded=graded,

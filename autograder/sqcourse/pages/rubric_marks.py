@@ -23,7 +23,7 @@ class Rubric:
     def sheet(self, standing: Standing) -> Sheet | None:
         """None unless the mark that counts came from the items."""
         sheet, grade = (
-            self.sheets.get(standing.student.id),
+            self.sheets.get(standing.holder),
             standing.entry.grades.get(self.proof.name),
         )
         if not (
@@ -37,13 +37,13 @@ class Rubric:
 
     def mean(self, graded: Sequence[Standing]) -> tuple[float, int] | None:
         """Of the marks by hand so far, and how many there are."""
-        grades = [each.entry.grades[self.proof.name] for each in graded]
+        grades = {each.holder: each.entry.grades[self.proof.name] for each in graded}.values()
         scores = [grade.score for grade in grades if grade.manual is not None]
         return (fmean(scores), len(scores)) if scores else None
 
     def missed(self, graded: Sequence[Standing]) -> list[tuple[Item, int, int]]:
         """Each item that cost someone, most often first: how many it cost, and out of how many."""
-        sheets = [sheet for each in graded if (sheet := self.sheet(each))]
+        sheets = {each.holder: sheet for each in graded if (sheet := self.sheet(each))}.values()
         counts = [
             (
                 item,

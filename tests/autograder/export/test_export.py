@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sqcourse.cli import main
+from sqcourse.course import sheets
 from sqcourse.export import plain
-from sqcourse.lms import sheets
 from support import lms
 from support.courses import configure, run, solved
 from support.lms import Pupil, canvas_sheet, moodle_sheet, rows_of, saved, section

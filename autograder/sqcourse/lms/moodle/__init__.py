@@ -8,10 +8,11 @@ from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
-from sqcourse.lms.base import LMS, Column, Upload
+from sqcourse.course.groups import GROUP, NO_GROUP
+from sqcourse.course.sheets import Row, Sheet, number, words
+from sqcourse.lms.base import LMS, Column, Context, Upload
 from sqcourse.lms.moodle import worksheet
-from sqcourse.lms.people import Person, described, moodle_key, words
-from sqcourse.lms.sheets import Row, Sheet, number
+from sqcourse.lms.people import Person, described, is_anonymous, moodle_key
 
 _UPLOAD = re.compile(
     r"(?P<name>.*?)_(?P<number>[0-9]{1,20})_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?"
@@ -30,6 +31,10 @@ class Moodle(LMS):
     without_times = (
         "They count as on time. Pass this assignment's worksheet as --roster for the times."
     )
+    how_to_upload = (
+        "In the assignment, choose Upload grading worksheet. Do that before you upload any "
+        "feedback zip, or Moodle will take the marks for out of date and skip them."
+    )
     has_participants, takes_any_mark = True, False
 
     def upload(self, name: str, assignment: str) -> Upload | None:
@@ -38,10 +43,18 @@ class Moodle(LMS):
             return None
         name, key = found["name"].replace("_", " "), found["number"]
         wanted = f"{'-'.join(words(name))[:30]}-{key}"
-        known_as = "" if name == "Participant" else name  # blind marking hides every name so
+        known_as = "" if is_anonymous(name) else name
         person = Person(wanted, known_as, {moodle_key(assignment): key}, participant=key)
         typed = "text" * (found["plugin"] == "onlinetext")
         return Upload(key, person, f"{name}_{key}", found["file"] or "", typed=typed)
+
+    def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
+        """In any language, blind marking gives everyone the same one word for a name."""
+        names = {upload.person.name for upload in uploads.values()}
+        if len(names) == 1 < len({u.key for u in uploads.values()}) and len(words(min(names))) == 1:
+            for upload in uploads.values():
+                upload.person.name = ""
+        return uploads
 
     def wrote(self, sheet: Sheet) -> bool:
         return worksheet.columns(sheet) is not None
@@ -49,6 +62,7 @@ class Moodle(LMS):
     def people(self, sheet: Sheet, zone: ZoneInfo | None) -> Iterator[tuple[Row, Person]]:
         columns = _columns(sheet)
         others = [sheet.column("username"), sheet.column("id number")]
+        group, dates = sheet.column(*GROUP), [sheet.column(*each) for each in worksheet.DEADLINES]
         for row in sheet.rows:
             key = worksheet.participant(sheet, row, columns)
             name, email = row.text(columns.name), row.text(columns.email)
@@ -59,12 +73,20 @@ class Moodle(LMS):
             )
             person.participant, person.aliases = key, aliases
             person.handed_in = worksheet.moment(sheet, row, columns, zone) if zone else None
+            person.deadline = worksheet.deadline(sheet, row, dates, zone) if zone else None
+            person.group = "" if row.text(group).casefold() in NO_GROUP else row.text(group)
             yield row, person
 
     def column(self, sheet: Sheet, assignment: Assignment, given: str | None) -> Column:
         found = _columns(sheet)
         column = sheet.column(given) if given else found.grade
-        if sheet.column("Scale") is not None:
+        # A scale's items stand where the maximum would, one to a line.
+        after = (
+            [] if found.grade is None else [row.cells[found.grade + 1 :][:1] for row in sheet.rows]
+        )
+        if sheet.column(*worksheet.SCALE) is not None or (
+            after and all("\n" in "".join(c).strip() for c in after)
+        ):
             raise CourseError(
                 f"{sheet.name} is marked on a scale. In Moodle, set its type to Point."
             )

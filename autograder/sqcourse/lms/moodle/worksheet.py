@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqcourse.lms.people import squash
-from sqcourse.lms.sheets import Row, Sheet, number
+from sqcourse.course.sheets import Row, Sheet, number, squash
 
 # English, German, French and Spanish. In another language, the order of the columns decides.
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")
 _NAME = ("Full name", "Vollständiger Name", "Nom complet", "Nombre completo")
 _GRADE = ("Grade", "Bewertung", "Note", "Calificación")
 _MAXIMUM = ("Maximum Grade", "Bestwertung", "Note maximale", "Calificación máxima")
+SCALE = ("Scale", "Skala", "Barème", "Escala")
+DEADLINES = (
+    ("Status", "Statut", "Estado"),
+    ("Due date", "Fälligkeitsdatum", "Date de remise", "Fecha de entrega"),
+)
 _SUBMITTED = ("submission", "abgabe", "travailremis", "entrega")
 _MONTHS = (
     "january januar janvier enero",
@@ -87,7 +91,19 @@ def participant(sheet: Sheet, row: Row, found: Columns) -> str:
 
 def moment(sheet: Sheet, row: Row, found: Columns, zone: ZoneInfo) -> datetime | None:
     """When the submission last changed. In an hour that the clocks repeat, the earlier time."""
-    text = row.text(found.submitted)
+    return _time(sheet, row, row.text(found.submitted), zone)
+
+
+def deadline(sheet: Sheet, row: Row, found: list[int | None], zone: ZoneInfo) -> datetime | None:
+    """An extension is told in the status, and a date of the student's own in the due column."""
+    status, due = map(row.text, found)
+    given = [part.partition(": ")[2] or part for part in status.split(" - ") if _CLOCK.search(part)]
+    return max(
+        filter(None, (_time(sheet, row, text, zone) for text in [*given, due])), default=None
+    )
+
+
+def _time(sheet: Sheet, row: Row, text: str, zone: ZoneInfo) -> datetime | None:
     if text in ("", "-"):
         return None
     with suppress(ValueError):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqcourse.course import CourseError
-from sqcourse.lms.people import squash
+from sqcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -19,6 +19,16 @@ if TYPE_CHECKING:
 MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
 _HEADER_WITHIN = 30  # rows, which leaves room for a title and notes
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents or punctuation, all of which an LMS may drop from a file's name."""
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+
+
+def squash(text: str) -> str:
+    return "".join(words(text))
 
 
 @dataclass
