@@ -50,7 +50,7 @@ def test_the_instructors_guide_runs_from_start_to_finish(built_conjunctions, tmp
     assert marks(course) == {"1000": 16, "1001": "missing"}
     assert "submitted/1000/conjunctions   16/16" in output
     upload = lms.rows_of(course / "exports/conjunctions-canvas.csv")
-    assert [row["Conjunctions (501)"] for row in upload[-2:]] == ["16.00", ""]
+    assert [row["Conjunctions (501)"] for row in upload] == ["25.00", "16.00"]
     for made in ("conjunctions.zip", "feedback.zip", "grades.csv", "gradescope/conjunctions.zip"):
         assert (course / made).is_file()
 

@@ -37,7 +37,7 @@ def cell(notebook, cell_id):
 def solved(course, assignment="conjunctions", answers=(), proof=None):
     """The released notebook filled in with the model answers, or with these known ones."""
     notebook = released(course, assignment)
-    sources = model.functions(catalogue.load(assignment))
+    sources = model.functions(catalogue.load(assignment, course))
     sources |= {answer.task: answer.source for answer in answers}
     for each in notebook["cells"]:
         if each["id"].startswith("answer-"):

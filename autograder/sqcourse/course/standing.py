@@ -236,6 +236,7 @@ class _Class:
         """Of equal totals, the one that spends the fewest slip days, and then the latest."""
         course, name, holder = self.course, self.name, latest.holder
         others, rivals, doubts = hand_ins.earlier(course, name, holder, latest.record), [], []
+        rule = f"The best of your {len(others) + 1} hand-ins counts, and that is"
         for number, each in enumerate(others, 1):
             record = each.record
             if not record or record.status == GRADER_ERROR or self._stale(record, Marks()):
@@ -252,18 +253,14 @@ class _Class:
                 if record is not latest.record:
                     file = hand_ins.record_file(course, name, holder, each.digest)
                     rival.notebook = file.with_suffix(".ipynb")
-                why = f"The best of your {len(others) + 1} hand-ins counts, and that is number {number}."
-                rival.terms = _remarking(rival, "keep", why)
+                rival.terms = _remarking(rival, "keep", f"{rule} number {number}.")
                 rivals.append(rival)
         if others:
-            why = f"The best of your {len(others) + 1} hand-ins counts, and that is the latest."
-            latest.terms = _remarking(latest, "keep", why)
+            latest.terms = _remarking(latest, "keep", f"{rule} the latest.")
         graded = [each for each in (latest, *rivals[::-1]) if each.status == GRADED]
         best = max(graded, key=lambda s: (s.score, -s.lateness.slip_days), default=latest)
         if any(_may_overtake(each, best, latest) for each in rivals):
-            doubts.append(
-                "An earlier hand-in has a proof that was never marked, and may be the best."
-            )
+            doubts.append("An earlier hand-in has a proof with no mark, and may be the best.")
         if best is not latest and best.record:
             best.review = list(dict.fromkeys([*best.record.review, *latest.review]))
         best.review += doubts

@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass, field
 
 from sqcourse.course import Course, CourseError, files
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.sheets import Row, as_csv, inert, number
+from sqcourse.course.sheets import Row, as_csv, inert, number, squash
 from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.intake.register import Register
 from sqcourse.intake.summary import listing
@@ -88,6 +88,12 @@ class Filler:
                 text = "" if mark is None else f"{mark:.2f}"
                 row.cells[column] = text.replace(".", ",") if commas else text
                 ours += [mark] if mark is not None and mark not in ours else []
+        by_group: dict[str, set[float | None]] = defaultdict(set)
+        for each in (each for each in handed_in.values() if each.group and lms.shares_marks):
+            by_group[each.group.name if each.group else ""].add(each.score)
+        self.notices[lms.shares_marks] += [
+            group for group, given in by_group.items() if len(given) > 1
+        ]
         for student in sorted(handed_in.keys() - set(students.values())):
             self.notices[f"Handed in {name}, but not in the sheet, so not exported"].append(student)
 
@@ -138,7 +144,12 @@ class Filler:
             agreed = [
                 is_same_name(p.name, held[p.participant]) for p in people if p.participant in held
             ]
-            if held and (not any(agreed) or 2 * sum(agreed) < len(agreed)):
+            # Collected with no worksheet, a group was taken for the participant with its number.
+            strangers = (
+                k.name for s, k in register.known.items() if s in handed_in and not k.listed
+            )
+            are_groups = set(map(squash, strangers)) & {squash(p.group) for p in people if p.group}
+            if are_groups or (held and (not any(agreed) or 2 * sum(agreed) < len(agreed))):
                 raise CourseError(
                     f"{self.roster.sheet.name} has none of the participants who handed in {name}. "
                     "Each assignment has its own worksheet: download this one's. If the work is "

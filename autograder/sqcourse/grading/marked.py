@@ -25,7 +25,8 @@ _LIVE = re.compile(
 _IMG = re.compile(r"(?i)<img\s[^<>]{0,500}?(attachment:\w+)[^<>]{0,500}>")
 
 _TOTALS = (
-    "nbgrader's own screens add up these marks without the course's late policy. The total that "
+    "nbgrader's own screens add up these marks without the course's late policy or its changes. "
+    "The total that "
     "counts is on the page from `sqcourse feedback`, and in the export."
 )
 

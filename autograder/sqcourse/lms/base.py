@@ -82,6 +82,8 @@ class LMS(Supplier):
     blanks = "|-"
     """A pattern for a cell that holds no mark."""
     excused = ""
+    shares_marks = ""
+    """What to do, if it would give one member's mark to a whole group."""
     own_files: tuple[str, ...] = ()
     """What it adds to a download, which is no student's."""
 

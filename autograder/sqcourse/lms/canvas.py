@@ -50,6 +50,7 @@ class Canvas(LMS):
         "In Grades, choose Import. Any feedback zip goes to Re-Upload Submissions. Canvas applies "
         "its own late policy to imported marks, so turn that off if course.toml has a penalty."
     )
+    shares_marks = "Marks differ in these groups; assign grades to each student individually"
     blanks, excused = "|-|N/A", "EX"
 
     def upload(self, name: str, assignment: str) -> Upload | None:
@@ -68,7 +69,9 @@ class Canvas(LMS):
             names = {each.person.name for each in uploads.values() if each.key == first.key}
             if len(known) == 1:
                 refined[name] = known[0]
-            elif len(first.key) < 3 or len(names) > 1:
+            elif len(names) > 1 or (
+                len(first.key) < 3 and readings[1].key == str(first.attachment)
+            ):
                 users = " or ".join(each.key for each in known or readings)
                 advice = (
                     "Give that group another name." if known else "Pass the gradebook as --roster."

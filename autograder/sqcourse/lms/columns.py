@@ -40,10 +40,10 @@ def choose(
             if bare[n] in map(squash, names)
             or all(re.fullmatch(_PLAIN, w) for w in rests[n][0].split())
         ]
-    if len(found) == 1:
+    if len(found) == len(like) == 1:
         return found[0]
     if like or given:
-        raise refusal(sheet, items, given or assignment.name, len(found))
+        raise refusal(sheet, items, given or assignment.name, len(like) * (len(like) > 1))
     return None
 
 

@@ -136,28 +136,31 @@ def mark(request: Request) -> Json:
         )
     except Clash:
         return {"clash": True}
-    waiting = len(
-        set(request.desk.book.waiting(request.shelf.name, question.proof)) - request.shelf.spare
+    return {"state": showing.state(question, student, state), **_after_a_change(question)}
+
+
+def _after_a_change(question: Question) -> Json:
+    waiting = (
+        set(question.desk.book.waiting(question.shelf.name, question.proof)) - question.shelf.spare
     )
     return {
-        "state": showing.state(question, student, state),
-        "waiting": waiting if question.round == FIRST else None,
+        "waiting": len(waiting) if question.round == FIRST else None,
+        "rubric": showing.rubric(question),
     }
 
 
 @_action
 def copy(request: Request) -> Json:
     question, base = request.question(), request.get("base", str)
-    return {
-        "copied": question.copy(request.student, base, request.marker, request.words("request"))
-    }
+    copied = question.copy(request.student, base, request.marker, request.words("request"))
+    return {"copied": copied, **_after_a_change(question)}
 
 
 @_action
 def undo(request: Request) -> Json:
-    return {
-        "id": request.shelf.alias(request.question().undo(request.marker, request.words("request")))
-    }
+    question = request.question()
+    student = question.undo(request.marker, request.words("request"))
+    return {"id": request.shelf.alias(student), **_after_a_change(question)}
 
 
 @_action

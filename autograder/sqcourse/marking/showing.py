@@ -40,9 +40,17 @@ class Names:
 
     def masked(self, student: str, text: str) -> str:
         name = self._students.get(student, Student(student)).name
+        given = [] if self.are_shown or not text else submitted(self._shelf, student)
+        for number, (file, _) in sorted(enumerate(given), key=lambda each: -len(each[1][0])):
+            for spelling in (file, PurePosixPath(file).name):
+                text = text.replace(spelling, _numbered(number, file)) if "." in spelling else text
         words = "|".join(re.escape(word) for word in (student, *name.split()) if len(word) > 1)
         hides = words and not self.are_shown
         return re.sub(rf"(?i)(?<![^\W_])({words})(?![^\W_])", "…", text) if hides else text
+
+
+def _numbered(number: int, name: str) -> str:
+    return f"File {number + 1} ({PurePosixPath(name).suffix.lower()[:8] or 'no type'})"
 
 
 def rubric(question: Question) -> Json:
@@ -74,6 +82,7 @@ def state(question: Question, student: str, given: State | None = None) -> Json:
         **{"marked": shown.score is not None, "score": _finite(shown.score)},
         **{"comment": shown.comment, "commentHtml": typesetting.comment(shown.comment)},
         "version": shown.version(question.key(student)),
+        "key": question.key(student),
     }
 
 
@@ -128,9 +137,7 @@ def files(shelf: Shelf, student: str, names: Names) -> list[Json]:
         kind = "picture" if suffix in papers.PICTURES else "pdf" if suffix == ".pdf" else "text"
         found.append(
             {
-                "name": name
-                if names.are_shown
-                else f"File {number + 1} ({suffix[:8] or 'no type'})",
+                "name": name if names.are_shown else _numbered(number, name),
                 "url": f"file/{shelf.name}/{shelf.alias(student)}/{number}",
                 "kind": kind,
                 "isPaper": bool(work and name in work.record.papers),

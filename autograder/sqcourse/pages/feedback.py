@@ -45,7 +45,10 @@ def write(course: Course, assignment: str) -> Written:
                 files.remove(folder)
         for each in written.pages:
             write_page(course, assignment, each)
-            if obstacle := exchange.delivery(course, assignment, each.student.id).obstacle:
+            obstacle = exchange.delivery(course, assignment, each.student.id).obstacle
+            if obstacle and course.intake_file(each.holder, assignment).exists():
+                obstacle = exchange.delivery(course, assignment, each.holder).obstacle or obstacle
+            if obstacle:
                 written.undeliverable.setdefault(obstacle, []).append(each.student.id)
         journal.note(course, assignment, journal.FEEDBACK)
     return written

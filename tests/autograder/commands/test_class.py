@@ -97,6 +97,10 @@ def test_a_class_goes_from_download_to_upload(course, tmp_path, capsys, kind):
     assert twins[0].score == 16
     assert len({twin.score for twin in twins}) == 3
     rows, before = rows_of(upload)[-SIZE:], rows_of(sheet)[-SIZE:]
+    if is_canvas:  # its upload has only the rows that have a mark
+        sent = {row["ID"]: row for row in rows_of(upload)}
+        assert all(row[column] for row in sent.values()) and len(next(iter(sent.values()))) <= 7
+        rows = [sent.get(id_, {column: ""}) for id_ in ids]
     statuses = {r["student_id"]: r["status"] for r in rows_of(course / "exports" / STATUS_FILE)}
     with zipfile.ZipFile(pages) as archive:
         returned = {owner(name, kind): archive.read(name) for name in archive.namelist()}
@@ -106,7 +110,9 @@ def test_a_class_goes_from_download_to_upload(course, tmp_path, capsys, kind):
         mark = "" if earned is None else f"{earned * (0.9 if pupil.late else 1):.2f}"
         assert (statuses[id_], row.pop(column)) == (status, mark), way
         assert {title: cell.removeprefix("'") for title, cell in row.items()} == {
-            title: cell for title, cell in old.items() if title != column
+            title: cell
+            for title, cell in old.items()
+            if title != column and (title in row or not is_canvas)
         }
         heading = {"graded": "In", "missing": "Missing", "unreadable": "Unreadable"}[status]
         assert id_ in section(collected, heading)

@@ -65,7 +65,14 @@ FILL = ("export", "--sheet", SHEET, "-o", OUT)
 
 
 def filled(column=COLUMN, delimiter=","):
-    return [row[column] for row in rows_of(OUT, delimiter)[-4:]]
+    """Each pupil's cell, or None if their row is left out."""
+    rows = rows_of(OUT, delimiter)
+    by_id = {row.get("ID"): row[column] for row in rows}
+    return (
+        [by_id.get(p.canvas_id) for p in pupils()]
+        if "Student" in rows[0]
+        else [r[column] for r in rows[-4:]]
+    )
 
 
 def test_plain_marks_are_quoted_and_ungraded_work_is_blank(canvas):
@@ -94,7 +101,7 @@ def test_marks_given_by_hand_count_and_end_the_warning(canvas):
         book.db.commit()
     canvas_sheet(SHEET, pupils())
     assert section(canvas(*FILL), "Warning: proofs") == "  1001\n"
-    assert filled() == ["16.00", "22.50", "", ""]
+    assert filled() == ["16.00", "22.50", None, None]
 
 
 def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
@@ -116,7 +123,9 @@ def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
     run("nbgrader", "export", cwd=Path.cwd())
     canvas("export", "-o", OUT)
     theirs = [row for row in rows_of(Path("grades.csv")) if row["assignment"] == "conjunctions"]
-    assert theirs == [{name: row[name] for name in plain.COLUMNS} for row in rows_of(OUT)]
+    assert theirs == [
+        {name: row[name] for name in (*plain.COLUMNS, "review")} for row in rows_of(OUT)
+    ]
 
 
 def test_a_canvas_sheet_is_made_where_none_is_given(canvas):
@@ -135,17 +144,15 @@ def test_a_canvas_sheet_is_made_where_none_is_given(canvas):
         "Points Possible": "25",
         "1001": "16.00",
         "1002": "14.40",
-        "1003": "",
-        "1004": "",
     }
 
 
 def test_a_persons_marks_are_kept_unless_overwritten_and_ex_always(canvas):
     canvas_sheet(SHEET, pupils("20", "EX", "3", "0"))
     assert "1001 (20, not 16)" in section(canvas(*FILL), "The sheet's own mark")
-    assert filled() == ["20", "EX", "3", "0"]
+    assert filled() == [None] * 4
     canvas(*FILL, "--overwrite")
-    assert filled() == ["16.00", "EX", "3", "0"]
+    assert filled() == ["16.00", None, None, None]
 
 
 def test_an_earlier_exports_marks_are_updated_or_withdrawn(canvas):
@@ -155,7 +162,7 @@ def test_an_earlier_exports_marks_are_updated_or_withdrawn(canvas):
     configure(Path(), "percent_per_day = 10", "percent_per_day = 50")
     saved(Path("submitted/1001/conjunctions/conjunctions.ipynb"), b"")
     assert "1001" in section(canvas(*FILL), "An earlier export's mark is now blank")
-    assert filled() == ["", "8.00", "", ""]
+    assert filled() == ["", "8.00", None, None]
 
 
 def test_another_maximum_needs_a_choice(canvas):
@@ -163,9 +170,9 @@ def test_another_maximum_needs_a_choice(canvas):
     assert "out of 25 here and 100 in the sheet" in canvas(*FILL, status=1)
     assert not OUT.exists()
     canvas(*FILL, "--scale")
-    assert filled(delimiter=";") == ["64,00", "57,60", "", ""]
+    assert filled(delimiter=";") == ["64,00", "57,60", None, None]
     canvas(*FILL, "--no-scale")
-    assert filled(delimiter=";") == ["16,00", "14,40", "", ""]
+    assert filled(delimiter=";") == ["16,00", "14,40", None, None]
 
 
 def test_the_canvas_column_is_found_named_or_added(canvas):
@@ -176,7 +183,7 @@ def test_the_canvas_column_is_found_named_or_added(canvas):
     assert "has 2 columns" in canvas(*FILL, status=1)
     canvas_sheet(SHEET, pupils(), title="HW 2 (9)")
     assert "new column" in canvas(*FILL)
-    assert (filled("HW 2 (9)")[0], filled("conjunctions")[0]) == ("", "16.00")
+    assert filled("conjunctions")[0] == "16.00" and "HW 2 (9)" not in OUT.read_text()
     for name in ("hw 2", "HW 2 (9)", "9"):
         canvas(*FILL, "--column", name)
         assert filled("HW 2 (9)")[0] == "16.00"
@@ -275,3 +282,18 @@ def test_a_mark_reads_the_same_with_a_point_or_a_comma(cents):
     english = f"{cents / 100:,.2f}"
     german = english.translate(str.maketrans(",.", ".,"))
     assert sheets.number(english) == sheets.number(german) == cents / 100
+
+
+def test_an_excusal_goes_to_canvas_and_can_be_taken_back(canvas):
+    canvas_sheet(SHEET, pupils())
+    configure(
+        Path(),
+        "[assignments.conjunctions]",
+        '[assignments.conjunctions]\nexcused = ["1001", "1004"]',
+    )
+    canvas(*FILL)
+    assert filled() == ["EX", "14.40", None, "EX"]
+    canvas_sheet(SHEET, pupils("EX", "14.40", "", "EX"))
+    configure(Path(), '"1001", ', "")
+    canvas(*FILL)
+    assert filled() == ["16.00", "14.40", None, "EX"]

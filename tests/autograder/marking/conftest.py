@@ -33,7 +33,7 @@ def graded_class(built_conjunctions, tmp_path_factory):
         submit(course, f"00{number}", notebook, timestamp="2027-01-11 09:00 UTC" * (number == 0))
     (drawn := Figure()).text(0.2, 0.5, "My proof")
     drawn.savefig(pdf := io.BytesIO(), format="pdf")
-    submit(course, "001", pdf.getvalue(), name="Quimby.pdf")
+    submit(course, "001", pdf.getvalue(), name="ZQuimby.pdf")
     submit(course, "001", f'<svg xmlns="http://www.w3.org/2000/svg">{MARKUP}</svg>', name="x.svg")
     submit(course, "001", MARKUP, name="y.html")
     submit(course, "cut", "{")

@@ -78,7 +78,7 @@ def test_a_clash_writes_nothing_and_a_request_sent_twice_counts_once(course, tea
     assert stored(course, "002")[0] == 3
     assert "changed since" in ann.ask("undo", status=400, request="u1")["error"]
     for _ in range(2):
-        assert bo.ask("undo", request="u2") == {"id": seen["id"]}
+        assert bo.ask("undo", request="u2")["id"] == seen["id"]
     ann.ask("undo", request="u3")
     assert stored(course, "002") == (None, True, None)
     history = ann.ask("case", id=seen["id"])["history"]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.browser import chromium, tab
-from support.courses import marks
+from support.courses import marks, run
 from support.desk import Marker, serving
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -159,3 +159,37 @@ def test_a_hostile_proof_and_its_files_stay_inert_and_a_pdf_is_shown(browser, co
         assert page.title() == "Marking desk" and page.faults == []
         assert all(url.startswith((links["Ann"], "blob:", "data:")) for url in asked)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_nothing_typed_is_lost_and_no_mark_goes_to_work_or_a_rubric_unseen(browser, course):
+    with serving(course, "Ann", "Bo") as (links, _), tab(browser) as page:
+        start(page, links["Ann"] + BAND)
+        held = []
+        page.route("**/show", lambda route: held.append(route))
+        with page.expect_request("**/show"):
+            keys(page, "f++-np")
+        page.keyboard.type("cfind 2 errors")
+        held.pop().continue_(), page.unroute("**/show")
+        expect(page.locator("#comment")).to_have_value("find 2 errors")
+        expect(page.locator("#score")).to_have_text("2.75 / 3")
+        page.fill("#adjustment", "-1"), saved(page)
+        page.reload()
+        expect(page.locator("#score")).to_have_text("2 / 3")
+        bo, number = Marker(links["Bo"]), page.inner_text("#answer").split()[1][0]
+        page.route("**/stay", lambda route: route.abort())
+        bo.ask(
+            "rubric",
+            items=[{"id": 0, "text": "All.", "points": 3}],
+            base=bo.ask("guide")["rubric"]["version"],
+        )
+        keys(page, "f")
+        expect(page.locator("#alerts")).to_contain_text("The rubric changed while you marked")
+        keys(page, "f"), saved(page)
+        for file in course.glob("submitted/00*/conjunctions/*.ipynb"):
+            file.write_text(file.read_text().replace(f"Answer {number}:", "Rewritten:"))
+        run("sqcourse", "grade", "conjunctions", cwd=course)
+        keys(page, "0")
+        expect(page.locator("#changes ins")).to_contain_text("Rewritten")
+        assert (
+            scores(links["Bo"]) == [3] and page.get_by_role("button", name="Use mine").count() == 0
+        )

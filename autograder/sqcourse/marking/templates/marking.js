@@ -42,7 +42,7 @@ class Marking {
     "p": ["Previous", () => this.previous()],
     "+": [`${STEP} more`, () => this.adjust(STEP)],
     "-": [`${STEP} less`, () => this.adjust(-STEP)],
-    "c": ["Comment", () => byId("comment").focus()],
+    "c": ["Comment", () => this.comment()],
     "s": ["Saved comments", () => this.savedComments()],
     "g": ["Flag", () => this.annotate({flag: this.answer.state.flag === null ? byId("note").value : null})],
     "u": ["Undo", () => this.undo()],
@@ -62,15 +62,15 @@ class Marking {
 
   async start() {
     drawFrame(this.guide.title, this.about.second, this.keys, key => this.press(key));
-    for (const id of ["comment", "note"]) {
+    for (const id of ["comment", "note", "adjustment"]) {
       byId(id).onblur = () => this.saveTyping();
       byId(id).oninput = () => {
         clearTimeout(this.typing);
+        this.isAdjusting ||= id === "adjustment";
         this.typing = setTimeout(() => this.saveTyping(), 1500);
         Object.assign(byId("saved"), {textContent: "Typing…", className: "waiting"});
       };
     }
-    byId("adjustment").onchange = ({target}) => this.answer && this.change({adjustment: Number(target.value) / this.rubric.points});
     this.timer = setInterval(() => this.send("stay", {kept: this.kept()}).catch(() => {}), STAY_EVERY);
     await (this.turn = reporting(() => this.place.id ? this.open(this.place.id) : this.next())());
   }
@@ -85,11 +85,12 @@ class Marking {
   press(key) {
     const failures = this.failures, action = /^[1-9]$/.test(key) ? () => this.tick(key - 1) : this.keys[key]?.[1];
     if (!action) return false;
-    if (this.isMuted) return true;
-    this.isMuted = key === "c";  // until the box has the focus, a comment's letters are not keys
+    if (key === "c") this.early = [];  // until the box has the focus, a comment's letters wait here
     this.turn = this.turn.then(reporting(async () => {
-      if (key === "c") this.isMuted = false;
-      if (failures !== this.failures || this !== active || !(this.answer || "npueqml?".includes(key))) return;
+      if (failures !== this.failures || this !== active || !(this.answer || "npueqml?".includes(key))) {
+        this.early = null;
+        return;
+      }
       this.saveTyping();
       try {
         await action();
@@ -104,16 +105,16 @@ class Marking {
   async send(action, body) {
     const reply = await ask(this.about.assignment, action, {...this.about, ...body});
     if (this !== active) return reply;
-    if (reply.rubric && JSON.stringify(reply.rubric) !== JSON.stringify(this.rubric)) {
-      if (reply.rubric.version !== this.rubric.version) say("news", "The rubric has changed.");
-      this.rubric = reply.rubric;
-      this.draw();
-    }
-    this.count(reply.waiting);
+    this.update(reply);
     return reply;
   }
 
-  count(waiting) {
+  update({rubric, waiting}) {
+    if (rubric && JSON.stringify(rubric) !== JSON.stringify(this.rubric)) {
+      if (rubric.version !== this.rubric.version) say("news", "The rubric has changed.");
+      this.rubric = rubric;
+      this.draw();
+    }
     if (typeof waiting === "number") byId("left").textContent = `${waiting} left to mark`;
   }
 
@@ -162,7 +163,8 @@ class Marking {
     if (this !== active) return;
     this.answer = answer;
     byId("panel").hidden = !answer;
-    if (answer) drawAnswer(answer, this.about.assignment, key => this.press(key));
+    history.replaceState(null, "", address({...this.place, id: answer?.id ?? ""}));  // for a reload
+    if (answer) drawAnswer(answer, this.about, key => this.press(key));
     else {
       const skipped = this.passed.size ? ` You passed over ${this.passed.size}; press n to see those again.` : "";
       const done = make("p", {id: "done"}, `No other answer is free to mark.${skipped} `, link("Back to the questions", {assignment: this.about.assignment}));
@@ -175,6 +177,17 @@ class Marking {
 
   draw() {
     if (this.answer) drawMark(this.answer.state, this.rubric, n => this.press(String(n + 1)) || this.tick(n));
+  }
+
+  comment() {
+    const early = this.early ?? [], end = early.indexOf("Escape"), box = byId("comment");
+    this.early = null;
+    for (const key of end < 0 ? early : early.slice(0, end)) {
+      box.value = key === "Backspace" ? box.value.slice(0, -1) : box.value + (key === "Enter" ? "\n" : key.length > 2 ? "" : key);
+    }
+    if (early.length) box.oninput();
+    if (end < 0) box.focus();
+    else early.slice(end + 1).forEach(key => this.press(key));
   }
 
   tick(n) {
@@ -192,7 +205,9 @@ class Marking {
   }
 
   adjust(points) {
-    this.change({adjustment: this.answer.state.adjustment + points / this.rubric.points});
+    const {state} = this.answer, most = this.rubric.points, ticked = this.rubric.items.filter(item => state.ticks.includes(item.id));
+    const wanted = Math.min(Math.max(scoreOf(state, this.rubric) + points, 0), most) / most;
+    this.change({adjustment: ticked.reduce((left, item) => left - item.share, wanted)});
   }
 
   change(fields) {
@@ -202,22 +217,27 @@ class Marking {
   annotate(fields) {
     const {id, label, state} = this.answer, {ticks, adjustment, marked, outdated, comment, flag} = Object.assign(state, fields);
     const score = scoreOf(state, this.rubric);
-    save({...this.about, id, label, score, base: state.version, ticks, adjustment, marked, outdated, comment, flag});
+    save({...this.about, id, label, score, base: state.version, key: state.key, rubric: this.rubric.version, ticks, adjustment, marked, outdated, comment, flag});
     this.draw();
   }
 
   saveTyping() {
     clearTimeout(this.typing);
     if (!this.answer || !byId("comment")) return;
+    if (this.isAdjusting) {
+      this.isAdjusting = false;
+      this.change({adjustment: Number(byId("adjustment").value) / this.rubric.points});
+    }
     const {state} = this.answer, comment = byId("comment").value.trim(), flag = state.flag === null ? null : byId("note").value;
     if (comment !== state.comment.trim() || flag !== state.flag || byId("saved").textContent === "Typing…") this.annotate({comment, flag});
   }
 
   // What the desk now holds. Later changes that are still on their way stay on the screen.
-  heard(change, {state, waiting}) {
+  heard(change, {state, answer, ...news}) {
     if (["assignment", "proof", "second"].some(key => change[key] !== this.about[key])) return;
-    this.count(waiting);
+    this.update(news);
     if (change.id !== this.answer?.id) return;
+    if (answer) return this.show(answer);
     const typed = byId("comment").value.trim() !== this.answer.state.comment.trim();
     Object.assign(this.answer.state, unsent(change).length ? {version: state.version} : state);
     if (!typed && document.activeElement !== byId("comment")) byId("comment").value = this.answer.state.comment;
@@ -226,7 +246,8 @@ class Marking {
 
   savedComments() {
     const use = text => {
-      byId("comment").value = [byId("comment").value.trim(), text].filter(Boolean).join("\n");
+      const now = byId("comment").value;
+      byId("comment").value = (now.includes(text) ? now.replace(text, "") : `${now.trim()}\n${text}`).trim();
       this.saveTyping();
     };
     chooseComment(this.rubric.remarks, byId("comment").value, use, reporting((action, body) => this.send(action, body)));
@@ -235,14 +256,18 @@ class Marking {
   async undo() {
     await drained();
     const from = this.answer, {id} = await this.send("undo", {request: newRequest()});
-    await this.open(id);
-    if (from && from.id !== id) this.ahead.push(from.id);
+    const wereCopies = from && this.copiedFrom === from.id && id !== from.id;
+    await this.open(wereCopies ? from.id : id);
+    this.copiedFrom = null;
+    say("news", wereCopies ? "The identical answers have their marks taken back." : `Your last change to ${this.answer.label} is undone.`);
+    if (from && from.id !== this.answer.id) this.ahead.push(from.id);
   }
 
   async copy() {
     await drained();
     await this.coming?.catch(() => {});
     const {id, state} = this.answer, {copied} = await this.send("copy", {id, base: state.version, request: newRequest()});
+    this.copiedFrom = id;
     this.ready = null;  // it may be one of them
     byId("twins")?.remove();
     say("news", `Identical answers given this mark: ${copied}.`);
@@ -275,6 +300,10 @@ addEventListener("keydown", event => {
   }
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   if (dialog.open) return [...dialog.querySelectorAll("[data-key]")].find(each => each.dataset.key === key)?.click();
+  if (active?.early) {
+    event.preventDefault();
+    return active.early.push(key);
+  }
   // A key that is held down would otherwise mark or pass answers unseen.
   const name = {ArrowRight: "n", ArrowLeft: "p", "=": "+"}[key] ?? key.toLowerCase();
   if (!event.repeat && active?.press(name)) event.preventDefault();

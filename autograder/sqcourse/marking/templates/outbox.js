@@ -1,6 +1,6 @@
 // Talks to the desk. A change waits here, and in the browser's storage, until the desk has it.
 
-import {button, byId, figure, say} from "./dom.js";
+import {button, byId, figure, link, say} from "./dom.js";
 
 const STORE = `sqcourse ${location.pathname} `;
 const listeners = new Set();
@@ -77,11 +77,20 @@ function accepted(change, reply) {
   waiting.shift();
   for (const later of unsent(change)) remember(Object.assign(later, {base: reply.state.version}));
   remember(change, false);
+  if (reply.rubric.version !== change.rubric) {
+    const {assignment, proof, id, second} = change, has = reply.state.marked ? figure(reply.state.score) : "no mark";
+    say(`rubric ${id}`, [`The rubric changed while you marked ${change.label}, who now has ${has}. `,
+      link("Look at that mark again.", {assignment, proof, id, second: second || ""})]);
+  }
   for (const listener of listeners) listener(change, reply);
 }
 
 async function clashed(change) {
-  const {state} = (await ask(change.assignment, "show", {...change, kept: null})).answer;
+  const {answer} = await ask(change.assignment, "show", {...change, kept: null}), {state} = answer;
+  if (state.key !== change.key) {
+    setAside(change, `${change.label} handed in a new answer while you had the old one open. Your change was not saved.`);
+    return listeners.forEach(listener => listener(change, {answer}));
+  }
   const theirs = state.marked ? `${figure(state.score)} from ${state.marker}` : "no mark";
   const yours = unsent(change).at(-1);
   const message = `Clash: ${change.label} changed while you had it open, and now has ${theirs}`
@@ -102,7 +111,7 @@ function setAside(change, message, again, mended) {
     if (isResent) save({...last, ...mended});
     showStatus();
   };
-  say(name, message, button(again, choose(true)), button("Drop mine", choose(false)));
+  say(name, message, again && button(again, choose(true)), button(again ? "Drop mine" : "Close", choose(false)));
 }
 
 function showStatus() {

@@ -27,10 +27,10 @@ export function drawFrame(title, isSecond, keys, press) {
           row(key("s"), key("g", {id: "flag"}), make("input", {id: "note", className: "grow", placeholder: "Note for the instructor", "aria-label": "Note for the instructor"}))))));
 }
 
-export function drawAnswer(answer, assignment, press) {
+export function drawAnswer(answer, {assignment, second}, press) {
   const changes = answer.changes?.map(([tag, text]) => make(tag, {}, text));
   fill(byId("work"),
-    row(make("b", {id: "label"}, answer.label), link("Files and history", {assignment, view: "case", id: answer.id}),
+    row(make("b", {id: "label"}, answer.label), !second && link("Files and history", {assignment, view: "case", id: answer.id}),
       answer.twins > 0 && button(`Give this mark to ${answer.twins} identical`, () => press("a"), "a", {id: "twins"})),
     answer.holder && notice(make("p", {}, `${answer.holder} has this answer open.`)),
     answer.doubt && notice(make("p", {}, `This proof ${answer.doubt}.`)),
