@@ -60,7 +60,7 @@ def build(
             notes += verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
             with _storing():
                 gradebook.create(course.root, stage)
-                notes += review.notices(course, name)
+                notes += _notices(course, name)
                 release = _generate(course, name, stubs)
             files.replace_folder(source, course.root / "source" / name)
             files.replace_folder(release, course.root / "release" / name)
@@ -70,6 +70,14 @@ def build(
     for note in notes:
         say(note)
     return course.root / "release" / name
+
+
+def _notices(course: Course, name: str) -> list[str]:
+    """Groups may be formed, and students may enrol, after the handout goes out."""
+    try:
+        return review.notices(course, name)
+    except CourseError as problem:
+        return [f"{problem} Mend that before you grade."]
 
 
 @contextmanager

@@ -122,5 +122,7 @@ def _changes(course: Course, name: str, standing: Standing) -> Iterator[str]:
         how = f" ({row['action']})" * (row["action"] not in ("mark", "dismiss", journal.TOTAL))
         comment = after.get("comment") if after.get("comment") != before.get("comment") else ""
         why = " ".join((after.get("reason") or comment or "").split())
+        if row["action"] == "mark" and before["score"] == after["score"] and not why:
+            continue  # a flag, or another way to the same mark
         when = _time(course, datetime.fromisoformat(row["time"]))
         yield f"    {when}, {row['marker']}: {what}{how}. {why}".rstrip()

@@ -123,7 +123,10 @@ def _read(
         student = next(iter(exact), None) or next(
             (min(each) for each in fits if len(each) == 1), None
         )
-        if student is None and (has_list or not re.fullmatch(r"\w[\w.@-]*", given[0][1])):
+        lost_zeros = student is None and any(each.lstrip("0") == given[0][1] for each in students)
+        if student is None and (
+            has_list or lost_zeros or not re.fullmatch(r"\w[\w.@-]*", given[0][1])
+        ):
             advice = nearest(given[0][1], students, or_list=False) or "Add the class list first."
             raise sheet.error(row, f"no student has the id {given[0][1]}. {advice}")
         student = student or given[0][1]
@@ -132,6 +135,8 @@ def _read(
             raise sheet.error(
                 row, f"{student} is in {name}, and on line {line} in {other}. Keep one."
             )
+    if not found:
+        raise CourseError(f"{path.name} puts nobody in a group.")
     return {student: name for student, (_, name) in found.items()}
 
 

@@ -34,11 +34,9 @@ def settle(course: Course, name: str) -> list[Standing]:
         )
         for each in everyone:
             student, now = each.student.id, _facts(each)
-            was = json.loads(latest.get(student, "null")) or {"status": MISSING}
-            if any(was.get(key) != value for key, value in now.items()) and {
-                was["status"],
-                now["status"],
-            } != {MISSING}:
+            was = json.loads(latest.get(student, "null")) or {}
+            is_news = any(was.get(key) != value for key, value in now.items())
+            if is_news and {was.get("status", MISSING), each.status} != {MISSING}:
                 now["reason"] = " ".join(_causes(was, now)) or each.message
                 opened.log(user(), TOTAL, was, now, assignment=name, student=student)
             if each.holder == student and each.score is not None:

@@ -67,7 +67,8 @@ def parts(assignment: Assignment, names: tuple[str, ...], what: str) -> list[Par
     points, known = cell_ids.points(assignment), {}
     for check in assignment.hidden:
         cell = cell_ids.hidden(check.name)
-        known[check.name] = Part(f"The check “{check.label.rstrip('.')}”", {cell: points[cell]})
+        label = f"In {check.task}, the check “{check.label.rstrip('.')}”"
+        known[check.name] = Part(label, {cell: points[cell]})
     labels = {proof.name: f"The proof “{proof.title}”" for proof in assignment.proofs}
     for name, cells in cell_ids.parts(assignment).items():
         known[name] = Part(labels.get(name, f"The task {name}"), {c: points[c] for c in cells})

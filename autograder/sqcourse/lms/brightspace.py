@@ -81,6 +81,10 @@ class Brightspace(LMS):
             ]
             if not ids:
                 raise sheet.error(row, f"there is no {' or '.join(_IDS)}.")
+            if not any(map(row.text, names)):
+                raise sheet.error(
+                    row, f"{ids[0]!r} has no name, so it is no student. Delete the row."
+                )
             person = described(ids[0], "", *map(row.text, names))
             person.aliases = ids
             yield row, person

@@ -154,6 +154,7 @@ def test_a_misspelt_thought_is_an_error(sq, course, line, said):
         ("\ufeffPairs\r\n\r\nID;Group Name\r\n ann ;Red\r\nBO;red\r\ncy;\r\n", ""),
         ("id,group\nann,1\nbo,1\nann,2\n", "line 4: ann is in 2, and on line 2 in 1"),
         ("id,group\nann,1\nboo,1\n", "line 3: no student has the id boo. Did you mean bo?"),
+        ("id,group\nann,\n", "puts nobody in a group"),
         ("id,partner\nann,bo\n", "needs a column id and a column group"),
     ],
 )
