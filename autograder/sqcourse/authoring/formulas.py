@@ -33,7 +33,7 @@ class BadFormula(Exception):
 
 
 @dataclass(frozen=True)
-class Formula:
+class Stretch:
     """`source` is the stretch of text from `start`, and `latex` what is between its delimiters."""
 
     start: int
@@ -42,13 +42,13 @@ class Formula:
     display: bool
 
 
-def find(text: str) -> Iterator[Formula]:
+def find(text: str) -> Iterator[Stretch]:
     """Code holds no maths, and a blank line ends a formula that was never closed."""
     at = 0
     while found := _OPENS.search(text, at):
         at, opener = found.end(), found["opener"]
         if found[0] == DOLLAR:
-            yield Formula(found.start(), DOLLAR, "", display=False)
+            yield Stretch(found.start(), DOLLAR, "", display=False)
         if not opener:
             continue
         is_named = opener.startswith(r"\begin")
@@ -63,7 +63,7 @@ def find(text: str) -> Iterator[Formula]:
             latex = source if is_named else source[len(opener) : -len(closer)]
             if text.startswith(">", line):
                 latex = re.sub(r"\n(?:> ?)+", "\n", latex)
-            yield Formula(found.start(), source, latex, opener not in ("$", r"\\("))
+            yield Stretch(found.start(), source, latex, opener not in ("$", r"\\("))
 
 
 def _closing(text: str, at: int, closer: str) -> tuple[int, bool]:

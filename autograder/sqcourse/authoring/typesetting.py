@@ -18,7 +18,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from sqcourse.authoring import formulas
-from sqcourse.authoring.formulas import Formula, Formulas
+from sqcourse.authoring.formulas import Formulas, Stretch
 
 MAX_CHARACTERS = 60_000
 """About thirty pages, in one cell. More is shown as it was typed, so as not to slow the batch."""
@@ -122,7 +122,7 @@ def _typeset(parser: MarkdownIt, text: str, pictures: Mapping[str, str], maths: 
     return page + _restore(left_out, found, maths, picture)
 
 
-def _lift(text: str) -> tuple[str, list[Formula]]:
+def _lift(text: str) -> tuple[str, list[Stretch]]:
     text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
     found, parts, at = list(formulas.find(text)), [], 0
     for number, formula in enumerate(found):
@@ -132,7 +132,7 @@ def _lift(text: str) -> tuple[str, list[Formula]]:
 
 
 def _restore(
-    page: str, found: list[Formula], maths: Formulas, picture: Callable[[str], str | None]
+    page: str, found: list[Stretch], maths: Formulas, picture: Callable[[str], str | None]
 ) -> Markup:
     """Put in the formulas and the pictures. Inside code or a tag, a formula is its source."""
     in_code = 0

@@ -51,7 +51,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Tally:
     """How one answer came by its mark. `adjustment` is a share of the points, like an item's.
 
     `flag` is a note for the instructor, or None. `seen` is a digest of the answer that was marked.
@@ -110,7 +110,7 @@ class Desk:
 
     def sheets(
         self, assignment: str, proof: str, round_: int = FIRST, student: str | None = None
-    ) -> dict[str, Sheet]:
+    ) -> dict[str, Tally]:
         """Everyone's, or one student's."""
         rows = self.db.execute(
             """SELECT student, ticks, adjustment, marker, flag, seen FROM desk.sheet
@@ -118,9 +118,9 @@ class Desk:
             + " AND student = ?" * (student is not None),
             (assignment, proof, round_, *([] if student is None else [student])),
         )
-        return {who: Sheet(tuple(json.loads(ticks)), *rest) for who, ticks, *rest in rows}
+        return {who: Tally(tuple(json.loads(ticks)), *rest) for who, ticks, *rest in rows}
 
-    def put(self, assignment: str, proof: str, round_: int, student: str, sheet: Sheet) -> None:
+    def put(self, assignment: str, proof: str, round_: int, student: str, sheet: Tally) -> None:
         values = json.dumps(sheet.ticks), sheet.adjustment, sheet.marker, sheet.flag, sheet.seen
         keys = assignment, proof, round_, student
         self.db.execute("REPLACE INTO desk.sheet VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", keys + values)

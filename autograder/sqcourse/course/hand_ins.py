@@ -18,7 +18,7 @@ from sqcourse.course.records import GRADED, Record, submission_digest
 
 
 @dataclass(frozen=True)
-class HandIn:
+class Attempt:
     """`folder` is None if the files were replaced by something other than `collect`."""
 
     handed_in: datetime | None
@@ -49,7 +49,7 @@ def archive(course: Course, assignment: str, student: str, record: Record, entry
         shutil.copyfile(notebook, file.with_suffix(".ipynb"))
 
 
-def earlier(course: Course, assignment: str, student: str, current: Record | None) -> list[HandIn]:
+def earlier(course: Course, assignment: str, student: str, current: Record | None) -> list[Attempt]:
     """Oldest first, as far as is known. `current` is the record of the files now submitted."""
     records = [current] if current else []
     for file in sorted(record_file(course, assignment, student, "").parent.glob("*.json")):
@@ -66,13 +66,13 @@ def earlier(course: Course, assignment: str, student: str, current: Record | Non
         )
         record = next((each for each in records if each.is_of(digest)), None)
         flagged = bool(receipt["flagged_late"]) if receipt else bool(record and record.flagged)
-        found.append(HandIn(time_in(folder), flagged, digest, folder, record))
+        found.append(Attempt(time_in(folder), flagged, digest, folder, record))
         shelved.add(record and record.submission)
     for record in records[bool(current) :]:
         # One from before times were stored could not be told from a hand-in that was on time.
         if record.settings and record.submission not in {*shelved, current and current.submission}:
             time = datetime.fromisoformat(record.handed_in) if record.handed_in else None
-            found.append(HandIn(time, record.flagged, record.submission, None, record))
+            found.append(Attempt(time, record.flagged, record.submission, None, record))
     return sorted(found, key=lambda each: each.handed_in.timestamp() if each.handed_in else 0)
 
 
@@ -80,7 +80,7 @@ def marks_of(
     record: Record,
     assignment: Assignment,
     now: tuple[Record | None, Marks],
-    others: Sequence[HandIn],
+    others: Sequence[Attempt],
 ) -> Marks:
     """A proof's mark belongs to its text, so it counts in each hand-in that has that text."""
     (current, entry), points = now, cell_ids.points(assignment)

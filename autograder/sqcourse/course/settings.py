@@ -19,7 +19,7 @@ from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError, Slip
 from sqcourse.course.late import LatePolicy
 from sqcourse.course.tables import Invalid
-from sqcourse.course.thoughts import Part, Thoughts
+from sqcourse.course.thoughts import Portion, Thoughts
 from sqkit.checking.loading import Limits
 
 FORMAT = 1
@@ -59,14 +59,14 @@ class Schedule:
     thoughts: Thoughts = field(default_factory=Thoughts)
 
     @cached_property
-    def waived(self) -> list[Part]:
+    def waived(self) -> list[Portion]:
         with _reading():
             return thoughts.parts(
                 self.assignment, self.thoughts.waive, f"waive in [assignments.{self.name}]"
             )
 
     @cached_property
-    def dropped(self) -> list[Part]:
+    def dropped(self) -> list[Portion]:
         with _reading():
             return thoughts.parts(
                 self.assignment, self.thoughts.drop, f"drop in [assignments.{self.name}]"

@@ -103,14 +103,6 @@ def standings(
     return found
 
 
-def standing(course: Course, assignment: str, student: Student, entry: Marks | None) -> Standing:
-    """One student's standing with these marks, leaving aside slip days spent on other work."""
-    with desk.opened(course.root) as books:
-        students = books.book.students() | {student.id: student}
-        entries = books.book.entries(assignment) | {student.id: entry or Marks()}
-    return _Class(course, assignment, students, entries, {}).standing(student.id, 0)
-
-
 class _Class:
     """All that the standings on one assignment share."""
 

@@ -22,7 +22,7 @@ class Adjustment:
 
 
 @dataclass(frozen=True)
-class Part:
+class Portion:
     """A check, a task or a proof. `cells` has each of its graded cells, with its points."""
 
     label: str
@@ -62,16 +62,16 @@ def read(table: Mapping[str, Any], where: str) -> Thoughts:
     return Thoughts(lists[0], lists[1], lists[2], keep, adjust)
 
 
-def parts(assignment: Assignment, names: tuple[str, ...], what: str) -> list[Part]:
+def parts(assignment: Assignment, names: tuple[str, ...], what: str) -> list[Portion]:
     """What these names stand for. Raises `Invalid` for one that the assignment lacks."""
     points, known = cell_ids.points(assignment), {}
     for check in assignment.hidden:
         cell = cell_ids.hidden(check.name)
         label = f"In {check.task}, the check “{check.label.rstrip('.')}”"
-        known[check.name] = Part(label, {cell: points[cell]})
+        known[check.name] = Portion(label, {cell: points[cell]})
     labels = {proof.name: f"The proof “{proof.title}”" for proof in assignment.proofs}
     for name, cells in cell_ids.parts(assignment).items():
-        known[name] = Part(labels.get(name, f"The task {name}"), {c: points[c] for c in cells})
+        known[name] = Portion(labels.get(name, f"The task {name}"), {c: points[c] for c in cells})
     for name in (each for each in names if each not in known):
         raise Invalid(
             f"{what} names {name}, which is no check, task or proof. {nearest(name, known)}"
@@ -79,7 +79,7 @@ def parts(assignment: Assignment, names: tuple[str, ...], what: str) -> list[Par
     return [known[name] for name in names]
 
 
-def maximum(assignment: Assignment, dropped: list[Part]) -> float:
+def maximum(assignment: Assignment, dropped: list[Portion]) -> float:
     """Full marks without these parts. Extra credit was never counted in them."""
     by_part = cell_ids.parts(assignment)
     extra = {cell for task in assignment.tasks if task.extra_credit for cell in by_part[task.name]}

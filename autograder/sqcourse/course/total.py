@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqcourse.course.gradebook import Marks
 from sqcourse.course.late import Lateness
-from sqcourse.course.thoughts import Adjustment, Part
+from sqcourse.course.thoughts import Adjustment, Portion
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Total:
 class Terms:
     """What else bears on one student's total. `remarks` say whose work, and which, was marked."""
 
-    waived: Sequence[Part] = ()
-    dropped: Sequence[Part] = ()
+    waived: Sequence[Portion] = ()
+    dropped: Sequence[Portion] = ()
     adjustment: Adjustment | None = None
     remarks: Sequence[Step] = ()
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from sqcourse.course import CourseError
-from sqcourse.course.desk import FIRST, SECOND, Desk, Item, Sheet
+from sqcourse.course.desk import FIRST, SECOND, Desk, Item, Tally
 from sqcourse.marking import cases, progress, queue, showing
-from sqcourse.marking.question import Clash, Question, State
+from sqcourse.marking.question import Assessment, Clash, Question
 from sqcourse.marking.shelf import Shelf
 from sqcourse.marking.showing import Json
 
@@ -127,9 +127,9 @@ def stay(request: Request) -> Json:
 def mark(request: Request) -> Json:
     question, student = request.question(), request.student
     ticks, flag = tuple(request.each("ticks", int)), request.optional("flag", str)
-    sheet = Sheet(ticks, request.get("adjustment", float), flag=flag)
+    sheet = Tally(ticks, request.get("adjustment", float), flag=flag)
     score = 0.0 if request.get("marked", bool) else None  # the ticks decide the amount
-    wanted = State(sheet, score, request.get("comment", str), request.get("outdated", bool))
+    wanted = Assessment(sheet, score, request.get("comment", str), request.get("outdated", bool))
     try:
         state = question.mark(
             student, wanted, request.get("base", str), request.marker, request.words("request")

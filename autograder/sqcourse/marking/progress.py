@@ -6,14 +6,14 @@ from statistics import fmean
 
 from sqcourse.course.desk import SECOND
 from sqcourse.marking import queue
-from sqcourse.marking.question import Question, State
+from sqcourse.marking.question import Assessment, Question
 from sqcourse.marking.showing import Json, Names
 
 
-def _answered(question: Question) -> dict[str, State]:
+def _answered(question: Question) -> dict[str, Assessment]:
     """Without the blank answers that the grader has given 0, and that nobody has touched."""
 
-    def counts(student: str, state: State) -> bool:
+    def counts(student: str, state: Assessment) -> bool:
         record = question.work(student).record
         is_touched = state.score is not None or state.sheet.flag is not None
         return is_touched or question.proof in record.proofs.keys() | record.elsewhere.keys()
@@ -71,12 +71,12 @@ def summary(question: Question, marker: str, percent: float) -> Json:
     }
 
 
-def _disagree(first: State, second: State) -> bool:
+def _disagree(first: Assessment, second: Assessment) -> bool:
     """A mark from outside has no ticks to compare."""
     ticks_differ = bool(first.sheet.ticks) and first.sheet.ticks != second.sheet.ticks
     return ticks_differ or abs((first.score or 0) - (second.score or 0)) > 1e-4
 
 
-def _said(question: Question, state: State) -> Json:
+def _said(question: Question, state: Assessment) -> Json:
     items = [n for n, item in enumerate(question.items, 1) if item.id in state.sheet.ticks]
     return {"marker": state.sheet.marker, "score": min(state.score or 0, 1e9), "items": items}

@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqcourse.course import CourseError, writer
-from sqcourse.course.desk import FIRST, Desk, Item, Sheet
+from sqcourse.course.desk import FIRST, Desk, Item, Tally
 from sqcourse.course.errors import nearest
 from sqcourse.course.gradebook import Grade
-from sqcourse.marking.shelf import Shelf, Work
+from sqcourse.marking.shelf import Graded, Shelf
 
 OUTSIDE = "formgrader"
 """The marker of a mark that was not entered here."""
@@ -25,17 +25,17 @@ class Clash(Exception):
 
 
 @dataclass(frozen=True)
-class State:
+class Assessment:
     """All that a marker can change of one answer. `outdated` marks were given to other text."""
 
-    sheet: Sheet
+    sheet: Tally
     score: float | None
     comment: str = ""
     outdated: bool = False
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> State:
-        sheet = Sheet(**{**stored["sheet"], "ticks": tuple(stored["sheet"]["ticks"])})
+    def of(cls, stored: dict[str, Any]) -> Assessment:
+        sheet = Tally(**{**stored["sheet"], "ticks": tuple(stored["sheet"]["ticks"])})
         return cls(**{**stored, "sheet": sheet})
 
     def version(self, key: str) -> str:
@@ -84,7 +84,7 @@ class Question:
     def rubric_version(self) -> str:
         return hashlib.sha256(repr((self.items, self.points)).encode()).hexdigest()[:16]
 
-    def work(self, student: str) -> Work:
+    def work(self, student: str) -> Graded:
         if work := self.shelf.work(student):
             return work
         raise CourseError("That work is not graded now, so it cannot be marked.")
@@ -92,7 +92,7 @@ class Question:
     def key(self, student: str) -> str:
         return self.work(student).keys[self.proof]
 
-    def state(self, student: str) -> State:
+    def state(self, student: str) -> Assessment:
         self.work(student)
         if found := self.states(student):
             return found[student]
@@ -100,7 +100,7 @@ class Question:
             f"That work is not in the gradebook. Run `sqcourse grade {self.shelf.name}`."
         )
 
-    def states(self, student: str | None = None) -> dict[str, State]:
+    def states(self, student: str | None = None) -> dict[str, Assessment]:
         """Everyone's that is graded, or one student's."""
         sheets = self.desk.sheets(self.shelf.name, self.proof, self.round, student)
         found = {}
@@ -109,25 +109,27 @@ class Question:
         ).items():
             if not (work := self.shelf.work(who)):
                 continue
-            sheet = sheets.get(who, Sheet())
+            sheet = sheets.get(who, Tally())
             if self.round == FIRST:
                 found[who] = self._agreed(who, work, sheet, grade, comment)
             elif sheet.marker and sheet.seen == work.keys[self.proof]:
-                found[who] = State(sheet, sheet.score(self.items, self.points))
+                found[who] = Assessment(sheet, sheet.score(self.items, self.points))
             else:
-                found[who] = State(Sheet(), None)
+                found[who] = Assessment(Tally(), None)
         return found
 
-    def _agreed(self, student: str, work: Work, sheet: Sheet, grade: Grade, comment: str) -> State:
+    def _agreed(
+        self, student: str, work: Graded, sheet: Tally, grade: Grade, comment: str
+    ) -> Assessment:
         """The gradebook has the last word. A change made there is noted when it is first seen."""
         key, mark = work.keys[self.proof], grade.manual
-        state = State(sheet, mark, comment, grade.needs_manual and mark is not None)
+        state = Assessment(sheet, mark, comment, grade.needs_manual and mark is not None)
         if mark is None and not sheet.marker:
             return state
         if mark is None or not (
             sheet.explains(mark, self.items, self.points) or self._is(sheet, mark)
         ):
-            own = Sheet(
+            own = Tally(
                 (), (mark or 0) / self.points, OUTSIDE * (mark is not None), sheet.flag, key
             )
             was = replace(
@@ -144,13 +146,13 @@ class Question:
             self.desk.book.set_mark(self.shelf.name, student, self.proof, mark, outdated=True)
         return state
 
-    def _is(self, sheet: Sheet, mark: float) -> bool:
+    def _is(self, sheet: Tally, mark: float) -> bool:
         """Whether this is an impossible mark from outside that has been noted already."""
         return sheet.marker == OUTSIDE and round(sheet.adjustment * self.points - mark, 4) == 0
 
     def change(
-        self, student: str, new: State, marker: str, action: str, request: str = ""
-    ) -> State:
+        self, student: str, new: Assessment, marker: str, action: str, request: str = ""
+    ) -> Assessment:
         """Store it, with the score that its ticks give, and add to the history."""
         before, name = self.state(student), self.shelf.name
         ticks = tuple(item.id for item in self.items if item.id in new.sheet.ticks)
@@ -167,10 +169,12 @@ class Question:
         self.desk.log(marker, action, asdict(before), asdict(new), **about)
         return new
 
-    def mark(self, student: str, wanted: State, base: str, marker: str, request: str) -> State:
+    def mark(
+        self, student: str, wanted: Assessment, base: str, marker: str, request: str
+    ) -> Assessment:
         """`base` is the version that the marker saw. A request sent again changes nothing."""
         for done in self.desk.history(request=request):
-            return State.of(done["after"])
+            return Assessment.of(done["after"])
         now, key = self.state(student), self.key(student)
         if now.version(key) != base:
             raise Clash
@@ -178,14 +182,14 @@ class Question:
         same &= abs(sheet.adjustment - now.sheet.adjustment) < 1e-6
         outdated = now.outdated and wanted.outdated and same
         if wanted.score is None:
-            sheet = Sheet(flag=sheet.flag)
+            sheet = Tally(flag=sheet.flag)
         elif same and now.score is not None and outdated == now.outdated:  # a comment, or a flag
             sheet, wanted = replace(now.sheet, flag=sheet.flag), replace(wanted, score=now.score)
         else:
             sheet = replace(sheet, marker=marker, seen=key)
         comment = wanted.comment.strip() if self.round == FIRST else ""
         return self.change(
-            student, State(sheet, wanted.score, comment, outdated), marker, "mark", request
+            student, Assessment(sheet, wanted.score, comment, outdated), marker, "mark", request
         )
 
     def twins(self, student: str) -> list[str]:
@@ -209,7 +213,7 @@ class Question:
             sheet = replace(state.sheet, marker=marker, flag=theirs.sheet.flag)
             self.change(
                 twin,
-                State(sheet, state.score, theirs.comment or state.comment),
+                Assessment(sheet, state.score, theirs.comment or state.comment),
                 marker,
                 "copy",
                 request,
@@ -229,9 +233,9 @@ class Question:
             raise CourseError("You have nothing to undo on this question.")
         for row in (row for row in own if row["request"] == own[-1]["request"]):
             student = row["student"]
-            if self.state(student).version("") != State.of(row["after"]).version(""):
+            if self.state(student).version("") != Assessment.of(row["after"]).version(""):
                 raise CourseError("That answer has been changed since, so open it to mend it.")
-            self.change(student, State.of(row["before"]), marker, "undo", request)
+            self.change(student, Assessment.of(row["before"]), marker, "undo", request)
             self.desk.db.execute("UPDATE desk.history SET undone = 1 WHERE id = ?", (row["id"],))
         return str(own[-1]["student"])
 
@@ -254,7 +258,7 @@ class Question:
             marker, "rubric", list(map(asdict, old)), list(map(asdict, self.items)), **self.about
         )
         for student, (grade, comment) in marks.items():
-            sheet = sheets.get(student, Sheet())
+            sheet = sheets.get(student, Tally())
             score = sheet.score(self.items, self.points)
             if (
                 sheet.explains(grade.manual, old, self.points)
@@ -262,7 +266,9 @@ class Question:
             ):
                 desk.book.set_mark(keys[0], student, self.proof, score, grade.needs_manual)
                 writer.update_penalty(self.shelf.course, keys[0], student, desk.book)
-                was, now = (asdict(State(sheet, each, comment)) for each in (grade.manual, score))
+                was, now = (
+                    asdict(Assessment(sheet, each, comment)) for each in (grade.manual, score)
+                )
                 desk.log(marker, "reweigh", was, now, student=student, **self.about)
                 moved += 1
         return moved

@@ -29,7 +29,7 @@ class Guide:
 
 
 @dataclass(frozen=True)
-class Work:
+class Graded:
     """A graded submission. `keys` has a digest of each answer, which identical ones share."""
 
     record: Record
@@ -45,7 +45,7 @@ class Shelf:
         self.spare: set[str] = set()
         self._grouped: object = None
         self._aliases: dict[str, str] = {}
-        self._read: dict[str, tuple[tuple[int, int], Work | None]] = {}
+        self._read: dict[str, tuple[tuple[int, int], Graded | None]] = {}
 
     def regroup(self, book: Gradebook) -> None:
         """Leave out the hand-ins that repeat their group's, if any of that may have changed."""
@@ -85,7 +85,7 @@ class Shelf:
             raise CourseError("There is no such submission now. Reload the page.")
         return self._students[alias]
 
-    def work(self, student: str) -> Work | None:
+    def work(self, student: str) -> Graded | None:
         """None unless it is graded. `grade` may have replaced the record since the last call."""
         if student in self.spare:
             return None
@@ -103,7 +103,7 @@ class Shelf:
     def _results(self) -> str:
         return str(self.course.record_file("", self.name).parent)
 
-    def _load(self, student: str) -> Work | None:
+    def _load(self, student: str) -> Graded | None:
         record = None
         with suppress(CourseError):  # the review list names the cause
             record = Record.load(self.course.record_file(student, self.name))
@@ -116,7 +116,7 @@ class Shelf:
                 words += [student, record.submission.partition("+")[2]]
             text = " ".join([*words, *record.definitions]).encode(errors="replace")
             keys[proof.name] = hashlib.sha256(text).hexdigest()[:16]
-        return Work(record, keys)
+        return Graded(record, keys)
 
     @cached_property
     def guides(self) -> dict[str, Guide]:

@@ -11,7 +11,7 @@ from sqcourse.authoring import typesetting
 from sqcourse.course import CourseError, papers
 from sqcourse.course.desk import FIRST, Desk
 from sqcourse.course.gradebook import Student
-from sqcourse.marking.question import Question, State
+from sqcourse.marking.question import Assessment, Question
 from sqcourse.marking.shelf import Shelf
 from sqcourse.pages import feedback
 from sqkit.reading.choose import walk
@@ -74,7 +74,7 @@ def rubric(question: Question) -> Json:
     }
 
 
-def state(question: Question, student: str, given: State | None = None) -> Json:
+def state(question: Question, student: str, given: Assessment | None = None) -> Json:
     shown = given or question.state(student)
     return {
         **{"ticks": shown.sheet.ticks, "adjustment": _finite(shown.sheet.adjustment)},

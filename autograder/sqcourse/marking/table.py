@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqcourse.authoring.templating import number as written
 from sqcourse.course import Course, CourseError, desk, groups, sheets
-from sqcourse.course.desk import Desk, Sheet
+from sqcourse.course.desk import Desk, Tally
 from sqcourse.course.errors import nearest
 from sqcourse.course.sheets import squash
 from sqcourse.marking.api import MAX_COMMENT
@@ -105,7 +105,7 @@ def _enter(
     if comment and comment != _plain(sheets.inert(now.comment)):
         new = replace(new, comment=comment)
     if score is not None and (now.score is None or abs(score - now.score) > 1e-4):
-        sheet = Sheet(
+        sheet = Tally(
             (), score / question.points, marker or IMPORTED, now.sheet.flag, question.key(student)
         )
         new = replace(new, sheet=sheet, score=score, outdated=False)

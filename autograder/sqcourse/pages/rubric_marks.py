@@ -8,7 +8,7 @@ from statistics import fmean
 
 from sqcourse.course import Course, desk
 from sqcourse.course.assignment import Proof
-from sqcourse.course.desk import Item, Sheet
+from sqcourse.course.desk import Item, Tally
 from sqcourse.course.standing import Standing
 
 
@@ -18,9 +18,9 @@ class Rubric:
 
     proof: Proof
     items: list[Item]
-    sheets: dict[str, Sheet]
+    sheets: dict[str, Tally]
 
-    def sheet(self, standing: Standing) -> Sheet | None:
+    def sheet(self, standing: Standing) -> Tally | None:
         """None unless the mark that counts came from the items."""
         sheet, grade = (
             self.sheets.get(standing.holder),

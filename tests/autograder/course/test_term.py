@@ -14,7 +14,7 @@ from support.desk import Marker, serving
 from support.pages import feedback_file, mark, parsed, words
 
 NAME, SECTION = "conjunctions", "[assignments.conjunctions]"
-WASTEFUL = known(NAME, "learn_conjunction/recomputes_in_a_loop")  # loses learns_within_limits, 2
+WASTEFUL = known(NAME, "learn_conjunction/epsilon_squared")  # loses learns_within_limits, 2
 WRONG = known(NAME, "learn_conjunction/significant_only")  # loses the task, 8
 
 

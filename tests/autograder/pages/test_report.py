@@ -29,7 +29,7 @@ def test_marks_pass_rates_and_mistakes(course):
     summary = words(page, "#code-marks figcaption")
     assert f"lowest {min(scores.values()):g}" in summary
     assert f"mean {round(sum(scores.values()) / 4, 2):g}" in summary
-    assert words(page, "#final-marks figcaption").startswith("3 students")
+    assert "once all the marking is done" in words(page, "#final-marks")
     assert len(page.select("#checks tr[id]")) == len(ASSIGNMENT.hidden)
     assert words(page, f"#check-{ANY_LABEL.caught_by} .figure") == "75% 3/4"
 
