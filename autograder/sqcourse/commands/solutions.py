@@ -36,9 +36,7 @@ def _still_open(course: Course, name: str) -> Iterator[str]:
         datetime.now(timezone.utc),
     )
 
-    def shown(moment: datetime) -> str:
-        return f"{moment.astimezone(course.settings.zone):%d %b %Y, %H:%M %Z}"
-
+    shown = course.settings.shown
     if not schedule.due:
         yield f"{name} has no due date in course.toml. Check that everyone has handed in."
         return

@@ -49,11 +49,7 @@ def run(args: Namespace) -> None:
 
 
 def _time(course: Course, moment: datetime | None) -> str:
-    return (
-        f"{moment.astimezone(course.settings.zone):%d %b %Y, %H:%M %Z}"
-        if moment
-        else "time unknown"
-    )
+    return course.settings.shown(moment) if moment else "time unknown"
 
 
 def _assignment(course: Course, name: str, standing: Standing) -> Iterator[str]:

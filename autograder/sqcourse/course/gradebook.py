@@ -72,6 +72,11 @@ class Marks:
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def by_hand(self) -> dict[str, float]:
+        """The marks that a person has given, by cell."""
+        return {cell: each.manual for cell, each in self.grades.items() if each.manual is not None}
+
 
 class Gradebook:
     """One transaction on `gradebook.db`. Get one from `opened`."""

@@ -58,8 +58,7 @@ def find(
     """The group of each student who has one. Of identical hand-ins, one that has marks is held."""
 
     def rank(student: str) -> tuple[bool, bool, str]:
-        grades = entries[student].grades.values() if student in entries else ()
-        return all(grade.manual is None for grade in grades), student not in entries, student
+        return not entries.get(student, Marks()).by_hand, student not in entries, student
 
     by_name: dict[str, list[str]] = {}
     for student, name in sorted(membership(course, assignment, students).items()):

@@ -16,9 +16,7 @@ def reassign(course: Course, name: str, old: str, new: str) -> bool:
         book, entries = opened.book, opened.book.entries(name)
         if old in entries:
             theirs = entries.get(new)
-            if theirs and (
-                theirs.comments or any(g.manual is not None for g in theirs.grades.values())
-            ):
+            if theirs and (theirs.comments or theirs.by_hand):
                 return False
             book.add_students([Student(new)])
             book.reassign(name, old, new)

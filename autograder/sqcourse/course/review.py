@@ -74,15 +74,7 @@ def of_group(group: Group | None, entries: Mapping[str, Marks]) -> Iterator[str]
             "none, until only one of those folders is left under submitted/."
         )
         return
-    given = [
-        {
-            cell: grade.manual
-            for cell, grade in entries[each].grades.items()
-            if grade.manual is not None
-        }
-        for each in group.submitters
-        if each in entries
-    ]
+    given = [entries[each].by_hand for each in group.submitters if each in entries]
     if any(other.items() - given[0].items() for other in given[1:]):
         yield f"{who} had the same work marked differently. The marks of {group.holder} count."
 
@@ -100,7 +92,7 @@ def require_known_ids(schedule: Schedule, known: Collection[str]) -> None:
 
 def notices(course: Course, name: str) -> list[str]:
     """Settings that were made, and that have no effect."""
-    schedule, zone = course.settings.schedules[name], course.settings.zone
+    schedule, when = course.settings.schedules[name], course.settings.shown
     with gradebook.opened(course.root) as book:
         known, shown = {*book.students(), *course.submitters(name)}, book.due(name)
         known |= groups.membership(course, name, book.students()).keys()
@@ -112,9 +104,9 @@ def notices(course: Course, name: str) -> list[str]:
         if known and student not in known
     ]
     if shown and shown != schedule.due:
-        ours = f"{schedule.due.astimezone(zone):%d %b %Y, %H:%M %Z}" if schedule.due else "none"
+        ours = when(schedule.due) if schedule.due else "none"
         found.append(
-            f"The formgrader has {name} due on {shown.astimezone(zone):%d %b %Y, %H:%M %Z}, which "
+            f"The formgrader has {name} due on {when(shown)}, which "
             f"does not count. Due dates belong in course.toml, which has {ours}. `sqcourse build` "
             "copies the date from there."
         )

@@ -107,6 +107,10 @@ class Settings:
     schedules: Mapping[str, Schedule]
     packages: tuple[str, ...] = ()
 
+    def shown(self, moment: datetime) -> str:
+        """A time on the course's clock, for staff."""
+        return f"{moment.astimezone(self.zone):%d %b %Y, %H:%M %Z}"
+
     @property
     def in_order_of_due_date(self) -> list[str]:
         """Those with no date come last."""

@@ -63,6 +63,11 @@ class Standing:
         return [cell for cell in self.unmarked if self.entry.grades[cell].manual is not None]
 
     @property
+    def never_marked(self) -> list[str]:
+        """And the ones that have no mark yet."""
+        return [cell for cell in self.unmarked if self.entry.grades[cell].manual is None]
+
+    @property
     def total(self) -> Total | None:
         return total(self.entry, self.lateness, self.terms) if self.status == GRADED else None
 
@@ -205,8 +210,7 @@ class _Class:
 
     def _add_doubts(self, found: Standing, record: Record) -> None:
         course, name, holder, settled = self.course, self.name, found.holder, found.terms.settled
-        marked = [cell for cell, grade in found.entry.grades.items() if grade.manual is not None]
-        found.review = record.doubts([*marked, *settled])
+        found.review = record.doubts([*found.entry.by_hand, *settled])
         if record.status != GRADED:
             return
         if found.outdated:

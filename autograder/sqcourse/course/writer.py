@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 from contextlib import suppress
 from importlib.util import find_spec
@@ -18,8 +17,6 @@ from sqcourse.course.gradebook import Gradebook, Marks
 from sqcourse.course.records import GRADED, GRADER_ERROR, Record
 from sqcourse.course.thoughts import Thoughts
 from sqcourse.course.total import total
-
-_WORD = re.compile(r"\S+")
 
 
 def require_built(course: Course, assignment: str) -> None:
@@ -149,7 +146,7 @@ def _changed(before: Record, record: Record) -> list[str]:
     new_papers = was not in ("", now) and bool(before.papers or record.papers)
     if before.is_of(record.submission):
         # An upgrade may find more of a proof than its marker saw.
-        words = [{p: len(_WORD.findall(t)) for p, t in r.proofs.items()} for r in (before, record)]
+        words = [{p: len(t.split()) for p, t in r.proofs.items()} for r in (before, record)]
         grown = [p for p, count in words[1].items() if count > words[0].get(p, 0)]
         return [cell_ids.proof(p) for p in grown if before.status == GRADED]
     proofs = {*before.proofs, *record.proofs, *before.elsewhere, *record.elsewhere}

@@ -23,7 +23,7 @@ def note(standing: Standing) -> str:
     if standing.score is None:
         return standing.message
     cells = {
-        "Not marked yet": [cell for cell in standing.unmarked if cell not in standing.outdated],
+        "Not marked yet": standing.never_marked,
         "Counted as marked before the work changed": standing.outdated,
     }
     waiting = [f"{what}: {', '.join(names)}." for what, names in cells.items() if names]

@@ -25,7 +25,7 @@ def of_marks(assignment: str, everyone: Sequence[Standing]) -> str:
                 each.student.id for each in everyone if each.status == MISSING
             ],
             "Warning: proofs not yet marked, so these totals are not final": [
-                each.student.id for each in everyone if set(each.unmarked) - set(each.outdated)
+                each.student.id for each in everyone if each.never_marked
             ],
             "Exported, but a person should review": [
                 f"{named(each)}: {' '.join(each.review)}"

@@ -14,7 +14,7 @@ from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.intake.register import Register
 from sqcourse.intake.summary import listing
 from sqcourse.lms import LMS, rosters
-from sqcourse.lms.people import is_same_name, moodle_key
+from sqcourse.lms.people import are_mostly_the_same, moodle_key
 from sqcourse.lms.rosters import Roster
 
 FORMAT = 1
@@ -141,15 +141,13 @@ class Filler:
             for person in people:
                 person.keys[key] = person.participant
             held = {k.keys[key]: k.name for k in register.known.values() if key in k.keys}
-            agreed = [
-                is_same_name(p.name, held[p.participant]) for p in people if p.participant in held
-            ]
+            names = ((p.name, held[p.participant]) for p in people if p.participant in held)
             # Collected with no worksheet, a group was taken for the participant with its number.
             strangers = (
                 k.name for s, k in register.known.items() if s in handed_in and not k.listed
             )
             are_groups = set(map(squash, strangers)) & {squash(p.group) for p in people if p.group}
-            if are_groups or (held and (not any(agreed) or 2 * sum(agreed) < len(agreed))):
+            if are_groups or (held and not are_mostly_the_same(names)):
                 raise CourseError(
                     f"{self.roster.sheet.name} has none of the participants who handed in {name}. "
                     "Each assignment has its own worksheet: download this one's. If the work is "

@@ -13,7 +13,7 @@ from sqcourse.intake.layouts import Download, HandIn
 from sqcourse.intake.receipts import Receipt
 from sqcourse.intake.register import Match, Register
 from sqcourse.lms import CANVAS, MOODLE
-from sqcourse.lms.people import Person, could_be_same, is_same_name, moodle_key
+from sqcourse.lms.people import Person, are_mostly_the_same, could_be_same, is_same_name, moodle_key
 
 
 @dataclass
@@ -114,9 +114,8 @@ def _holder(course: Course, name: str, team: list[str]) -> str | None:
 
 def _require_participants(hand_ins: list[HandIn], rows: dict[str, Person]) -> None:
     people = [each.person for each in hand_ins]
-    known = [person for person in people if person.participant in rows]
-    agreed = sum(is_same_name(person.name, rows[person.participant].name) for person in known)
-    if rows and (not agreed or 2 * agreed < len(known)):
+    names = ((p.name, rows[p.participant].name) for p in people if p.participant in rows)
+    if rows and not are_mostly_the_same(names):
         raise CourseError(
             "The worksheet has none of the download's participants, or too few. Moodle numbers "
             "each assignment afresh: download the worksheet of this one. If the download is by "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -64,6 +65,12 @@ def is_same_name(one: str, other: str) -> bool:
     few, many = sorted((set(words(one)), set(words(other))), key=len)
     is_unknown = not few or is_anonymous(one) or is_anonymous(other)
     return is_unknown or squash(one) == squash(other) or (len(few) > 1 and few <= many)
+
+
+def are_mostly_the_same(pairs: Iterable[tuple[str, str]]) -> bool:
+    """Whether two lists are of one class: at least half of the names agree, and at least one."""
+    agreed = [is_same_name(*pair) for pair in pairs]
+    return any(agreed) and 2 * sum(agreed) >= len(agreed)
 
 
 def described(wanted: str, full: str, first: str, last: str, email: str) -> Person:

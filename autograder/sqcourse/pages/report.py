@@ -147,7 +147,7 @@ def _unmarked(graded: Sequence[Standing], assignment: Assignment) -> dict[str, l
     waiting: dict[str, list[str]] = {}
     for each in graded:
         for proof in assignment.proofs:
-            if proof.name in each.unmarked and proof.name not in each.outdated:
+            if proof.name in each.never_marked:
                 waiting.setdefault(f"Proof to mark: {proof.title}", []).append(each.student.id)
     return dict(sorted(waiting.items()))
 
