@@ -2,12 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo figures test lint
 
 # The demo folder is made afresh each time.
 demo: $(VENV)/.installed
 	rm -rf demo
 	$(BIN)/sqcourse demo demo
+
+figures: $(VENV)/.installed
+	$(BIN)/python -m sqcourse_assignments.redraw
 
 test: lint
 	$(BIN)/pytest -q -n auto --dist worksteal

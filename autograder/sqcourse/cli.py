@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
 from sqcourse.course import CourseError
+from sqkit.checking.console import spell_out
 
 COMMANDS = {
     "demo": "make a whole course with a sample class, graded, with feedback",
@@ -26,6 +26,7 @@ COMMANDS = {
     "marks": "write or import the proofs' marks as CSV",
     "feedback": "write each student's feedback page",
     "report": "write the instructor's page on how the class did",
+    "similar": "write the staff's page of evidence of copying",
     "export": "write the marks as a plain CSV, or into an LMS's sheet",
     "solutions": "write a page of model code and proofs for students",
     "student": "one student's term: each total, step by step, and each change",
@@ -40,9 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # the arrays are small, and jobs use the cores
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    spell_out()
     parser = argparse.ArgumentParser(
         prog="sqcourse", description="An autograded SQ-learning course."
     )

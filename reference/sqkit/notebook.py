@@ -7,15 +7,18 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from sqkit.checking.console import readable, spell_out
 from sqkit.checking.declare import public_checks
-from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
+from sqkit.checking.home import HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.rules import Rules
 from sqkit.checking.text import report, unchecked
+from sqkit.checking.verdicts import CheckResult
 from sqkit.checking.worker import CHECKING
 from sqkit.reading.assembling import helpers_of
 from sqkit.reading.choose import read_folder
@@ -51,29 +54,36 @@ def self_check(assignment: str, task: str) -> None:
     if _is_being_graded(namespace):
         return
     tasks, checks = public_checks(assignment, [task])
-    chosen = [check for check in checks if check.task == task]
+    chosen = [check.name for check in checks if check.task == task]
     if not chosen:
         print(unchecked(task))
         return
     rules = Rules.released()
-    judge = HomeJudge(KernelEngine(namespace), None, PUBLIC_SEED, rules.limits)
-    results = judge.run(chosen)
+    say = partial(print, file=sys.stdout, flush=True)  # during a check, sys.stdout is another
+    judge = HomeJudge(KernelEngine(namespace, at_home=True), None, limits=rules.limits, say=say)
+    results = judge.run_some(checks, chosen)
     if all(is_optional(result, tasks) for result in results):
         print(f"{task} is for extra credit, and is not written yet.")
         return
     passed = all(result.passed for result in results)
     if passed:
-        print(report(results))
+        print(readable(report(results)))
     declared = [each for each in tasks if each.name == task]
     for warning in rules.warnings(_session(namespace, task), declared) + rules.slow(judge.slowest):
-        print(warning)
-    sweeps = [sweep for result in results for sweep in result.sweeps]
-    if sweeps and "NBGRADER_EXECUTION" not in os.environ and find_spec("matplotlib"):
-        from sqkit import plots
-
-        plots.show_sweeps(sweeps)
+        print(readable(warning))
+    if "NBGRADER_EXECUTION" not in os.environ and find_spec("matplotlib"):
+        _draw([result for result in results if result.passed == passed])
     if not passed:
-        raise ChecksFailed(report(results))
+        raise ChecksFailed(readable(report(results)))
+
+
+def _draw(results: list[CheckResult]) -> None:
+    from sqkit import plots
+
+    for picture in [result.picture for result in results if result.picture][:1]:
+        plots.show_number_line(picture)
+    if sweeps := [sweep for result in results for sweep in result.sweeps]:
+        plots.show_sweeps(sweeps)
 
 
 def experiment(run: Callable[[], None]) -> Callable[[], None]:
@@ -81,6 +91,7 @@ def experiment(run: Callable[[], None]) -> Callable[[], None]:
     namespace = getattr(run, "__globals__", {})
     wanted = namespace.get("__name__") == "__main__" and "NBGRADER_EXECUTION" not in os.environ
     if wanted and not _is_being_graded(namespace):
+        spell_out()
         try:
             run()
         except NotImplementedError:

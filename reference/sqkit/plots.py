@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
-    from sqkit.checking.verdicts import Sweep
+    from sqkit.checking.verdicts import NumberLine, Sweep
 
 YOURS, BUDGET = "#0b63b6", "#b3261e"
 
@@ -65,4 +65,20 @@ def show_sweeps(sweeps: Sequence[Sweep]) -> None:
         axes.loglog(sweep.x, sweep.budget, "--", color=BUDGET, label="budget")
         axes.loglog(sweep.x, [used or 1 for used in sweep.used], "o-", color=YOURS, label="yours")
         axes.set(xlabel=sweep.axis, ylabel=sweep.resource)
+    show()
+
+
+def show_number_line(line: NumberLine) -> None:
+    """A failure's picture. Right values are dots, and wrong ones crosses."""
+    (axes,) = panels(line.title)
+    plt.gcf().set_size_inches(6.4, 1.3 + 0.45 * len(line.rows))
+    for number, (start, end, label) in enumerate(line.zones):
+        is_first = label not in [zone[2] for zone in line.zones[:number]]
+        axes.axvspan(start, end, color=YOURS, alpha=0.15, lw=0, label=label if is_first else None)
+    for row, (_, right, wrong) in enumerate(line.rows):
+        axes.plot(right, [row] * len(right), "o", color=YOURS, alpha=0.7, clip_on=False)
+        axes.plot(wrong, [row] * len(wrong), "X", color=BUDGET, markersize=10, clip_on=False)
+    axes.set_xticks([at for at, _ in line.ticks], [label for _, label in line.ticks])
+    axes.set_yticks(range(len(line.rows)), [row[0] for row in line.rows])
+    axes.set(xlim=(line.low, line.high), ylim=(len(line.rows) - 0.5, -1.1))
     show()

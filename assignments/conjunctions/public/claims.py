@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.checking import Answer, Failure, Mistake, Range, mistakes
+from sqkit.checking import Answer, Failure, Mistake, NumberLine, Range, mistakes
 from sqkit.checking.expect import (
     expect_items,
     expect_type,
@@ -29,7 +29,9 @@ FINEST = 64
 RANGES = (Range("d", "d", 1, 70), Range("epsilon", r"\varepsilon", 1e-6, 0.9))
 LIMITS = (
     rf"One call may ask at most ${QUERIES_PER_VARIABLE}d$ queries, each with "
-    rf"$\tau \ge \varepsilon/({FINEST}d)$. Queries made by functions that it calls count too."
+    rf"$\tau \ge \varepsilon/({FINEST}d)$. Queries made by functions that it calls count too. "
+    rf"That allows {QUERIES_PER_VARIABLE // 2} queries for each literal, and $\tau$ as small as "
+    rf"$\theta/{FINEST // 8}$, which is more than the band needs."
 )
 
 Solves = Callable[[Answer, Iterable[Instance], Sequence[str], Generator], None]
@@ -149,7 +151,24 @@ def _expect_band(
                         f"P[{literal} {event}] = {mass:.4g} = {mass / instance.theta:.4g}·θ. "
                         f"That is {rule}.",
                         _band_mistake(answer, instance, label, rng),
+                        _on_the_band(found, instance, label),
                     )
+
+
+def _on_the_band(found: set[Literal], instance: Instance, label: int | None) -> NumberLine:
+    masses, wrong = _falsified(instance, label), dict(_misplaced(found, instance, label))
+
+    def row(name: str, chosen: set[Literal]) -> tuple[str, list[float], list[float]]:
+        right = sorted(masses[each] / instance.theta for each in chosen - wrong.keys())
+        return name, right, sorted(wrong[each] / instance.theta for each in chosen & wrong.keys())
+
+    return NumberLine(
+        f"Each literal's P[false{' and c true' * bool(label)}]. A cross is in the wrong row.",
+        *(0, 3),
+        ticks=[(0, "0"), (0.5, "θ/2"), (1, "θ"), (1.5, "3θ/2"), (3, "≥ 3θ")],
+        zones=[(0.5, 1.5, "the band: either row is right")],
+        rows=[row("in your set", found), row("left out", masses.keys() - found)],
+    )
 
 
 expect_significant: Solves = partial(_expect_band, None)

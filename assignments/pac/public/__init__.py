@@ -32,7 +32,10 @@ from .learning import (
 from .sizes import WASTE, expect_both_sizes, expect_occam
 
 EPSILON, DELTA = Range("epsilon", r"\varepsilon", 1e-4, 0.5), Range("delta", r"\delta", 1e-30, 0.5)
-_SIZE = f"To be correct, a size must also be at most {WASTE} times the least that is enough."
+_SIZE = (
+    f"A size must also be at most {WASTE} times the smallest one that is enough. That factor "
+    r"leaves room for the usual estimate $1 - \varepsilon \le e^{-\varepsilon}$."
+)
 
 eliminate = Task("eliminate", ranges=[Range("d", "d", 1, 100)], huge_samples=True)
 tightest_rectangle = Task(

@@ -39,9 +39,10 @@ MOST_CLAUSES = 11_000
 LIMITS = (
     rf"$L = (2d)^k$ is at most {MOST_CLAUSES:,}. One call may draw at most "
     rf"${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
-    "examples. That is a ceiling, far above what you need. Draw them in a few large batches. "
+    "examples. The limit allows for a proof that gives each of about $L$ clauses an equal share of "
+    r"$\varepsilon$ and of $\delta$; Occam's razor needs far fewer. Draw a few large batches. "
     "The checks' distributions have at most 2,000 points, so a large draw takes no more time. "
-    "It may run to billions, so use its stored rows, and do not list its examples."
+    "It may hold billions of examples, so use its stored rows, and do not list its examples."
 )
 CERTAIN = 1e-13
 """At this delta, a single miss convicts."""

@@ -32,7 +32,10 @@ MOST_EXAMPLES = 400_000
 
 TINY_DELTA = 1e-30
 RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("delta", r"\delta", TINY_DELTA, 0.1))
-LIMITS = rf"Every call must draw at most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples."
+LIMITS = (
+    rf"Every call must draw at most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples. "
+    "That is the size from your proof, with room for a looser argument."
+)
 
 NO_EXAMPLES = Mistake("draws_nothing", "You drew no example. All you know comes from examples.")
 TOO_FEW = Mistake(

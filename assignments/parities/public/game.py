@@ -29,8 +29,8 @@ ROUNDING = 1e-9
 MOST_QUERIES = 100
 LIMITS = (
     rf"A game has at most {MOST_QUERIES} queries and at most $4^{{{MOST_VARIABLES + 1} - d}}$, "
-    r"each with $\tau \le 1$. "
-    rf"An answer may pass its tolerance by $10^{{{math.log10(ROUNDING):.0f}}}$, for rounding."
+    r"each with $\tau \le 1$. That keeps a game short, even with Python loops. "
+    rf"An answer may exceed its tolerance by $10^{{{math.log10(ROUNDING):.0f}}}$, for rounding."
 )
 
 FITS_NO_PARITY = Mistake(

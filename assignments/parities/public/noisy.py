@@ -36,8 +36,9 @@ RANGES = (
     Range("delta", r"\delta", TINY_DELTA, 0.1),
 )
 LIMITS = (
-    rf"They come in combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$. "
-    rf"One call may draw at most ${GENEROSITY}n$ examples. If you draw fewer than $2n/3$, one "
+    rf"The checks use only combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$, for the $n$ "
+    rf"derived above. One call may draw at most ${GENEROSITY}n$ examples, which leaves room for a "
+    "new sample for each block. If you draw fewer than $2n/3$, one "
     "check runs your code some 130 times, with $b = 8$, all within its one time limit."
 )
 

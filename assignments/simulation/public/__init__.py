@@ -14,17 +14,24 @@ _ONE = rf"One call may draw at most ${BUDGET}\ln(4/\delta)/"
 _ALL = rf"One call may draw at most ${BUDGET}M\ln(4M/\delta)/"
 _LEARNERS = (
     " Here $M$ is `learner.max_queries(d, epsilon)`, and $\\tau$ is "
-    "`learner.min_tolerance(d, epsilon)`."
+    "`learner.min_tolerance(d, epsilon)`. This is $M$ times the budget for one query, with "
+    r"$\delta/M$ in place of $\delta$."
 )
 
-estimate_query = Task("estimate_query", _ONE + r"\tau^2$ examples.", ranges=QUERY)
+estimate_query = Task(
+    "estimate_query",
+    _ONE
+    + r"\tau^2$ examples. Hoeffding's inequality gives this form, and the constant is generous.",
+    ranges=QUERY,
+)
 pac_from_sq = Task(
     "pac_from_sq", _ALL + r"\tau^2$ examples in all." + _LEARNERS, ranges=QUERY + LEARNER
 )
 decompose = Task("decompose", ranges=QUERY[-1:])
 estimate_noisy_query = Task(
     "estimate_noisy_query",
-    _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$.",
+    _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$. This is the budget for clean examples at "
+    r"tolerance $\tau s$. Its constant leaves room to share $\tau$ and $\delta$ between two means.",
     ranges=QUERY + NOISE,
 )
 rcn_from_sq = Task(

@@ -15,16 +15,20 @@ BOUND = Range("eta_max", r"\eta_{\max}", 0.0, 0.49)
 
 estimate_with_guess = Task(
     "estimate_with_guess",
-    rf"One call may draw at most ${guess.BUDGET}\ln(4/\delta)/(\tau s')^2$ examples.",
+    rf"One call may draw at most ${guess.BUDGET}\ln(4/\delta)/(\tau s')^2$ examples. "
+    r"This is Hoeffding's bound at tolerance $\tau s'$, with room for the error of the guess.",
     ranges=[TAU, DELTA, D, Range("guess", r"\eta'", 0.0, 0.49)],
 )
 additive_grid = Task(
     "additive_grid",
-    rf"At most ${SPARE} + {DENSITY}\eta_{{\max}}/(\tau s_0)$ guesses.",
+    rf"At most ${SPARE} + {DENSITY}\eta_{{\max}}/(\tau s_0)$ guesses. That allows steps of "
+    r"$\tau s_0/4$, and a guess at each end.",
     ranges=[TAU, BOUND],
 )
 noise_grid = Task(
-    "noise_grid", rf"At most ${SPARE} + ({DENSITY}/\tau)\ln(1/s_0)$ guesses.", ranges=[TAU, BOUND]
+    "noise_grid",
+    rf"At most ${SPARE} + ({DENSITY}/\tau)\ln(1/s_0)$ guesses. That is the size from your proof.",
+    ranges=[TAU, BOUND],
 )
 true_error = Task(
     "true_error",
@@ -37,7 +41,8 @@ true_error = Task(
 select_hypothesis = Task(
     "select_hypothesis",
     rf"One call may draw at most ${selection.BUDGET}K\ln(4K/\delta)/(\varepsilon s_0)^2$ "
-    "examples.",
+    r"examples. That allows a new sample for each hypothesis, with $\delta/K$ for each, though you "
+    "need not draw so many.",
     ranges=[Range("K", "K", 1, 200), EPSILON, DELTA, BOUND, D],
 )
 rcn_from_sq_unknown_noise = Task(
@@ -46,7 +51,8 @@ rcn_from_sq_unknown_noise = Task(
     rf"`learner.min_tolerance(d, epsilon / 2)`, and let $G = {SPARE} + {DENSITY}/(\tau s_0)$, "
     "which is more than either grid may hold. One call may draw at most "
     rf"${reduction.BUDGET}\,G\,(M/\tau^2 + 1/\varepsilon^2)\ln(8GM/\delta)/s_0^2$ examples in "
-    f"all. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends. "
+    r"all. That allows for $G$ runs of $M$ queries each, and then a selection among $G$ "
+    f"hypotheses. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends. "
     rf"$G$ times $M$ is at most {reduction.MOST_WORK:,}.",
     ranges=[TAU, Range("M", "M", 1, reduction.MOST_QUERIES), EPSILON, DELTA, BOUND, D],
 )

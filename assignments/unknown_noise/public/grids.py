@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit.arrays import Floats
-from sqkit.checking import Answer, Failure, Mistake, diagnosed
+from sqkit.checking import Answer, Failure, Mistake, NumberLine, diagnosed
 from sqkit.checking.expect import expect_items, expect_number, first_doing_the_job, on
 from sqkit.checking.usage import SLACK, Axis, Use, expect_within_budget, too_fast
 
@@ -79,6 +79,21 @@ class Contract:
         allowed = self.reach(guesses)[0]
         return f"{start} |η − η′| = {abs(eta - guess):.4g}, above τ·s₀/4 = {allowed:.4g}."
 
+    def picture(self, eta: float, guesses: Floats) -> NumberLine:
+        """The guesses nearest to a rate that none of them serves."""
+        at, reach = int(np.searchsorted(guesses, eta)), self.reach(guesses)
+        near = slice(max(at - 3, 0), at + 3)
+        starts, ends = (guesses - reach)[near].tolist(), (guesses + reach)[near].tolist()
+        margin = max(float(reach[near].max()), 1e-9)
+        low, high = min(starts[0], eta) - margin, max(ends[-1], eta) + margin
+        return NumberLine(
+            "Your grid near a rate that no guess serves",
+            *(low, high),
+            ticks=[(each, f"{each:.4g}") for each in (low, (low + high) / 2, high)],
+            zones=[(*ends, "rates that a guess serves") for ends in zip(starts, ends, strict=True)],
+            rows=[("your guesses", guesses[near].tolist(), []), ("uncovered η", [], [eta])],
+        )
+
 
 def _guesses(answer: Answer, contract: Contract) -> Floats:
     items = expect_items(answer(contract.tau, contract.eta_max), "a list of guesses")
@@ -115,7 +130,8 @@ def expect_covers(
             if len(gaps):
                 eta = float(np.clip(gaps[0].mean(), 0, contract.eta_max))
                 mistake = _mistake(contract, gaps, guesses, fine_so_far)
-                raise Failure(contract.shortfall(eta, guesses), mistake)
+                picture = contract.picture(eta, guesses)
+                raise Failure(contract.shortfall(eta, guesses), mistake, picture)
         fine_so_far |= len(guesses) > 2
 
 

@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from urllib.parse import unquote
 import jinja2
 
 from sqcourse.authoring import model, templating, typesetting
+from sqcourse.authoring.drawing import Drawing
 from sqcourse.course import Course, catalogue
 from sqcourse.course.assignment import Assignment, place_of, read_text
 from sqcourse.course.errors import Slip, nearest
@@ -49,11 +50,15 @@ class Part:
 
 @dataclass(frozen=True)
 class Handout:
-    """`folders` may hold its files: the course's `templates/NAME` first, and then its own."""
+    """`folders` may hold its files: the course's `templates/NAME` first, and then its own.
+
+    `drawings` are the pictures that code draws, by their paths.
+    """
 
     assignment: Assignment
     folders: tuple[Path, ...]
     parts: list[Part]
+    drawings: Mapping[str, Drawing] = field(default_factory=dict)
 
     def place(self, text: str) -> str:
         """The first line of the author's files that holds the start of `text`."""
@@ -82,6 +87,9 @@ class Handout:
         for link in (link for text in texts for link in typesetting.picture_links(text)):
             name = unquote(link)
             if _REMOTE.match(link):
+                continue
+            if name in self.drawings:
+                found[name] = self.drawings[name].png
                 continue
             inside = not Path(name).is_absolute() and ".." not in Path(name).parts
             paths = [f / name for f in (*self.folders, *more) if inside and (f / name).is_file()]
@@ -132,10 +140,19 @@ def render(course: Course, assignment: Assignment) -> Handout:
     shared = [course.root / "templates", folders[1].parent, package_folder("sqcourse_assignments")]
     read_text(_template(folders), "the handout")
     loader = jinja2.FileSystemLoader([*folders, *shared], encoding="utf-8-sig")
-    due = settings.schedules[name].due
+    due, drawings, ending = settings.schedules[name].due, dict[str, Drawing](), list[str]()
+
+    def drawn(figure: str, alt: str, experiment: str = "") -> str:
+        if not re.fullmatch(r"[\w-]+" if experiment else r"(?!\d)\w+", figure) or not alt.strip():
+            raise jinja2.TemplateError("give a picture a plain name, and then a text for it.")
+        stores = (folders[1], course.root / "release" / name)
+        drawing = Drawing(whole, figure, experiment.strip(), stores)
+        drawings[drawing.path] = drawing
+        return f"![{templating.as_text(alt)}]({drawing.path})"
+
     values = {
         # Not the whole of the settings, so that no template can print the seed.
-        "course": {"name": settings.name, "term": settings.term, "limits": settings.limits},
+        "course": {key: getattr(settings, key) for key in ("name", "term", "limits", "late")},
         "due": due and f"{due.astimezone(settings.zone):%a %d %b %Y, %H:%M %Z}",
         "assignment": assignment,
         "tasks": _Included("task", {t.name: t for t in assignment.tasks}, whole.task_names),
@@ -146,6 +163,8 @@ def render(course: Course, assignment: Assignment) -> Handout:
         "python": dotted(sys.version_info[:2]),
         "packages": list(dict.fromkeys([*PACKAGES, *settings.packages])),
         "imports": model.imports(assignment),
+        "drawn": drawn,
+        "at_the_end": lambda text: ending.append(text) or "",  # type: ignore[func-returns-value]
         "cell": lambda kind, name="": f"\n{_BREAK}{kind} {name}\n",
     }
     try:
@@ -153,13 +172,13 @@ def render(course: Course, assignment: Assignment) -> Handout:
     except Exception as problem:
         raise _slip(problem, _template(folders)) from None
     parts = []
-    for piece in f"markdown \n{text}".split(_BREAK):
+    for piece in f"markdown \n{text}{''.join(ending[:1])}".split(_BREAK):
         head, _, body = piece.partition("\n")
         kind, _, label = head.partition(" ")
         body = _IMG.sub(_as_markdown, body) if kind in PROSE else body
         if body.strip() or kind != "markdown":
             parts.append(Part(kind, label, re.sub(r"\n{4,}", "\n\n\n", body.strip("\n").rstrip())))
-    handout = Handout(assignment, folders, parts)
+    handout = Handout(assignment, folders, parts, drawings)
     _require_complete(handout)
     return handout
 

@@ -14,7 +14,7 @@ BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 
 _ALWAYS = ("import math", "import numpy as np")
 _KIT = "from sqkit.notebook import experiment, self_check"
-_MARKER = re.compile(r"(?i)#+\s*(begin|end)[\s_]*solution")
+MARKER = re.compile(r"(?i)#+\s*(begin|end)[\s_]*solution")
 _OPENING = re.compile(rf"\n+([ \t]*){BEGIN}\n")
 _SOLUTION = re.compile(rf"(?ms)^([ \t]*){BEGIN}$.*?{END}$")
 
@@ -85,7 +85,7 @@ def _marked(assignment: Assignment, function: Statement, lines: list[str]) -> st
     """The function with its markers, the last of which may follow its last statement."""
     length, expected, seen = function.source.count("\n") + 1, BEGIN, False
     for number, line in enumerate(lines):
-        if _MARKER.search(line) and (number < length or line[:1].isspace() or expected == END):
+        if MARKER.search(line) and (number < length or line[:1].isspace() or expected == END):
             if line.strip() != expected or not line[:1].isspace():
                 raise Slip(
                     place(assignment, function.line + number),

@@ -48,10 +48,7 @@ _UNSAFE = re.compile(rf"[{_LEFT}{_RIGHT}\ud800-\udfff]")
 
 def authored(text: str, pictures: Mapping[str, bytes], maths: Formulas | None = None) -> Markup:
     """A handout or a model proof, with `pictures` put inside the page. Raises `BadFormula`."""
-    urls = {
-        name: f"data:{_picture_type(name)};base64,{base64.b64encode(data).decode()}"
-        for name, data in pictures.items()
-    }
+    urls = {name: data_url(name, data) for name, data in pictures.items()}
     lifted, found = _lift(text)
     page = _parser().render(lifted)
     return _restore(
@@ -59,8 +56,9 @@ def authored(text: str, pictures: Mapping[str, bytes], maths: Formulas | None = 
     )
 
 
-def _picture_type(name: str) -> str:
-    return mimetypes.guess_type(name)[0] or "image/webp"  # which Python 3.10 does not know
+def data_url(name: str, picture: bytes) -> str:
+    kind = mimetypes.guess_type(name)[0] or "image/webp"  # which Python 3.10 does not know
+    return f"data:{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def picture_links(text: str) -> list[str]:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from pathlib import Path
 
 from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.vetting import imports_in
 from sqcourse.building.packages import import_names
-from sqcourse.course import Course, files
+from sqcourse.course import Course
+from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import package_folder
 from sqcourse_aliases import moved_to
 from sqkit.checking import rules
-from sqkit.checking.kernel_engine import write_helpers
 
 # ipykernel lets Jupyter or an editor run the notebook in this environment.
 REQUIREMENTS = "numpy>=1.24\nmatplotlib>=3.7\npytest>=8\nipykernel>=6\n"
@@ -80,20 +79,25 @@ def _imports(code: str | bytes) -> list[str]:
     return [name for name in names if name.partition(".")[0] == "sqkit"]
 
 
-def write_kit(folder: Path, handout: Handout, stubs: dict[str, str], course: Course) -> None:
-    """Copy `public` and what it needs of `sqkit`, and add what makes a bare `pytest` work."""
-    assignment, public = handout.assignment, handout.assignment.source.public
+def contents(handout: Handout, stubs: dict[str, str], course: Course) -> dict[str, bytes]:
+    """`public`, what it and the handout need of `sqkit`, and the grader's rules."""
+    assignment, public, settings = (
+        handout.assignment,
+        handout.assignment.source.public,
+        course.settings,
+    )
     code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
     code += [part.text for part in handout.parts if part.kind in ("setup", "example")]
-    write_helpers(public | _kit_modules([*code, *stubs.values()]) | {"sqkit/py.typed": b""}, folder)
-    checks = _SELF_CHECKS.format(name=assignment.name, tasks=assignment.task_names)
-    files.write(folder / "test_selfcheck.py", checks)
-    files.write(folder / "pytest.ini", _PYTEST_SETTINGS)
-    settings = course.settings
-    allowed = dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)])
-    files.write(
-        folder / rules.FILE, rules.Rules(packages=tuple(allowed), limits=settings.limits).dumps()
-    )
-    files.write(
-        folder / "requirements.txt", REQUIREMENTS + "".join(f"{p}\n" for p in settings.packages)
-    )
+    allowed = tuple(dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)]))
+    stated = rules.Rules(packages=allowed, limits=settings.limits, assignment=assignment.name)
+    extras = {"sqkit/py.typed": b"", rules.FILE: stated.dumps().encode()}
+    return public | _kit_modules([*code, *stubs.values()]) | extras
+
+
+def for_pytest(assignment: Assignment, course: Course) -> dict[str, str]:
+    """What makes a bare `pytest` work."""
+    return {
+        "test_selfcheck.py": _SELF_CHECKS.format(name=assignment.name, tasks=assignment.task_names),
+        "pytest.ini": _PYTEST_SETTINGS,
+        "requirements.txt": REQUIREMENTS + "".join(f"{p}\n" for p in course.settings.packages),
+    }

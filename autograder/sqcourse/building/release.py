@@ -14,7 +14,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from sqcourse.authoring import handout, model, vetting
-from sqcourse.building import kit, page, verify
+from sqcourse.building import alone, kit, page, verify
 from sqcourse.building.master import master_cells
 from sqcourse.course import (
     Course,
@@ -47,21 +47,25 @@ def build(
         files.remove(stage)
         try:
             source, text = stage / "source" / name, handout.render(course, assignment)
-            master = json.dumps(notebooks.document(master_cells(text)), indent=1)
+            cells = master_cells(text)
             stubs = {task: model.stub(code) for task, code in model.functions(assignment).items()}
             stub_file, guide = kit.stub_file(text, stubs), page.marking_page(text)
-            files.write(source / f"{name}.ipynb", master)
+            given, grading = kit.contents(text, stubs, course), Grading.in_course(course, name)
+            notes += verify.require_right_marks(notebooks.dumps(cells), stub_file, grading)
+            master = notebooks.document(alone.self_contained(cells, text, given, notes.append))
+            files.write(source / f"{name}.ipynb", json.dumps(master, indent=1))
             files.write(source / f"{name}.py", stub_file)
             files.write(source / "handout.html", page.handout_page(text, stubs))
-            write_helpers(text.released_pictures(), source)
-            kit.write_kit(source, text, stubs, course)
+            write_helpers(
+                text.released_pictures() | given | kit.for_pytest(assignment, course), source
+            )
             if pdf:
                 page.print_pdf(source / "handout.html", source / "handout.pdf")
-            notes += verify.require_right_marks(master, stub_file, Grading.in_course(course, name))
             with _storing():
                 gradebook.create(course.root, stage)
                 notes += _notices(course, name)
                 release = _generate(course, name, stubs)
+            grading.wording.remember(course.root, name)
             files.replace_folder(source, course.root / "source" / name)
             files.replace_folder(release, course.root / "release" / name)
             files.write(course.root / "marking" / f"{name}.html", guide)

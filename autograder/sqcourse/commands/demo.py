@@ -24,6 +24,7 @@ def run(args: Namespace) -> None:
         "A handout": f"release/{first}/handout.html",
         "Feedback": f"feedback/{sample_course.SHOWN_STUDENT}/{last}/{last}.html",
         "The report": f"reports/{last}.html",
+        "Copying": f"reports/{first}-similar.html",
     }
     print("\nOpen these in a browser:")
     for what, path in pages.items():

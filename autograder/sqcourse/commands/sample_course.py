@@ -14,16 +14,23 @@ from sqcourse.authoring import handout, known_answers, model, rubrics
 from sqcourse.authoring.known_answers import KnownAnswer
 from sqcourse.building import release
 from sqcourse.building.initial import init
+from sqcourse.commands import sample_work
 from sqcourse.course import Course, CourseError, cell_ids, files, notebooks
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.records import GRADED
 from sqcourse.course.standing import standings
 from sqcourse.pages import feedback, report
+from sqcourse.similarity import authors, page
+from sqcourse.similarity.weighing import Scales
 from sqkit.checking.declare import CORRECTNESS
 
 GRADED_ASSIGNMENTS = ("conjunctions", "simulation")
 SHOWN_STUDENT = "sample-partly-right"
 
+_OWN_WORK = {
+    ("conjunctions", "sample-original"): sample_work.ORIGINAL,
+    ("conjunctions", "sample-copy"): sample_work.COPY,
+}
 _WEAK_PROOF = r"Each answer is within $\tau$ of the truth, so the claim is clear."
 
 
@@ -41,10 +48,15 @@ def make(root: Path, say: Callable[[str], None]) -> Course:
     for name in GRADED_ASSIGNMENTS:
         say(f"Grading the sample class on {name}, with nbgrader autograde")
         for rank, (student, code) in enumerate(sample_class(course.assignment(name)).items()):
-            hand_in(course, name, student, code, sample_proofs(course, name, rank))
+            proofs = sample_proofs(course, name, rank)
+            for part, text in _OWN_WORK.get((name, student), {}).items():
+                (proofs if part in proofs else code)[part] = text
+            hand_in(course, name, student, code, proofs)
         _autograde(course, name)
         feedback.write(course, name)
         report.write(course, name)
+    scales = Scales(authors.read(course, GRADED_ASSIGNMENTS[0]))
+    page.write(course, scales, scales.findings())
     return course
 
 
@@ -58,7 +70,8 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
 
     def code(answers: Iterable[KnownAnswer], tasks: list[str]) -> dict[str, str]:
         """Each task's first answer, unless its helpers would replace another task's."""
-        chosen, taken = model.functions(assignment), set[str]()
+        models, taken = model.functions(assignment), set[str]()
+        chosen = {task: re.sub(r"(?m)^ *#.*\n?", "", source) for task, source in models.items()}
         for answer in answers:
             defined = set(re.findall(r"(?m)^(?:def|class) (\w+)", answer.source))
             if answer.task in tasks and not defined & taken:
@@ -73,6 +86,8 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
         SHOWN_STUDENT: code(wrong, [last]),
         "sample-wrong": code(wrong, assignment.task_names),
         "sample-untouched": {},
+        "sample-original": code([], []),
+        "sample-copy": code([], []),
     }
 
 

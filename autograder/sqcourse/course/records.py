@@ -12,7 +12,7 @@ from sqcourse.course import files, papers
 from sqcourse.course.errors import Damaged
 from sqcourse.course.files import digest
 from sqkit.checking.text import by_task
-from sqkit.checking.verdicts import CheckResult, Sweep
+from sqkit.checking.verdicts import CheckResult, NumberLine, Sweep
 from sqkit.reading.choose import read_folder
 from sqkit.reading.work import Unreadable
 
@@ -139,7 +139,7 @@ class Record:
             return None
         try:
             record = cls(**{**stored, "checks": [read_result(c) for c in stored["checks"]]})
-        except (KeyError, TypeError):
+        except (KeyError, TypeError, ValueError):
             raise Damaged(path) from None
         blank = vars(cls(""))
         if any(type(value) is not type(blank[name]) for name, value in vars(record).items()):
@@ -157,7 +157,8 @@ def read_result(fields: dict[str, Any]) -> CheckResult:
         Sweep(**{**sweep, **{key: tuple(sweep[key]) for key in ("x", "used", "budget")}})
         for sweep in fields["sweeps"]
     )
-    return CheckResult(**{**fields, "sweeps": sweeps})
+    picture = NumberLine(**fields["picture"]) if fields.get("picture") else None
+    return CheckResult(**{**fields, "sweeps": sweeps, "picture": picture})
 
 
 def _total(points: list[float]) -> float:

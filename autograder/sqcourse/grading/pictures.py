@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import binascii
-import hashlib
 import html
 import re
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from sqcourse.course.papers import PICTURES
+from sqcourse.course.wording import INLINE, picture_name
 from sqkit.reading.assembling import file_named
 from sqkit.reading.work import joined
 
@@ -28,7 +28,6 @@ _PLACE = re.compile(
     r"""|\bsrc *= *(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'>]+))""",
     re.MULTILINE | re.IGNORECASE,
 )
-_INLINE = re.compile(r"data:(image/[\w+]+);base64,([A-Za-z0-9+/=]+)")
 _ATTACHED = re.compile(r"attachment:([0-9a-f]{16})")
 
 
@@ -53,7 +52,7 @@ class Album:
             name = self._find(found[group].strip(), attached, notebook)
             return found[0][:start] + name + found[0][end:] if name else found[0]
 
-        source = _INLINE.sub(lambda url: self._keep(url[1], url[2]) or url[0], cell["source"])
+        source = INLINE.sub(lambda url: self._keep(url[1], url[2]) or url[0], cell["source"])
         return _PLACE.sub(link, source)
 
     def displayed(self, cell: Mapping[str, Any], notebook: str) -> str:
@@ -91,6 +90,6 @@ class Album:
             content = data.encode() if is_text else base64.b64decode(data)
         except (binascii.Error, ValueError):
             return ""
-        name = hashlib.sha256(content).hexdigest()[:16]
+        name = picture_name(content)
         self.pictures[name] = {kind: base64.b64encode(content).decode()}
         return f"attachment:{name}"

@@ -15,6 +15,7 @@ from sqcourse.course import Course, exchange, files, journal
 from sqcourse.course.records import GRADED, UNREADABLE, Record
 from sqcourse.course.standing import EXCUSED, MISSING, Standing
 from sqcourse.pages import charts, marks, rubric_marks
+from sqkit.checking.text import repeats
 
 
 @dataclass
@@ -71,7 +72,10 @@ def write_page(course: Course, assignment: str, standing: Standing) -> str:
 def page(course: Course, name: str, standing: Standing) -> str:
     """The template is given neither the settings nor the assignment, which lead to the secrets."""
     assignment, settings = course.assignment(name), course.settings
-    proofs = marks.proof_marks(standing, assignment)
+    tasks, proofs = marks.task_marks(standing, assignment), marks.proof_marks(standing, assignment)
+    lost = marks.losses(tasks, proofs, standing.terms.settled)
+    parts = {task.name: task for task in tasks} | {each.proof.name: each for each in proofs}
+    tasks_as_shown = sorted(tasks, key=lambda task: task.name not in lost)
     student, record = standing.holder or standing.student.id, standing.record
     return render(
         "feedback.html",
@@ -82,7 +86,10 @@ def page(course: Course, name: str, standing: Standing) -> str:
         most=settings.schedules[name].max_score,
         standing=standing,
         handed_in=standing.handed_in and standing.handed_in.astimezone(settings.zone),
-        tasks=marks.task_marks(standing, assignment),
+        tasks=tasks,
+        lost=[parts[each] for each in lost],
+        points_lost=sum(lost.values()),
+        repeated=repeats(check.result for task in tasks_as_shown for check in task.checks),
         proofs=proofs,
         typeset=typeset_proofs(course, name, student, record, standing.notebook)
         if record and proofs

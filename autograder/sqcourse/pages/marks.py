@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqcourse.course import cell_ids
@@ -20,6 +21,11 @@ class CheckMark:
 
     result: CheckResult
     grade: Grade
+
+    @property
+    def is_fine(self) -> bool:
+        """Whether it passed, and no marker has anything to say of it."""
+        return self.result.passed and self.grade.manual is None and not self.grade.extra_credit
 
     @property
     def finding(self) -> str:
@@ -90,3 +96,23 @@ def proof_marks(standing: Standing, assignment: Assignment) -> list[ProofMark]:
         )
         for proof in assignment.proofs
     ]
+
+
+def losses(
+    tasks: Sequence[TaskMark], proofs: Sequence[ProofMark], settled: Collection[str]
+) -> dict[str, float]:
+    """The points lost in each part that lost any. A waiver, a drop and extra credit lose none."""
+    lost = {
+        task.name: sum(
+            check.result.points - check.grade.score
+            for check in task.checks
+            if cell_ids.hidden(check.result.name) not in settled
+        )
+        - task.added
+        for task in tasks
+        if not task.extra_credit
+    }
+    for each in proofs:
+        if each.score is not None and cell_ids.proof(each.proof.name) not in settled:
+            lost[each.proof.name] = each.proof.points - each.score
+    return {name: round(points, 4) for name, points in lost.items() if round(points, 4) > 0}

@@ -10,7 +10,7 @@ from sqkit.checking.diagnosis import diagnosed, first_mistake, missed
 from sqkit.checking.expect import expect_items, expect_number, expect_type, on, predictions
 from sqkit.checking.own_types import Oracle
 from sqkit.checking.ranges import Range, corners
-from sqkit.checking.verdicts import Failure, Mistake
+from sqkit.checking.verdicts import Failure, Mistake, NumberLine
 
 __all__ = [
     "CORRECTNESS",
@@ -21,6 +21,7 @@ __all__ = [
     "Failure",
     "Foreign",
     "Mistake",
+    "NumberLine",
     "Oracle",
     "Range",
     "Task",

@@ -19,7 +19,7 @@ from sqkit.checking.expect import expect_number, first_doing_the_job, on
 from sqkit.checking.mistakes import CRASH, FAR_TOO_MANY
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, examples_used
-from sqkit.checking.verdicts import Failure, Mistake
+from sqkit.checking.verdicts import Failure, Mistake, NumberLine
 from sqkit.examples import MAX_EXAMPLES, ExampleOracle
 from sqkit.grid import TableQuery
 
@@ -100,16 +100,36 @@ def varied_cases(k: int, tau: float, eta: float, rng: Generator) -> Iterator[Cas
 
 
 def expect_close(
-    estimator: Estimator, case: Case, examples: ExampleOracle, leeway: float = SLACK
+    estimator: Estimator,
+    case: Case,
+    examples: ExampleOracle,
+    leeway: float = SLACK,
+    so_far: list[float] | None = None,
 ) -> None:
-    """One estimate is within tau."""
+    """One estimate is within tau. `so_far` gathers those of all runs, for the picture."""
+    estimates = [] if so_far is None else so_far
     with on(str(case)):
         estimate = estimator(examples, case)
+        estimates.append(estimate)
         if abs(estimate - case.value) > case.tau * leeway:
             raise Failure(
                 f"The true value is {case.value:.4f}. Your estimate, from {examples.drawn:,} "
-                f"examples, is {estimate:.4f}: off by more than τ."
+                f"examples, is {estimate:.4f}: off by more than τ.",
+                picture=_around_the_truth(case, estimates),
             )
+
+
+def _around_the_truth(case: Case, estimates: list[float]) -> NumberLine:
+    value, tau = case.value, case.tau
+    reach = max(2 * tau, min(1.2 * max(abs(each - value) for each in estimates), 1.5))
+    near = [each for each in estimates if abs(each - value) <= tau * SLACK]
+    return NumberLine(
+        "Your estimate in each run, around the true value",
+        *(value - reach, value + reach),
+        ticks=[(each, f"{each:.4f}") for each in (value - reach, value, value + reach)],
+        zones=[(value - tau, value + tau, "within τ of the true value")],
+        rows=[("your estimates", near, [each for each in estimates if each not in near])],
+    )
 
 
 def expect_within_tau(
@@ -126,10 +146,12 @@ def expect_within_tau(
     `listed` goes to `Problem.examples`. `otherwise` is the mistake when nothing else explains it.
     """
     for case in cases:
+        so_far: list[float] = []
 
-        def trial(case: Case = case) -> None:
+        def trial(case: Case = case, so_far: list[float] = so_far) -> None:
             try:
-                expect_close(estimator, case, case.problem.examples(case.eta, rng, listed))
+                examples = case.problem.examples(case.eta, rng, listed)
+                expect_close(estimator, case, examples, so_far=so_far)
             except Failure as failure:
                 # Chebyshev's bound is right, and cannot be drawn at a tiny delta.
                 if failure.mistake != FAR_TOO_MANY or case.delta > CERTAIN:

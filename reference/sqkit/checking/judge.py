@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-import time
 import traceback
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +13,7 @@ import numpy as np
 
 from sqkit.checking import mistakes
 from sqkit.checking.conversation import Answer, Conversation, plain
-from sqkit.checking.declare import Check, Task, place
+from sqkit.checking.declare import Check, place
 from sqkit.checking.diagnosis import RETURNED_NONE, failing, judged
 from sqkit.checking.loading import Engine, Limits, Loader
 from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Stopped
@@ -152,42 +150,17 @@ class Judge:
 
     def _trace(self, check: Check, result: CheckResult, wrong: set[str]) -> CheckResult:
         """Say so if a check may fail only because of another task. The mark does not change."""
-        called = sorted(self._work.reaches(check.task) & wrong - {check.task}) if self._work else []
+        called = sorted(self._reaches(check.task) & wrong - {check.task})
         if not called or result.mistake in (mistakes.TOO_SLOW.name, mistakes.EXITED.name):
             return result
         return self._blame(check, result, called)
 
+    def _reaches(self, task: str) -> set[str]:
+        return self._work.reaches(task) if self._work else set()
+
     def _blame(self, check: Check, result: CheckResult, called: list[str]) -> CheckResult:
         note = f"This task calls {' and '.join(called)}, whose own checks fail. Start there."
         return replace(result, message=f"{result.message}\n{note}")
-
-
-class HomeJudge(Judge):
-    """For a student's self-checks, where a fault in one check should not hide the others.
-
-    `slowest` has the CPU time of each task's slowest check that passed.
-    """
-
-    def __init__(
-        self, engine: Engine, work: Work | None, seed: str, limits: Limits | None = None
-    ) -> None:
-        super().__init__(engine, work, seed, limits)
-        self.slowest: dict[str, float] = {}
-
-    def _one(
-        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
-    ) -> CheckResult:
-        try:
-            with suppress(Failure):  # it is raised again below, where it fails the check
-                self._loader.load()
-            started = time.thread_time()
-            result = super()._one(check, seconds)
-        except GraderError as fault:
-            result = CheckResult(check.name, check.task, check.kind, check.label, 0, passed=False)
-            return failed(result, Failure(str(fault), mistakes.NOT_JUDGED))
-        used = (time.thread_time() - started) * result.passed
-        self.slowest[check.task] = max(self.slowest.get(check.task, 0), used)
-        return result
 
 
 def _merit(results: list[CheckResult]) -> tuple[float, int]:
@@ -215,14 +188,8 @@ def _growth(answer: Answer) -> str:
 
 def failed(result: CheckResult, failure: Failure) -> CheckResult:
     """`result`, with the failure's message, evidence and hint."""
-    mistake = failure.mistake
+    mistake, result = failure.mistake, replace(result, picture=failure.picture)
     if mistake is None:
         return replace(result, message=failure.message)
     message = "\n".join(filter(None, [failure.message, mistake.evidence, f"Hint: {mistake.hint}"]))
     return replace(result, message=message, mistake=mistake.name, hint=mistake.hint)
-
-
-def is_optional(result: CheckResult, tasks: Sequence[Task]) -> bool:
-    """Whether a check failed only because a task for extra credit is not attempted."""
-    extra = any(task.extra_credit for task in tasks if task.name == result.task)
-    return extra and result.mistake == mistakes.NOT_ATTEMPTED.name

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import io
-import signal
 import sys
 import tempfile
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from sqkit.checking import mistakes
+from sqkit.checking.alarm import alarm
 from sqkit.checking.values import Tree
 from sqkit.checking.verdicts import Stopped
 from sqkit.checking.worker import Abort, Worker, fresh_namespace
@@ -28,9 +27,10 @@ IN_PROCESS_SLACK = PATIENCE + 1
 """Here the clock also counts the check's own work, so it allows this many times the limit."""
 
 
-def out_of_time(seconds: float) -> Stopped:
+def out_of_time(seconds: float, is_cpu: bool = True) -> Stopped:
     """The failure for code that outran its time."""
-    return Stopped(f"Your code was stopped after {seconds:.3g} s of CPU time.", mistakes.TOO_SLOW)
+    message = f"Your code was stopped after {seconds:.3g} s{' of CPU time' * is_cpu}."
+    return Stopped(message, mistakes.TOO_SLOW)
 
 
 def write_helpers(helpers: Mapping[str, str | bytes], folder: Path) -> None:
@@ -64,18 +64,21 @@ def _copied(tree: Tree) -> Tree:
 
 
 class KernelEngine:
-    """Runs submitted work in a fresh namespace, or checks a live notebook's `namespace`."""
+    """Runs submitted work in a fresh namespace, or checks a live notebook's `namespace`.
 
-    def __init__(self, namespace: dict[str, Any] | None = None) -> None:
-        self.spent = 0.0
-        self._live, self._cleanup = namespace, ExitStack()
+    `at_home`, someone is waiting, so a limit is of time on the clock, with no slack.
+    """
+
+    def __init__(self, namespace: dict[str, Any] | None = None, at_home: bool = False) -> None:
+        self.spent, self.live = 0.0, namespace
+        self._at_home, self._cleanup = at_home, ExitStack()
         self._servers: list[Callable[[Tree], Tree]] = []
         self._aborted: BaseException | None = None
 
     def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
         folder = self._cleanup.enter_context(importable(helpers)) if helpers else None
         self._cleanup.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
-        namespace = fresh_namespace(module, folder, True) if self._live is None else self._live
+        namespace = fresh_namespace(module, folder, True) if self.live is None else self.live
         self._worker = Worker(namespace, self._to_judge, folder)
 
     def stop(self) -> None:
@@ -83,7 +86,7 @@ class KernelEngine:
 
     @contextmanager
     def limit(self, seconds: float) -> Iterator[None]:
-        """Silence the student's code, and stop it after `seconds` where the system has timers."""
+        """Silence the student's code, and stop it after `seconds`."""
         started, self._aborted = time.process_time(), None
         with ExitStack() as stack:
             stack.enter_context(redirect_stdout(self._worker.output))
@@ -93,23 +96,19 @@ class KernelEngine:
             stack.callback(setattr, sys, "stdin", sys.stdin)
             sys.stdin = io.StringIO()
             warnings.simplefilter("ignore")
-            if (
-                hasattr(signal, "setitimer")
-                and threading.current_thread() is threading.main_thread()
-            ):
-                handler = signal.signal(signal.SIGPROF, lambda *_: self._interrupt(seconds))
-                stack.callback(signal.signal, signal.SIGPROF, handler)
-                stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
-                signal.setitimer(signal.ITIMER_PROF, seconds * IN_PROCESS_SLACK, 0.05)
+            allowed = seconds if self._at_home else seconds * IN_PROCESS_SLACK
             try:
-                yield
+                with alarm(allowed, not self._at_home, lambda: self._interrupts(seconds)):
+                    yield
+            except Abort:  # from another thread, it can arrive just after the student's code ends
+                raise out_of_time(seconds, not self._at_home) from None
             finally:
                 self.spent += (time.process_time() - started) / IN_PROCESS_SLACK
 
-    def _interrupt(self, seconds: float) -> None:
+    def _interrupts(self, seconds: float) -> bool:
         if self._servers:
-            self._aborted = self._aborted or out_of_time(seconds)
-            raise Abort
+            self._aborted = self._aborted or out_of_time(seconds, not self._at_home)
+        return bool(self._servers)
 
     def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
         depth, reply = len(self._servers), None

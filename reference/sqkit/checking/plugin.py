@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from sqkit.checking.console import readable
 from sqkit.checking.declare import public_checks
-from sqkit.checking.judge import PUBLIC_SEED, HomeJudge, is_optional
+from sqkit.checking.home import HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.rules import Rules
 from sqkit.checking.text import report, unchecked
@@ -61,8 +62,16 @@ class SelfChecks:
             items = [item for item in request.session.items if item.path == request.path]
             selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
             rules, work = Rules.released(), self._choice.work
-            judge = HomeJudge(KernelEngine(), work, PUBLIC_SEED, rules.limits)
-            results = judge.run([check for check in self.checks if check.name in selected])
+            plugin = request.config.pluginmanager.get_plugin
+            terminal, capture = plugin("terminalreporter"), plugin("capturemanager")
+
+            def say(line: str) -> None:
+                if terminal:
+                    terminal.write(f"{line}\n", flush=True)
+
+            judge = HomeJudge(KernelEngine(at_home=True), work, limits=rules.limits, say=say)
+            with capture.global_and_fixture_disabled() if capture else nullcontext():
+                results = judge.run_some(self.checks, selected)
             self._results = {result.name: result for result in results}
             self._problems = judge.problems
             self._warnings = rules.warnings(work, self._declared) + rules.slow(judge.slowest)
@@ -70,7 +79,7 @@ class SelfChecks:
         if is_optional(result, self._declared):
             pytest.skip("This task is for extra credit.")
         if not result.passed:
-            pytest.fail(f"{result.label}\n{result.message}", pytrace=False)
+            pytest.fail(readable(f"{result.label}\n{result.message}"), pytrace=False)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         terminalreporter.section(self._assignment)
@@ -80,5 +89,4 @@ class SelfChecks:
             lines = [f"Checked {self._choice.work.name}.", *self._choice.notes, *self._problems]
             lines += ["", report(self._results.values()), *map(unchecked, self._unchecked)]
             lines += ["", *self._warnings] if self._warnings else []
-        encoding = sys.stdout.encoding or "utf-8"
-        terminalreporter.line("\n".join(lines).encode(encoding, "replace").decode(encoding))
+        terminalreporter.line(readable("\n".join(lines)))

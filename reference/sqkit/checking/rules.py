@@ -38,6 +38,7 @@ class Rules:
     python: Version = sys.version_info[:2]
     packages: tuple[str, ...] = PACKAGES
     limits: Limits = Limits()  # noqa: RUF009
+    assignment: str = ""
 
     def dumps(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)

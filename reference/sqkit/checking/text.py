@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sqkit.checking.verdicts import CheckResult
+
+# The class of the error, and the innermost of the student's lines.
+_CRASH = re.compile(r"(?ms)^Your code raised (\w+).*^(  [^\n]*, line \d+, in [^\n]*)")
 
 
 def by_task(results: Iterable[CheckResult]) -> dict[str, list[CheckResult]]:
@@ -26,10 +31,31 @@ def describe(result: CheckResult) -> str:
     return text
 
 
+def repeats(results: Iterable[CheckResult]) -> dict[str, CheckResult]:
+    """By name, each failure that only repeats an earlier one, with that one.
+
+    A crash is the same on any instance and in any task, if the same lines raise the same error.
+    """
+    first: dict[tuple[str, ...], CheckResult] = {}
+    found = {}
+    for result in (each for each in results if not each.passed):
+        crash = _CRASH.search(result.message)
+        cause = (crash[1], crash[2]) if crash else (result.task, result.message)
+        if first.setdefault(cause, result) is not result:
+            found[result.name] = first[cause]
+    return found
+
+
+def blame(result: CheckResult) -> str:
+    """The line that says which task to mend first, if there is one."""
+    return "".join(re.findall(r"(?m)^This task calls .*", result.message)[-1:])
+
+
 def report(results: Iterable[CheckResult]) -> str:
-    """Every task's marks and checks. A message that only repeats the last one is left out."""
-    lines = []
-    for task, checks in by_task(results).items():
+    """Every task's marks and checks. Each cause of failure is given once."""
+    lines, tasks = [], by_task(results)
+    repeated = repeats(check for checks in tasks.values() for check in checks)
+    for task, checks in tasks.items():
         if any(check.points for check in checks):
             score, most = sum(c.score for c in checks), sum(c.points for c in checks)
             lines.append(f"{task}   {score:g}/{most:g}")
@@ -37,9 +63,13 @@ def report(results: Iterable[CheckResult]) -> str:
             lines.append(f"{task}   {sum(c.passed for c in checks)} of {len(checks)} checks pass")
         previous = None
         for check in checks:
-            repeats = not check.passed and check.message == previous
-            lines.append(textwrap.indent(f"✗ {check.label}" if repeats else describe(check), "  "))
-            previous = check.message
+            first = repeated.get(check.name)
+            if first:
+                where = "above" if first.task == task else f"in {first.task}"
+                note = f"For the same reason as {where}. {blame(check) * (first.task != task)}"
+                check = replace(check, message=note.strip() * (first is not previous), output="")
+            lines.append(textwrap.indent(describe(check), "  "))
+            previous = first or check
     return "\n".join(lines)
 
 

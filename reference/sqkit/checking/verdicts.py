@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+
+MAX_DOTS = 150
 
 
 @dataclass(frozen=True)
@@ -20,12 +24,50 @@ class Mistake:
         return replace(self, evidence=evidence)
 
 
+@dataclass(frozen=True)
+class NumberLine:
+    """A failure's picture: an answer's values on one axis, from `low` to `high`.
+
+    Each of `zones` is (from, to, label). Each of `rows` is (label, values that are right, values
+    that are wrong). `ticks` are (value, label). A value off the axis is drawn at its end.
+    """
+
+    title: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+    zones: Sequence[tuple[float, float, str]]
+    rows: Sequence[tuple[str, Sequence[float], Sequence[float]]]
+
+    def __post_init__(self) -> None:
+        """It is stored as JSON, and is the same when it is read back."""
+        if not -math.inf < self.low < self.high < math.inf:
+            raise ValueError("A NumberLine needs low < high, and both finite.")
+
+        def kept(values: Sequence[float]) -> tuple[float, ...]:
+            return tuple(map(self._clipped, values[:MAX_DOTS]))
+
+        for name, value in {
+            "low": float(self.low),
+            "high": float(self.high),
+            "ticks": tuple((self._clipped(at), label) for at, label in self.ticks),
+            "zones": tuple((*kept([start, end]), label) for start, end, label in self.zones),
+            "rows": tuple((label, kept(right), kept(wrong)) for label, right, wrong in self.rows),
+        }.items():
+            object.__setattr__(self, name, value)
+
+    def _clipped(self, value: float) -> float:
+        return float(max(self.low, min(self.high, value)))
+
+
 class Failure(Exception):
     """The answer broke its contract. The message gives instance, promise and outcome."""
 
-    def __init__(self, message: str, mistake: Mistake | None = None) -> None:
+    def __init__(
+        self, message: str, mistake: Mistake | None = None, picture: NumberLine | None = None
+    ) -> None:
         super().__init__(message)
-        self.message, self.mistake = message, mistake
+        self.message, self.mistake, self.picture = message, mistake, picture
 
 
 class Crash(Failure):
@@ -80,6 +122,7 @@ class CheckResult:
     public: bool = False
     output: str = ""
     false_alarm: float = 0.0
+    picture: NumberLine | None = None
 
     @property
     def score(self) -> float:

@@ -20,6 +20,10 @@ MAX_FILE_BYTES = 50_000_000
 MAX_CODE_CHARACTERS = 500_000
 MAX_CELLS = 5000
 
+SET_UP = 'exec("# Set-up. Run this cell first:'
+"""How the line starts that unpacks the kit in a lone notebook. It is nobody's work."""
+
+_SET_UP_LINE = re.compile(rf"(?m)^{re.escape(SET_UP)}.*")
 _FENCE = re.compile(r"(?m)^ *(```|~~~).*$")
 
 
@@ -161,6 +165,8 @@ def parse_work(name: str, data: bytes, tasks: Collection[str]) -> Work:
         raise Unreadable(f"{short} is not a notebook: it does not hold JSON.")
     else:
         cells = [{"cell_type": "code", "metadata": {}, "source": text}]
+    for cell in cells:
+        cell["source"] = _SET_UP_LINE.sub("# Set-up", cell["source"])
     if sum(len(c["source"]) for c in cells if c["cell_type"] == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"{short} has more than {MAX_CODE_CHARACTERS:,} characters of code.")
     work = of_cells(name, cells, tasks, is_notebook=start.startswith("{"))

@@ -1,0 +1,201 @@
+"""Reads what is compared: this class, earlier terms, the model answers, and what all were given."""
+
+from __future__ import annotations
+
+import re
+import tokenize
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqcourse.authoring import handout, model
+from sqcourse.course import Course, CourseError, gradebook, groups, records, standing
+from sqcourse.course.assignment import Assignment
+from sqcourse.course.wording import Wording
+from sqcourse.grading import proofs
+from sqcourse.similarity import code, prose
+from sqcourse.similarity.traits import Response, Trait
+from sqkit.checking import mistakes
+from sqkit.checking.verdicts import Mistake
+from sqkit.reading.choose import choose, is_clutter, read_folder
+from sqkit.reading.statements import split
+from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
+
+MODEL = "model"
+
+MAX_CHARACTERS = 30_000
+"""Of one task with its helpers, or one proof: about ten pages."""
+
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError)
+_GENERAL = {each.name for each in vars(mistakes).values() if isinstance(each, Mistake)}
+
+
+@dataclass
+class Author:
+    """A student of this class, one of an earlier `term`, or the model.
+
+    `responses` and `mistakes` are by task or proof. Those with the same `group` work together.
+    """
+
+    id: str
+    responses: dict[str, Response] = field(default_factory=dict)
+    name: str = ""
+    group: str = ""
+    term: str = ""
+    mistakes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Cohort:
+    """The model comes first, then the `students` of this class, and then earlier terms."""
+
+    assignment: Assignment
+    authors: list[Author] = field(default_factory=list)
+    students: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list[str]:
+        return [*self.assignment.task_names, *(proof.name for proof in self.assignment.proofs)]
+
+
+def read(course: Course, name: str, also: Sequence[Path] = ()) -> Cohort:
+    """Nobody's code is run. What was handed out, in any of the terms, is left out of all."""
+    assignment = course.assignment(name)
+    if not (course.root / "release" / name).is_dir():
+        raise CourseError(f"{name} has no release to discount. Run `sqcourse build {name}` first.")
+    earlier = {folder.resolve(): _hand_ins(folder, name) for folder in also}
+    if {course.root, course.root / "submitted"} & earlier.keys():
+        raise CourseError("--also names this course. Name an earlier term's folder.")
+    roots = [course.root, *(f.parent if f.name == "submitted" else f for f in earlier)]
+    wordings = {root: Wording.of(assignment.source, name, root) for root in roots}
+    given = _given((root / "release" / name, wording) for root, wording in wordings.items())
+    reader = _Reader(Cohort(assignment), given)
+    reader.add_model(handout.render(course, assignment))
+    for author in _students(course, name):
+        reader.add(author, course.folder("submitted", author.id, name), wordings[course.root])
+    reader.cohort.students = len(reader.cohort.authors) - 1
+    terms = [root.name for root in roots[1:]]
+    for root, hand_ins in zip(roots[1:], earlier.values(), strict=True):
+        term = root.name if terms.count(root.name) == 1 else root.as_posix()
+        for student, path in hand_ins.items():
+            reader.add(Author(f"{term}/{student}", term=term), path, wordings[root])
+    return reader.cohort
+
+
+def _students(course: Course, name: str) -> Iterator[Author]:
+    with gradebook.opened(course.root) as book:
+        known, entries = book.students(), book.entries(name)
+    teams = groups.find(course, name, known, entries)
+    spare = groups.spare(teams)
+    for student in course.submitters(name):
+        if student not in spare:
+            yield Author(
+                student,
+                name=known[student].name if student in known else "",
+                group=teams[student].name if student in teams else "",
+                mistakes=_mistakes(course, name, student),
+            )
+
+
+def _mistakes(course: Course, name: str, student: str) -> dict[str, str]:
+    """The first that grading named in each task, if it graded these very files."""
+    record = standing.stored_record(course, name, student)
+    named = {
+        check.task: check.mistake
+        for check in reversed(record.checks if record else [])
+        if check.mistake and check.mistake not in _GENERAL
+    }
+    folder = course.folder("submitted", student, name)
+    return named if record and named and record.is_of(records.submission_digest(folder)) else {}
+
+
+def _hand_ins(folder: Path, name: str) -> dict[str, Path]:
+    """In a course folder, a folder of student folders, or a folder of notebooks."""
+    if not folder.is_dir():
+        raise CourseError(f"--also needs a folder, and {folder} is none. Unpack a zip first.")
+    is_course = (folder / "submitted").is_dir()
+    inside = sorted((folder / "submitted" if is_course else folder).iterdir())
+    paths = [path for path in inside if not is_clutter(path.name) and not path.is_symlink()]
+    found = {path.name: path / name for path in paths if (path / name).is_dir()}
+    if not (found or is_course):
+        found = {p.name: p for p in paths if p.is_dir() or p.suffix.lower() in (".ipynb", ".py")}
+    if not found:
+        raise CourseError(
+            f"{folder} holds no work on {name}. Name an earlier course folder, or a folder with a "
+            "notebook or a folder for each student."
+        )
+    return found
+
+
+def _given(releases: Iterable[tuple[Path, Wording]]) -> set[int]:
+    """The traits of these releases: the handout, the stubs, the public checks and the kit."""
+    found: list[Trait] = []
+    for folder, wording in releases:
+        found += (trait for line in wording.lines for trait in prose.traits(line))
+        for path in [folder / f"{folder.name}.ipynb", *sorted(folder.rglob("*.py"))]:
+            with suppress(Unreadable):
+                for cell in parse_work(path.name, read_bytes(path), ()).cells:
+                    with suppress(*_UNPARSABLE):
+                        found += code.traits(cell["source"]) if cell["cell_type"] == "code" else ()
+    return {trait.key for trait in found}
+
+
+class _Reader:
+    def __init__(self, cohort: Cohort, given: set[int]) -> None:
+        self.cohort, self._given, self._assignment = cohort, given, cohort.assignment
+
+    def add_model(self, text: handout.Handout) -> None:
+        written = {proof.name: text.proof(proof.name) for proof in self._assignment.proofs}
+        self._keep(Author(MODEL), model.functions(self._assignment) | written)
+
+    def add(self, author: Author, path: Path, wording: Wording) -> None:
+        assignment = self._assignment
+        try:
+            files = read_folder(path) if path.is_dir() else {path.name: read_bytes(path)}
+            choice = choose(files, assignment.name, assignment.task_names)
+        except (Unreadable, OSError) as problem:
+            self.cohort.skipped.append(f"{author.id}: {problem}")
+            return
+        notes = [note for note in choice.notes if note.startswith("Passed over")]
+        notes += [each.message.partition("\n")[0] for each in choice.work.problems[:3]]
+        self.cohort.skipped += [f"{author.id}: {note}" for note in notes]
+        written = proofs.find([choice.work, *choice.others], assignment, wording, files)
+        self._keep(author, _code(choice.work, assignment.task_names) | written.texts)
+
+    def _keep(self, author: Author, texts: Mapping[str, str]) -> None:
+        for part, text in texts.items():
+            traits = code.traits if part in self._assignment.task_names else prose.traits
+            if len(text) > MAX_CHARACTERS:
+                over = f"has over {MAX_CHARACTERS:,} characters"
+                self.cohort.skipped.append(f"{author.id}: {part} {over}.")
+                continue
+            text = re.sub(r"\r\n?", "\n", text)
+            try:
+                author.responses[part] = Response(text, traits(text), self._given)
+            except _UNPARSABLE:
+                self.cohort.skipped.append(f"{author.id}: {part} cannot be parsed.")
+        self.cohort.authors.append(author)
+
+
+def _code(work: Work, tasks: Sequence[str]) -> dict[str, str]:
+    """Each task that is written, with the helpers that no earlier task uses."""
+    modules = [
+        each
+        for name, source in work.helpers.items()
+        if name.endswith(".py") and isinstance(source, str)
+        for each in split(source, name)[0]
+    ]
+    spare = [each for each in modules + work.statements if each.binds and not each.modules]
+    spare += [each for each in modules + work.statements if each.function and each.modules]
+    latest = {name: each for each in spare if not each.is_stub for name in each.binds}
+    found, taken = {}, set(tasks)
+    for task in filter(latest.__contains__, tasks):
+        own = [latest[task]]
+        for statement in own:
+            for name in sorted(set(re.findall(r"\w+", statement.source)) & latest.keys() - taken):
+                taken |= latest[name].binds
+                own.append(latest[name])
+        found[task] = "\n\n".join(each.source for each in reversed(own))
+    return found
