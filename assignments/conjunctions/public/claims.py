@@ -166,7 +166,7 @@ def _on_the_band(found: set[Literal], instance: Instance, label: int | None) -> 
         f"Each literal's P[false{' and c true' * bool(label)}]. A cross is in the wrong row.",
         *(0, 3),
         ticks=[(0, "0"), (0.5, "θ/2"), (1, "θ"), (1.5, "3θ/2"), (3, "≥ 3θ")],
-        zones=[(0.5, 1.5, "the band: either row is right")],
+        zones=[(0.5, 1.5, "the band, where either row is right")],
         rows=[row("in your set", found), row("left out", masses.keys() - found)],
     )
 

@@ -14,13 +14,14 @@ from sqcourse.course import Course, CourseError, gradebook, groups, records, sta
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.wording import Wording
 from sqcourse.grading import proofs
+from sqcourse.grading.pictures import Album
 from sqcourse.similarity import code, prose
 from sqcourse.similarity.traits import Response, Trait
 from sqkit.checking import mistakes
 from sqkit.checking.verdicts import Mistake
 from sqkit.reading.choose import choose, is_clutter, read_folder
 from sqkit.reading.statements import split
-from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
+from sqkit.reading.work import Unreadable, Work, decode, parse_work, read_bytes
 
 MODEL = "model"
 
@@ -134,11 +135,15 @@ def _given(releases: Iterable[tuple[Path, Wording]]) -> set[int]:
     found: list[Trait] = []
     for folder, wording in releases:
         found += (trait for line in wording.lines for trait in prose.traits(line))
-        for path in [folder / f"{folder.name}.ipynb", *sorted(folder.rglob("*.py"))]:
-            with suppress(Unreadable):
-                for cell in parse_work(path.name, read_bytes(path), ()).cells:
-                    with suppress(*_UNPARSABLE):
-                        found += code.traits(cell["source"]) if cell["cell_type"] == "code" else ()
+        sources = [decode(path.read_bytes()) for path in sorted(folder.rglob("*.py"))]
+        with suppress(Unreadable):
+            notebook = folder / f"{folder.name}.ipynb"
+            cells = parse_work(notebook.name, read_bytes(notebook), ()).cells
+            found += prose.traits("\n".join(Album({}).text(cell, "") for cell in cells))
+            sources += [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+        for source in sources:
+            with suppress(*_UNPARSABLE):
+                found += code.traits(source)
     return {trait.key for trait in found}
 
 

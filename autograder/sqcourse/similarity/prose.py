@@ -17,7 +17,7 @@ STEM = 5
 _PICTURE = re.compile(r"attachment:[0-9a-f]{16}")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese
 _TOKEN = re.compile(
-    rf"\\(?:begin|end)\{{\w+\*?\}}|</?\w+>|\\[A-Za-z]+|[{_UNSPACED}]|[^\W\d_]+|\d+|[<>=+≤≥≠−-]"
+    rf"\\(?:begin|end)\{{\w+\*?\}}|</?\w+>|\\[A-Za-z]+|[{_UNSPACED}]|[^\W\d_]+|\d+|[<>]=?|[=+≤≥≠−-]"
 )
 
 _LETTERS = """alpha beta gamma delta epsilon varepsilon eps zeta eta theta kappa lambda mu nu xi rho
@@ -32,7 +32,7 @@ _RELATIONS = {
     "geq": ">",
     "gt": ">",
 }
-_SIGNS = {**_RELATIONS, "−": "-", "ln": "log", "log": "log"}
+_SIGNS = {**_RELATIONS, "<=": "<", ">=": ">", "−": "-", "ln": "log", "log": "log"}
 _SYMBOLS = dict.fromkeys(_LETTERS.split(), "x") | _SIGNS
 
 # Words that light rewording adds, drops or swaps.

@@ -37,6 +37,9 @@ _RING = 0.3  # the rest of a ring, of any size, counts as this many others: it m
 _MISTAKE = BAR / 2
 _SLIGHT = 0.1  # of the bar
 
+Weights = dict[int, tuple[float, bool]]
+"""Each trait's weight, and whether a third member of the pair's ring has it."""
+
 
 @dataclass
 class Match:
@@ -91,7 +94,9 @@ class Scales:
     def _too_short(self, number: int) -> list[str]:
         """The parts whose copy would add next to nothing, or all if theirs would not be flagged."""
         worth = {
-            part: sum(sum(each.values()) for each in self._weights(response, part, (number,) * 2))
+            part: sum(
+                w for each in self._weights(response, part, (number,) * 2) for w, _ in each.values()
+            )
             for part, response in self._authors[number].responses.items()
         }
         is_hopeless = sum(worth.values()) < self._bar
@@ -132,7 +137,7 @@ class Scales:
         a, b = (a, b) if pair[0] and b.id != MODEL else (b, a)  # a student may have that id
         return Finding(pair, a, b, round(total / self._bar, 6), shown)
 
-    def _weights(self, response: Response, part: str, pair: Pair) -> Iterator[dict[int, float]]:
+    def _weights(self, response: Response, part: str, pair: Pair) -> Iterator[Weights]:
         """Each kind is weighed apart, so that new names or comments hide nothing else."""
         for kinds in ((SHAPE,), (NAME,), (COMMENT,), (WORDS, FORMULA), (PICTURE,)):
             weights = {}
@@ -141,15 +146,18 @@ class Scales:
                 for key in response.keys_of(kind):
                     others = self.rarity.others(key, part, pair)
                     if others < MANY and not (pair[0] and key in self.rarity.plain):
-                        others += _RING * self.rarity.is_spread(key, part, pair)
-                        weights[key] = worth / (1 + others) ** power
+                        is_spread = self.rarity.is_spread(key, part, pair)
+                        weights[key] = worth / (1 + others + _RING * is_spread) ** power, is_spread
             yield weights
 
 
-def _evidence(one: dict[int, float], other: dict[int, float], counted: set[object]) -> float:
-    """What is shared, times its share of all that is rare in the two answers."""
-    shared = sum(one[key] for key in one.keys() & other.keys() - counted)
-    whole = sum(
-        weight for each in (one, other) for key, weight in each.items() if key not in counted
-    )
-    return 2 * shared**2 / whole if shared else 0.0
+def _evidence(one: Weights, other: Weights, counted: set[object]) -> float:
+    """What is shared, times its share of all that is rare in the two answers.
+
+    What one of them lacks, but another in their ring has, is no sign of working alone.
+    """
+    both = one.keys() & other.keys()
+    shared = sum(one[key][0] for key in both - counted)
+    apart = (each[key] for each in (one, other) for key in each.keys() - both - counted)
+    own = sum(weight for weight, is_spread in apart if not is_spread)
+    return shared**2 / (shared + own / 2) if shared else 0.0

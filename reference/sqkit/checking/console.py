@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 import sys
 import unicodedata
 
@@ -12,7 +13,7 @@ _SPELT = {
     **{"✓": "PASS", "✗": "FAIL", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "±": "+/-", "∞": "inf"},
     **{"−": "-", "–": "-", "—": "-", "·": "*", "×": "*", "′": "'", "…": "...", "→": "->"},
     **{"∧": "&", "∨": "|", "¬": "~", "⊕": "^", "√": "sqrt", "⁄": "/", "∈": "in", "²": "^2"},
-    **{"³": "^3", "⁻": "^-", "“": '"', "”": '"', "‘": "'", "’": "'", "ℓ": "l", "∅": "{}"},
+    **{"⁻": "^-", "“": '"', "”": '"', "‘": "'", "’": "'", "ℓ": "l", "∅": "{}"},
     **{"⌈": "ceil(", "⌉": ")", "⌊": "floor(", "⌋": ")", "Σ": "sum"},
 }
 
@@ -44,6 +45,8 @@ def readable(text: str) -> str:
     """
     is_old = sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper)
     encoding = "ascii" if is_old else getattr(sys.stdout, "encoding", None) or "utf-8"
+    if not "⁻".encode(encoding, "ignore"):
+        text = re.sub("[⁻⁰¹²³⁴-⁹]+", lambda run: "^" + unicodedata.normalize("NFKD", run[0]), text)
     return text.encode(encoding, _HANDLER).decode(encoding)
 
 

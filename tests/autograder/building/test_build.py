@@ -47,13 +47,13 @@ def long_lines(source):
 def test_a_release_has_its_files_and_a_valid_notebook(whole_course, name):
     folder = whole_course / "release" / name
     assert {path.name for path in folder.iterdir()} == {
-        *(f"{name}.ipynb", f"{name}.py", "handout.html", "sqkit", "public"),
+        *(f"{name}.ipynb", f"{name}.py", "handout.html", "sqkit", "public", "figures"),
         *("test_selfcheck.py", "pytest.ini", "requirements.txt"),
     }
     nbformat.validate(released(whole_course, name))
     html = (folder / "handout.html").read_text()
     assert "<math" in html
-    assert not any(outside in html for outside in ("<script", "src=", "<link", "url("))
+    assert not any(outside in html for outside in ("<script", 'src="http', "<link", "url("))
 
 
 @EVERY
@@ -73,7 +73,7 @@ def test_no_release_holds_an_answer_a_hidden_check_or_the_seed(whole_course, nam
             secrets.add(f"def {check.name}(")
     assert len(secrets) > 100
     folder = whole_course / "release" / name
-    texts = [path.read_text() for path in folder.rglob("*") if path.is_file()]
+    texts = [path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file()]
     texts += ["".join(each["source"]) for each in released(whole_course, name)["cells"]]
     assert [secret for secret in secrets if any(secret in text for text in texts)] == []
 

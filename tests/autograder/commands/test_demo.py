@@ -8,7 +8,7 @@ from sqcourse.cli import main
 from sqcourse.commands import sample_course
 from sqcourse.course import catalogue
 from support.courses import marks, run
-from support.pages import feedback_file
+from support.pages import feedback_file, parsed
 
 
 def test_the_demo_grades_a_class_and_names_pages_that_exist(tmp_path):
@@ -26,11 +26,11 @@ def test_the_demo_grades_a_class_and_names_pages_that_exist(tmp_path):
             assert feedback_file(course, student, name).is_file()
     assert said.splitlines()[-1].endswith("sqcourse mark --course 'my démo'")
     records = (course / "results/conjunctions").glob("*.json")
-    assert (
-        len({json.loads(path.read_bytes())["proofs"].get("proof_error") for path in records}) == 5
-    )
+    assert len({json.loads(p.read_bytes())["proofs"].get("proof_error") for p in records}) == 7
+    copying = parsed(course / "reports/conjunctions-similar.html").select(".cluster h2")
+    assert any(each.text.endswith(". sample-copy, sample-original") for each in copying)
     pages = re.findall(r"(?m)  (\S+ démo.*\.html)$", said)
-    assert len(pages) == 3 and all(Path(page).is_file() for page in pages)
+    assert len(pages) == 4 and all(Path(page).is_file() for page in pages)
 
 
 @pytest.mark.parametrize("target", [".", "notes.txt"])

@@ -1,21 +1,22 @@
 """The pages, the formgrader and the notebooks, as people see them."""
 
 import json
-import shutil
+import re
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
 
 from sqcourse.course import catalogue
 from support.browser import chromium, jupyter_lab, run_all_cells, tab
-from support.courses import known, marks, solved, submit
+from support.courses import STAFF_ONLY, configure, known, marks, solved, submit
 from support.pages import MARKUP, feedback_file, parsed, sqcourse, words
 
-WASTEFUL = known("conjunctions", "learn_conjunction/recomputes_in_a_loop")
+WASTEFUL = known("conjunctions", "learn_conjunction/epsilon_squared")
 PROOF = catalogue.load("conjunctions").proofs[0].name
 WRITTEN = rf"Take $\tau \le \theta/2$. {MARKUP}" + f"\n\n{MARKUP}\n\n{'long' * 60}"
-PHONE, DESKTOP = 375, 1100
+PHONE, DESKTOP = 390, 1100
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +36,70 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
 
+HIDDEN_FORMULAS = """() => [...document.querySelectorAll(".math")]
+    .filter(each => each.scrollWidth > each.clientWidth + 1
+        || each.getBoundingClientRect().right > innerWidth)
+    .map(each => each.textContent)"""
+SPLIT_NAMES = """() => {
+    const found = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        if (texts.currentNode.parentElement.closest(".written")) continue;
+        for (const name of texts.currentNode.data.matchAll(/\\w+/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, name.index);
+            range.setEnd(texts.currentNode, name.index + name[0].length);
+            if (new Set([...range.getClientRects()].map(r => r.top)).size > 1) found.push(name[0]);
+        }
+    }
+    return found;
+}"""
+
+
+def brightness(page, colour):
+    shown = page.evaluate(f"getComputedStyle(document.body).{colour}")
+    return sum(map(int, re.findall(r"\d+", shown)[:3])) / 765
+
+
 @pytest.mark.parametrize("name", catalogue.names())
-def test_a_handout_is_typeset_offline_and_fits_a_phone(browser, whole_course, name):
-    with tab(browser, PHONE) as page:
+def test_a_handout_opens_with_its_picture_and_fits_a_phone(browser, whole_course, name):
+    with tab(browser, PHONE, 760) as page:
         page.goto((whole_course / "release" / name / "handout.html").as_uri())
         assert page.inner_text("h1") == catalogue.load(name).title
+        headings = page.locator("h2").all_inner_texts()
+        assert headings[0].endswith("?") and headings[-1] == "Points and practical matters"
+        assert page.locator("img").first.bounding_box()["y"] < 600
+        assert page.evaluate("[...document.images].every(each => each.naturalWidth && each.alt)")
         assert page.locator("math").first.bounding_box()["width"] > 0
         assert "$" not in page.inner_text("main")
+        assert page.evaluate(HIDDEN_FORMULAS) == page.evaluate(SPLIT_NAMES) == []
         assert fits(page) and page.outside == []
+        page.emulate_media(color_scheme="dark")
+        assert brightness(page, "backgroundColor") < 0.2 < 0.8 < brightness(page, "color")
+        page.emulate_media(media="print")
+        assert brightness(page, "color") < 0.2 < 0.8 < brightness(page, "backgroundColor")
+
+
+def test_feedback_has_the_first_loss_and_its_hint_on_the_first_screen(browser, course):
+    wide = "$" + " + ".join(f"x_{{{n}}}" for n in range(40)) + "$"
+    submit(course, "ada", solved(course, answers=[WASTEFUL], proof=wide))
+    configure(course, 'term = ""', 'term = "Spring term of 2027"')
+    assert sqcourse(course, "grade", "conjunctions", "--jobs", "1") == 0
+    assert sqcourse(course, "feedback") == 0
+    for width, height in ((PHONE, 660), (1280, 600)):
+        with tab(browser, width, height) as page:
+            page.goto(feedback_file(course, "ada").as_uri())
+            assert page.inner_text("#lost") == "You lost 2 points here."
+            for part in (".failed .label", ".failed .finding", ".failed .hint"):
+                box = page.locator(part).first.bounding_box()
+                assert box["y"] + box["height"] <= height
+            assert page.locator(".passed").count() > 5
+            assert page.locator(".passed:visible").count() == 0
+            page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+            assert page.evaluate(SPLIT_NAMES) == [] and fits(page)
+            if width == PHONE:  # a formula that cannot fit scrolls, and its edge says so
+                style = "each => getComputedStyle(each).backgroundImage + each.scrollWidth"
+                shown = page.locator(".written .math").first.evaluate(style)
+                assert "gradient" in shown and int(re.search(r"\d+$", shown)[0]) > PHONE
 
 
 def test_the_report_leads_to_feedback_with_plots(browser, graded):
@@ -54,6 +111,7 @@ def test_the_report_leads_to_feedback_with_plots(browser, graded):
             page.locator("#mistakes").get_by_role("link", name="ada").first.click()
             page.wait_for_url(feedback_file(graded, "ada").resolve().as_uri())
             assert page.locator("svg circle.over").first.is_visible()
+            page.get_by_text("What you wrote").first.click()
             assert MARKUP in page.inner_text(".written") and page.title().startswith("Feedback")
             assert fits(page) and page.outside == []
 
@@ -82,30 +140,34 @@ def test_a_mark_from_the_formgrader_reaches_feedback_and_survives_a_regrade(
         assert words(feedback, f"#{PROOF} .comment p") == "Say why."
 
 
-def desk(course, name, tmp_path):
-    """The release, with the model answers typed in."""
-    folder = shutil.copytree(course / "release" / name, tmp_path / name)
-    path = folder / f"{name}.ipynb"
-    path.unlink()
+def alone(course, name, tmp_path):
+    """The notebook in an empty folder, with the model answers typed in."""
+    path = tmp_path / "alone" / f"{name}.ipynb"
+    path.parent.mkdir()
     path.write_text(json.dumps(solved(course, name)))
     return path
 
 
 @pytest.mark.parametrize("name", catalogue.names())
-def test_a_solved_notebook_runs_from_top_to_bottom(whole_course, tmp_path, name):
-    path = desk(whole_course, name, tmp_path)
-    notebook = nbformat.read(path, as_version=4)
+def test_a_solved_notebook_runs_alone_from_top_to_bottom(whole_course, tmp_path, name):
+    path = alone(whole_course, name, tmp_path)
+    notebook, barred = nbformat.read(path, as_version=4), [*STAFF_ONLY, "pytest", "scipy"]
+    notebook.cells[:0] = [new_code_cell(f"import sys; sys.modules.update(dict.fromkeys({barred}))")]
+    notebook.cells += [new_code_cell("import sqkit; assert 'sqkit-' in sqkit.__file__")]
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": path.parent}}).execute()
     outputs = {cell.id: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}
     for task in catalogue.load(name).task_names:
-        assert "✓" in outputs.pop(f"selfcheck-{task}")[0].text
+        assert "✓" in "".join(each.get("text", "") for each in outputs.pop(f"selfcheck-{task}"))
+    for cell in (each for each in outputs if each.startswith("example-experiment")):
+        assert "image/png" in outputs[cell][-1].data
     rest = [output for shown in outputs.values() for output in shown]
     assert any("image/png" in output.get("data", {}) for output in rest), "no experiment's plot"
     assert [output.text for output in rest if output.get("name") == "stderr"] == []
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_notebook_runs_in_jupyterlab_with_its_maths_typeset(browser, course, tmp_path):
-    path = desk(course, "conjunctions", tmp_path)
+    path = alone(course, "conjunctions", tmp_path)
     with jupyter_lab(path.parent, tmp_path) as address, tab(browser) as page:
         run_all_cells(page, address(f"lab/tree/{path.name}"))
         page.wait_for_function(
@@ -118,3 +180,6 @@ def test_a_notebook_runs_in_jupyterlab_with_its_maths_typeset(browser, course, t
         assert printed.count("✓") == len(catalogue.load("conjunctions").public)
         assert "✗" not in printed and "Traceback" not in printed
         assert page.locator(".jp-RenderedImage img").count() > 1
+        figures = page.locator(".jp-RenderedMarkdown img")
+        assert figures.evaluate_all("all => all.filter(each => each.naturalWidth).length") == 4
+        assert page.locator(".jp-CodeCell").first.bounding_box()["height"] < 60  # the set-up
