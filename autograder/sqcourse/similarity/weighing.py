@@ -83,7 +83,8 @@ class Scales:
 
     def findings(self) -> list[Finding]:
         """Strongest first."""
-        found = (self._weigh(pair) for pair in self.rarity.candidates if self._is_compared(pair))
+        pairs = filter(self._is_compared, self.rarity.candidates)
+        found = (self._weigh(pair) for pair in pairs if self._at_most(pair) >= LISTED * self._bar)
         return sorted((f for f in found if f.strength >= LISTED), key=lambda f: -f.strength)
 
     def untold(self) -> list[Author]:
@@ -105,6 +106,18 @@ class Scales:
     def _is_compared(self, pair: Pair) -> bool:
         a, b = (self._authors[number] for number in pair)
         return any(0 < n <= self.cohort.students for n in pair) and not a.group == b.group != ""
+
+    def _at_most(self, pair: Pair) -> float:
+        """A quick bound on the evidence, which rules most pairs out."""
+        a, b = (self._authors[number] for number in pair)
+        most = _MISTAKE * len(a.mistakes.items() & b.mistakes.items())
+        for part in a.responses.keys() & b.responses.keys():
+            ours, theirs = a.responses[part], b.responses[part]
+            most += self._bar * bool(ours.keys_of(MARKER))
+            for kind, (worth, power) in _WORTH.items():
+                for key in ours.keys_of(kind) & theirs.keys_of(kind):
+                    most += worth / (1 + self.rarity.others(key, part, pair)) ** power
+        return most
 
     def _weigh(self, pair: Pair) -> Finding:
         a, b = (self._authors[number] for number in pair)
