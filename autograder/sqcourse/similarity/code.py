@@ -14,7 +14,23 @@ from sqcourse.authoring.model import MARKER as _MARKER
 from sqcourse.similarity import prose
 from sqcourse.similarity.traits import MARKER, NAME, SHAPE, Trait
 
-_VARIABLE = hash("variable")
+DEPTH = 2
+"""The levels of an expression that its shape holds. One choice thus changes only a few shapes."""
+
+Shape = tuple[int, ...]
+"""A hash of the first 0, 1, ... `DEPTH` levels."""
+
+
+def _leaf(what: object) -> Shape:
+    return (hash(what),) * (DEPTH + 1)
+
+
+def _joined(*parts: Shape, is_ordered: bool = True) -> Shape:
+    levels = zip(_leaf("parts"), *parts, strict=True)
+    return tuple(hash(level if is_ordered else tuple(sorted(level))) for level in levels)
+
+
+_VARIABLE = _leaf("variable")
 _ORDERLESS = (ast.Add, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor)
 _MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -46,14 +62,15 @@ class _Reader:
     """Gives each node a shape, which is the same under other names, layout and order.
 
     A variable has the shape of its value, so a step may be named or written in place. A lambda and
-    a function's name have one shape, and their bodies count apart.
+    a function's name have one shape, and their bodies count apart. So do a comprehension and a
+    collection that a loop fills.
     """
 
     def __init__(self, text: str, tree: ast.AST) -> None:
         self.found: list[Trait] = []
         self._text, self._lines = text, text.split("\n")
         self.starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self._values: dict[str, int] = {}
+        self._values: dict[str, Shape] = {}
         self._own = {name for node in ast.walk(tree) if (name := _bound_by(node))}
 
     def block(self, statements: Sequence[ast.AST]) -> None:
@@ -81,52 +98,60 @@ class _Reader:
                     for field in _BLOCKS:
                         self.block(getattr(node, field, []))
 
-    def _shape(self, node: object) -> int:
+    def _shape(self, node: object) -> Shape:
+        kind: type[ast.AST]
         match node:
             case ast.Name(name):
                 self._name(node)
                 if name in self._values and isinstance(node.ctx, ast.Load):
                     return self._values[name]
-                return _VARIABLE if name in self._own else hash(name)
+                return _VARIABLE if name in self._own else _leaf(name)
             case ast.Lambda():
                 with self._inside(node.args):
                     self._shape(node.body)
                 return _VARIABLE
             case ast.Constant(str()) | ast.JoinedStr():
                 self.found += prose.of_comments(self._text, [self._span(node)])
-                return hash("text")
+                return _leaf("text")
             case ast.Constant(value):
-                return hash(repr(value if isinstance(value, bool | bytes) else hash(value)))
+                return _leaf(repr(value if isinstance(value, bool | bytes) else hash(value)))
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                self._shape(list(ast.iter_child_nodes(node)))
+                return _VARIABLE
+            case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("set" | "list" | "dict"), [], []):
+                return _VARIABLE
+            case ast.Call(ast.Attribute(ast.Name() as name, "append" | "add"), [item]) if (
+                name.id in self._own
+            ):
+                return self._shape(item)
             case ast.Compare(left, [op], [right]):
-                sides = [self._shape(left), self._shape(right)]
-                if type(op) in _MIRRORED:
-                    sides.reverse()
-                elif isinstance(op, ast.Eq | ast.NotEq):
-                    sides.sort()
-                parts = [hash(_MIRRORED.get(type(op), type(op)).__name__), *sides]
-            case ast.BinOp(left, op, right) if isinstance(op, _ORDERLESS):
-                parts = [self._shape(op), *sorted([self._shape(left), self._shape(right)])]
+                sides = (right, left) if type(op) in _MIRRORED else (left, right)
+                is_ordered = not isinstance(op, ast.Eq | ast.NotEq)
+                kind = _MIRRORED.get(type(op), type(op))
+                parts = _joined(*map(self._shape, sides), is_ordered=is_ordered)
+            case ast.BinOp(left, op, right):
+                kind, is_ordered = type(op), not isinstance(op, _ORDERLESS)
+                parts = _joined(self._shape(left), self._shape(right), is_ordered=is_ordered)
             case ast.keyword(_, value):
                 return self._shape(value)
-            case ast.comprehension(target, over, conditions):
-                for condition in conditions:
-                    self._shape(condition)
-                return hash(("For", self._shape(target), self._shape(over)))
-            case ast.For(target, over):
-                parts = [self._shape(target), self._shape(over)]
+            case ast.comprehension(target, over) | ast.For(target, over):
+                self._shape(getattr(node, "ifs", []))
+                kind, parts, node = ast.For, self._shape([target, over]), over
             case ast.If(test) | ast.While(test):
                 return self._shape(test)
             case ast.AST():
                 skipped = _IGNORED + (() if isinstance(node, ast.expr) else _BLOCKS)
-                parts = [self._shape(v) for name, v in ast.iter_fields(node) if name not in skipped]
+                fields = [value for name, value in ast.iter_fields(node) if name not in skipped]
+                kind, parts = type(node), self._shape(fields)
             case list():
-                return hash(tuple(map(self._shape, node)))
+                return _joined(*map(self._shape, node))
             case _:
-                return hash(str(node))
-        shape = hash((type(node).__name__, *parts))
-        if isinstance(node, ast.expr | ast.stmt):
-            self.found.append(Trait(shape, SHAPE, *self._span(node)))
-        return shape
+                return _leaf(str(node))
+        shape = _joined(_leaf(kind.__name__), parts)
+        if not isinstance(node, ast.expr | ast.stmt):
+            return shape
+        self.found.append(Trait(shape[-1], SHAPE, *self._span(node)))
+        return shape if kind is ast.Attribute else (_VARIABLE[0], *shape[:-1])
 
     @contextmanager
     def _inside(self, arguments: ast.arguments) -> Iterator[None]:

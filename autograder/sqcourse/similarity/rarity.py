@@ -16,7 +16,7 @@ MAX_HOLDERS = 2 * MAX_RING
 """A trait that more authors have leads to no pair. That keeps the time linear."""
 
 # Two members of a ring have this share of their traits in common, and at least this many.
-_ALIKE = {SHAPE: (0.5, 12), WORDS: (0.25, 15), COMMENT: (0.5, 6)}
+_ALIKE = {SHAPE: (0.5, 12), WORDS: (0.2, 15), COMMENT: (0.5, 6)}
 
 Pair = tuple[int, int]
 
@@ -88,7 +88,7 @@ class Rarity:
         ours, theirs = self._authors[a].responses, self._authors[b].responses
         parts = ours.keys() & theirs.keys()
         tasks, found = parts.intersection(self._tasks), set[str]()
-        for unit in (*({part} for part in parts), tasks):
+        for unit in (*({part} for part in parts), tasks, parts - tasks):
             kind = SHAPE if unit <= tasks else WORDS
             one, other = (
                 set[int]().union(*(r[p].keys_of(kind) for p in unit)) for r in (ours, theirs)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -20,7 +19,7 @@ from sqcourse.similarity.traits import (
     Response,
 )
 
-BAR = 15
+BAR = 22
 """The evidence that flags a pair in a class of 100, in runs of words that only they have."""
 
 LISTED = 0.5
@@ -31,11 +30,14 @@ MANY = 5
 
 # By kind: the worth of a trait that only the pair has, and the power of 1 + others that divides it.
 # Few ways to write a step exist, so a third author's use of a shape says less than of a phrase.
-_WORTH = {SHAPE: (1.5, 1), NAME: (0.5, 2), COMMENT: (2, 2), WORDS: (1, 2), FORMULA: (0.3, 2)}
+_WORTH = {SHAPE: (2.75, 1), NAME: (0.5, 2), COMMENT: (2, 2), WORDS: (1, 2), FORMULA: (0.3, 2)}
 _WORTH |= {PICTURE: (2 * BAR, 2)}
 _RING = 0.3  # the rest of a ring, of any size, counts as this many others: it may be convergence
 _MISTAKE = BAR / 2
 _SLIGHT = 0.1  # of the bar
+
+# These are weighed apart, so that new names or comments hide nothing else.
+_CODE, _TEXT = ((SHAPE,), (NAME,)), ((COMMENT,), (WORDS, FORMULA), (PICTURE,))
 
 Weights = dict[int, tuple[float, bool]]
 """Each trait's weight, and whether a third member of the pair's ring has it."""
@@ -94,12 +96,8 @@ class Scales:
 
     def _too_short(self, number: int) -> list[str]:
         """The parts whose copy would add next to nothing, or all if theirs would not be flagged."""
-        worth = {
-            part: sum(
-                w for each in self._weights(response, part, (number,) * 2) for w, _ in each.values()
-            )
-            for part, response in self._authors[number].responses.items()
-        }
+        parts = self._authors[number].responses
+        worth = {part: self._match(part, (number, number), 1, set())[1] for part in parts}
         is_hopeless = sum(worth.values()) < self._bar
         return [part for part in worth if is_hopeless or worth[part] < _SLIGHT * self._bar]
 
@@ -121,17 +119,11 @@ class Scales:
 
     def _weigh(self, pair: Pair) -> Finding:
         a, b = (self._authors[number] for number in pair)
-        matches, counted, total = [], set[object](), 0.0
+        matches, counted, total, likeness = [], set[object](), 0.0, _likeness(a, b)
         for part in (p for p in self.cohort.parts if p in a.responses and p in b.responses):
-            match, (ours, theirs) = Match(part), (each.responses[part] for each in (a, b))
-            for one, other in zip(
-                *(self._weights(r, part, pair) for r in (ours, theirs)), strict=True
-            ):
-                if shared := one.keys() & other.keys():
-                    match.others |= {key: self.rarity.others(key, part, pair) for key in shared}
-                    match.evidence += _evidence(one, other, set())
-                    total += _evidence(one, other, counted)  # a habit counts in one task only
-                    counted |= shared
+            ours, theirs = a.responses[part], b.responses[part]
+            match, added = self._match(part, pair, likeness, counted)
+            total += added
             mistake = a.mistakes.get(part)
             if mistake and mistake == b.mistakes.get(part) and match.evidence >= 1:
                 rings = {self.rarity.ring(part, number) for number in pair}
@@ -150,27 +142,60 @@ class Scales:
         a, b = (a, b) if pair[0] and b.id != MODEL else (b, a)  # a student may have that id
         return Finding(pair, a, b, round(total / self._bar, 6), shown)
 
-    def _weights(self, response: Response, part: str, pair: Pair) -> Iterator[Weights]:
-        """Each kind is weighed apart, so that new names or comments hide nothing else."""
-        for kinds in ((SHAPE,), (NAME,), (COMMENT,), (WORDS, FORMULA), (PICTURE,)):
-            weights = {}
-            for kind in kinds:
-                worth, power = _WORTH[kind]
-                for key in response.keys_of(kind):
-                    others = self.rarity.others(key, part, pair)
-                    if others < MANY and not (pair[0] and key in self.rarity.plain):
-                        is_spread = self.rarity.is_spread(key, part, pair)
-                        weights[key] = worth / (1 + others + _RING * is_spread) ** power, is_spread
-            yield weights
+    def _match(
+        self, part: str, pair: Pair, likeness: float, counted: set[object]
+    ) -> tuple[Match, float]:
+        """Also what it adds to the traits `counted` so far: a habit counts in one part only."""
+        match, added = Match(part), 0.0
+        ours, theirs = (self._authors[number].responses[part] for number in pair)
+        for kinds in _CODE + _TEXT:
+            one, other = (self._weights(each, kinds, part, pair) for each in (ours, theirs))
+            if not (shared := one.keys() & other.keys()):
+                continue
+            if kinds in _CODE:
+                share = _share_of_the_rare(one, other) * (likeness if SHAPE in kinds else 1)
+            else:
+                both = [(k, key) for k in kinds for key in ours.keys_of(k) & theirs.keys_of(k)]
+                share = self._rare_share(both, part, pair)
+            match.others |= {key: self.rarity.others(key, part, pair) for key in shared}
+            match.evidence += share * sum(one[key][0] for key in shared)
+            added += share * sum(one[key][0] for key in shared - counted)
+            counted |= shared
+        return match, added
+
+    def _rare_share(self, traits: list[tuple[int, int]], part: str, pair: Pair) -> float:
+        """Two plain texts share many common phrases, and so a few rare ones by chance."""
+        rare = sum(_WORTH[k][0] / (1 + self.rarity.others(key, part, pair)) for k, key in traits)
+        return rare / sum(_WORTH[kind][0] for kind, _ in traits)
+
+    def _weights(
+        self, response: Response, kinds: tuple[int, ...], part: str, pair: Pair
+    ) -> Weights:
+        weights = {}
+        for kind in kinds:
+            worth, power = _WORTH[kind]
+            for key in response.keys_of(kind):
+                others = self.rarity.others(key, part, pair)
+                if others < MANY and not (pair[0] and key in self.rarity.plain):
+                    is_spread = self.rarity.is_spread(key, part, pair)
+                    weights[key] = worth / (1 + others + _RING * is_spread) ** power, is_spread
+        return weights
 
 
-def _evidence(one: Weights, other: Weights, counted: set[object]) -> float:
-    """What is shared, times its share of all that is rare in the two answers.
+def _likeness(a: Author, b: Author) -> float:
+    """The square of the share of shapes in common, over all tasks.
 
-    What one of them lacks, but another in their ring has, is no sign of working alone.
+    Honest students often take the same unusual way through one task, but seldom through all.
     """
+    parts = a.responses.keys() & b.responses.keys()
+    shapes = [(a.responses[p].keys_of(SHAPE), b.responses[p].keys_of(SHAPE)) for p in parts]
+    shared = 2 * sum(len(one & other) for one, other in shapes)
+    return (shared / sum(len(one) + len(other) for one, other in shapes)) ** 2 if shared else 0
+
+
+def _share_of_the_rare(one: Weights, other: Weights) -> float:
+    """What one of them lacks, but another in their ring has, is no sign of working alone."""
     both = one.keys() & other.keys()
-    shared = sum(one[key][0] for key in both - counted)
-    apart = (each[key] for each in (one, other) for key in each.keys() - both - counted)
-    own = sum(weight for weight, is_spread in apart if not is_spread)
-    return shared**2 / (shared + own / 2) if shared else 0.0
+    shared = sum(one[key][0] for key in both)
+    apart = (each[key] for each in (one, other) for key in each.keys() - both)
+    return shared / (shared + sum(weight for weight, is_spread in apart if not is_spread) / 2)

@@ -43,10 +43,16 @@ def test_new_names_and_layout_change_no_shape(source, ending):
         ("ask(lambda x: g(x) + 1)", "def f(z):\n    '''Help.'''\n    return 1 + g(z)\nask(f)"),
         ("a = f(1)\nb = g(2)\nh(a > b)", "b = g(2)  # first\na = f(1)\nh(b < a)"),
         ("step = f(1.0) / 2\ng(step)", "g(f(1) / 2)"),
+        ("g([f(v) for v in w if v > 1])", "u = []\nfor v in w:\n  if v > 1: u.append(f(v))\ng(u)"),
     ],
 )
 def test_these_are_the_same_code(one, other):
     assert shapes(one) == shapes(other) != shapes(one.replace("1", "3"))
+
+
+def test_one_choice_changes_few_shapes_however_deep_it_lies():
+    one, other = (f"a(b(c(d(e(f(g({leaf})))))))" for leaf in (1, 2))
+    assert len(shapes(one) - shapes(other)) == code.DEPTH
 
 
 def test_a_comment_is_the_same_however_it_is_wrapped():
