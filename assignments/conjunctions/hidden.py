@@ -65,7 +65,7 @@ def _expect_spread_at_the_ends(answer: Answer, in_target: bool, rng: Generator) 
 
 @significant_literals.check(points=1)
 def finds_significant_literals(answer: Answer, rng: Generator) -> None:
-    """Finds the significant literals from exact answers, for all sorts of target."""
+    """Finds the significant literals from exact answers, for many kinds of target."""
     expect_significant(answer, _ordinary(rng), ["exact"], rng)
 
 
@@ -83,7 +83,7 @@ def significant_within_limits(answer: Answer, rng: Generator) -> None:
 
 @harmful_literals.check(points=1)
 def finds_harmful_literals(answer: Answer, rng: Generator) -> None:
-    """Finds the harmful literals from exact answers, for all sorts of target."""
+    """Finds the harmful literals from exact answers, for many kinds of target."""
     expect_harmful(answer, _ordinary(rng), ["exact"], rng)
 
 

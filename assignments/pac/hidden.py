@@ -131,7 +131,7 @@ def finds_the_most_specific_conjunction(answer: Answer, rng: Generator) -> None:
 
 @eliminate.check(points=1)
 def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
-    """Copes with uneven counts, clashing labels, no positive example and no example at all."""
+    """Handles uneven counts, conflicting labels, no positive example and no example at all."""
     for d in (5, 1, 100):
         expect_tightest(answer, _awkward(conjunction_case(d, (d + 1) // 2, rng)))
     expect_tightest(answer, [conjunction_case(6, 2, rng).crowded(), whole_cube(9)])
@@ -147,7 +147,7 @@ def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
 
 @tightest_rectangle.check(points=1)
 def boxes_any_sample(answer: Answer, rng: Generator) -> None:
-    """Copes with uneven counts, clashing labels, no positive example, no example and 60 bits."""
+    """Handles uneven counts, conflicting labels, no positive example, no example and 60 bits."""
     expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
     expect_tightest(answer, [rectangle_case(2, 4, rng).crowded()])
     for end in corners(tightest_rectangle.ranges):
@@ -159,7 +159,7 @@ def boxes_any_sample(answer: Answer, rng: Generator) -> None:
 
 @occam_size.check(points=1)
 def occam_for_ordinary_values(answer: Answer, rng: Generator) -> None:
-    """Is enough, and not wasteful, for everyday classes and accuracies."""
+    """Is enough, and not wasteful, for typical classes and accuracies."""
     size, epsilon = int(rng.integers(10**5, 10**6)), float(rng.uniform(0.01, 0.03))
     expect_occam(
         answer, occam_cases([(50, 0.2, 0.1), (size, epsilon, 0.01), (10**15, 0.001, 0.05)])

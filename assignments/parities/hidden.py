@@ -51,7 +51,7 @@ from .public.systems import (
 
 @solve_parity.check(points=2)
 def solves_every_shape(answer: Answer, rng: Generator) -> None:
-    """Fits small systems with too few rows, repeated rows and rows to spare."""
+    """Fits small systems with too few rows, repeated rows and extra rows."""
     written = [system for system, _ in LADDER if system.solvable and system is not EMPTY]
     larger = [System.random(n, 10, rng, rank) for n in (6, 10, 30) for rank in (None, 5)]
     expect_solved(answer, [*small_systems(3, rng), *written, *larger])
@@ -170,7 +170,7 @@ def defeats_simple_learners(answer: Answer, rng: Generator) -> None:
 
 @parity_adversary.check(points=2)
 def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
-    """Copes with mixed tolerances, gaps equal to tau, and hypotheses that are not parities."""
+    """Handles mixed tolerances, gaps equal to tau, and hypotheses that are not parities."""
     expect_defeated(answer, (game for games, _ in ladder() for game in games))
     expect_defeated(answer, ((4, one_by_one(end, rng)) for end in (blurs(0), blurs(1), hedges)))
     # Both parities that are left then have a large negative entry in the hypothesis's transform.
@@ -216,7 +216,7 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
 
 @learn_noisy_parity.check(points=0.5)
 def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
-    """Draws enough that unlucky labels stay within delta, be it tiny or with wide blocks."""
+    """Draws enough that unlucky labels stay within delta, for tiny delta and wide blocks."""
     noisy.expect_confident(answer, rng)
     for setting in (Blocks(2, 8, 0.35, 0.03), Blocks(4, 8, 0.09, 0.02)):
         noisy.expect_savings_safe(answer, setting, rng)

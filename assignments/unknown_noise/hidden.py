@@ -138,7 +138,7 @@ def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
 
 @rcn_from_sq_unknown_noise.check(points=1)
 def survives_wrong_guesses(answer: Answer, rng: Generator) -> None:
-    """Copes with a learner that raises, or keeps asking, after an illegal answer."""
+    """Handles a learner that raises an error, or keeps asking, after an illegal answer."""
     settings = [
         *(Setting(2, 0.15, eta, 0.4, temper="raises") for eta in (0.3, 0.0)),
         *(Setting(2, 0.15, eta, 0.4, temper="keeps asking") for eta in (0.3, 0.0)),

@@ -19,7 +19,7 @@ def significant_literals(stat: StatOracle, epsilon: float) -> set[Literal]:
 
 
 def harmful_literals(stat: StatOracle, epsilon: float) -> set[Literal]:
-    """The literals that are false on a noticeable share of examples that are positive.
+    """The literals for which "false, and the label is positive" has a noticeable probability.
 
     With theta = epsilon / (8 d): include each literal whose P[false and positive]
     exceeds 3 theta / 2, and none whose P[false and positive] is below theta / 2.

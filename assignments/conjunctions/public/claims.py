@@ -31,7 +31,7 @@ LIMITS = (
     rf"One call may ask at most ${QUERIES_PER_VARIABLE}d$ queries, each with "
     rf"$\tau \ge \varepsilon/({FINEST}d)$. Queries made by functions that it calls count too. "
     rf"That allows {QUERIES_PER_VARIABLE // 2} queries for each literal, and $\tau$ as small as "
-    rf"$\theta/{FINEST // 8}$, which is more than the band needs."
+    rf"$\theta/{FINEST // 8}$. Fewer queries and a larger $\tau$ are enough."
 )
 
 Solves = Callable[[Answer, Iterable[Instance], Sequence[str], Generator], None]

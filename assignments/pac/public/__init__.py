@@ -81,7 +81,7 @@ def eliminates_on_small_samples(answer: Answer, rng: Generator) -> None:
 
 @eliminate.check
 def eliminates_on_odd_samples(answer: Answer, rng: Generator) -> None:
-    """Copes with uneven counts, clashing labels and no positive example."""
+    """Handles uneven counts, conflicting labels and no positive example."""
     case = conjunction_case(4, 2, rng)
     expect_tightest(answer, [case, case.lopsided(), case.contradicted(), case.without_positives()])
 
@@ -95,7 +95,7 @@ def boxes_small_samples(answer: Answer, rng: Generator) -> None:
 
 @tightest_rectangle.check
 def boxes_odd_samples(answer: Answer, rng: Generator) -> None:
-    """Copes with uneven counts, clashing labels and no positive example."""
+    """Handles uneven counts, conflicting labels and no positive example."""
     case = rectangle_case(2, 4, rng)
     expect_tightest(answer, [case, case.lopsided(), case.contradicted(), case.without_positives()])
 

@@ -37,7 +37,8 @@ from .sizes import off_in
 BUDGET = 8
 MOST_CLAUSES = 11_000
 LIMITS = (
-    rf"$L = (2d)^k$ is at most {MOST_CLAUSES:,}. One call may draw at most "
+    rf"Let $L = (2d)^k$. The checks keep $L \le {MOST_CLAUSES}$, so that you can list every "
+    "clause. One call may draw at most "
     rf"${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
     "examples. The limit allows for a proof that gives each of about $L$ clauses an equal share of "
     r"$\varepsilon$ and of $\delta$; Occam's razor needs far fewer. Draw a few large batches. "

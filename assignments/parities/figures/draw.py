@@ -20,7 +20,8 @@ def ruled_out() -> None:
 
 
 def agreement() -> None:
-    axes, points = sheet(1.55), all_points(4)
+    axes, points = sheet(1.8), all_points(4)
+    axes.text(3.17, 1.55, "one column for each point; blue is +1", ha="center")
     one, other = Parity([0, 1, 2])(points), Parity([0, 1, 2, 3])(points)
     for y, text, shaded, colour in (
         (1.15, "x₀⊕x₁⊕x₂", one == 1, BLUE),

@@ -28,7 +28,7 @@ FAR = 0.25
 ROUNDING = 1e-9
 MOST_QUERIES = 100
 LIMITS = (
-    rf"A game has at most {MOST_QUERIES} queries and at most $4^{{{MOST_VARIABLES + 1} - d}}$, "
+    rf"A game has at most $\min({MOST_QUERIES}, 4^{{{MOST_VARIABLES + 1} - d}})$ queries, "
     r"each with $\tau \le 1$. That keeps a game short, even with Python loops. "
     rf"An answer may exceed its tolerance by $10^{{{math.log10(ROUNDING):.0f}}}$, for rounding."
 )

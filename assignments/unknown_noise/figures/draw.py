@@ -7,7 +7,7 @@ from sqcourse.authoring.sketching import BLUE, GREEN, GREY, RED, arrow, box, cha
 
 def guesses() -> None:
     axes = sheet(2.3)
-    for x, text in ((0.5, "guess η"), (2.25, "run the learner"), (4.35, "compare")):
+    for x, text in ((0.5, "guess η′"), (2.25, "run the learner"), (4.35, "compare")):
         axes.text(x, 2.08, text, ha="center", weight="bold")
     for y, guess, outcome in ((1.65, 0.0, "bad"), (1.0, 0.2, "good"), (0.35, 0.4, "bad")):
         box(axes, (0.5, y), f"{guess:.1f}", GREY)

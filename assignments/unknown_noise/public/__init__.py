@@ -52,8 +52,9 @@ rcn_from_sq_unknown_noise = Task(
     "which is more than either grid may hold. One call may draw at most "
     rf"${reduction.BUDGET}\,G\,(M/\tau^2 + 1/\varepsilon^2)\ln(8GM/\delta)/s_0^2$ examples in "
     r"all. That allows for $G$ runs of $M$ queries each, and then a selection among $G$ "
-    f"hypotheses. A run in which you answer ${ENDLESS}M$ queries counts as one that never ends. "
-    rf"$G$ times $M$ is at most {reduction.MOST_WORK:,}.",
+    r"hypotheses, with half of $\varepsilon$ for each of the two steps. Stop a run that asks more "
+    f"than $M$ queries: the checks treat a run with ${ENDLESS}M$ answers as one that never ends. "
+    rf"They use only cases with $GM \le {reduction.MOST_WORK}$.",
     ranges=[TAU, Range("M", "M", 1, reduction.MOST_QUERIES), EPSILON, DELTA, BOUND, D],
 )
 
@@ -146,7 +147,7 @@ def reduction_learns(answer: Answer, rng: Generator) -> None:
 
 @rcn_from_sq_unknown_noise.check
 def reduction_survives(answer: Answer, rng: Generator) -> None:
-    """Copes with a learner that raises, or keeps asking, after an illegal answer."""
+    """Handles a learner that raises an error, or keeps asking, after an illegal answer."""
     raises = Setting(2, 0.15, 0.25, 0.35, temper="raises")
     reduction.expect_learns(
         answer, [raises, Setting(2, 0.15, 0.3, 0.3, temper="keeps asking")], rng
