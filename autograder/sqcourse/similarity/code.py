@@ -15,7 +15,7 @@ from sqcourse.similarity import prose
 from sqcourse.similarity.traits import MARKER, NAME, SHAPE, Trait
 
 DEPTH = 2
-"""The levels of an expression that its shape holds. One choice thus changes only a few shapes."""
+"""The levels below an expression that its shape holds, so one choice changes only a few shapes."""
 
 Shape = tuple[int, ...]
 """A hash of the first 0, 1, ... `DEPTH` levels."""

@@ -52,7 +52,7 @@ def test_these_are_the_same_code(one, other):
 
 def test_one_choice_changes_few_shapes_however_deep_it_lies():
     one, other = (f"a(b(c(d(e(f(g({leaf})))))))" for leaf in (1, 2))
-    assert len(shapes(one) - shapes(other)) == code.DEPTH
+    assert len(shapes(one) - shapes(other)) == 1 + code.DEPTH
 
 
 def test_a_comment_is_the_same_however_it_is_wrapped():
