@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from sqcourse.course import Course, catalogue
+from sqcourse.course import Course
 from sqcourse.course.standing import standings
 from support import lms
 from support.authoring import write
@@ -62,6 +62,15 @@ def test_a_course_in_mid_term_opens_and_regrades_to_the_same_marks(stored, capsy
     assert "Name the worst answer." in (stored / f"feedback/1000/{NAME}/{NAME}.html").read_text()
 
 
+def test_without_its_release_a_reworded_handout_moves_no_mark(stored, capsys):
+    shutil.rmtree(stored / "release")
+    sqcourse, (_, by_hand) = lms.command(stored, capsys), state(stored, capsys)
+    sqcourse("build", NAME)
+    sqcourse("grade", NAME)
+    rows, after = state(stored, capsys)
+    assert [row["score"] for row in rows] == ["27.5", "18.9", "", ""] and after == by_hand
+
+
 def test_its_nbgrader_config_still_works(stored, capsys):
     lms.command(stored, capsys)("build", NAME)
     before = state(stored, capsys)
@@ -80,8 +89,7 @@ def test_its_notebooks_check_themselves_with_no_release_beside_them(stored):
 
 def test_its_handout_templates_still_build_and_run(stored, capsys):
     old = "from sqkit.selfchecks.pac_search import search_three_term_dnf"
-    text = (catalogue.load("pac").source.folder / "handout.md.j2").read_text()
-    text = text.replace("sqkit.dnf_search", "sqkit.selfchecks.pac_search")
+    text = STORED.with_name("pac-handout-1.0.0.md.j2").read_text()
     assert old in text
     write(stored, {"templates/pac/handout.md.j2": text.encode()})
     lms.command(stored, capsys)("build", "pac")

@@ -8,6 +8,7 @@ import json
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from urllib.parse import unquote
 
@@ -72,5 +73,6 @@ def _packed(kit: Mapping[str, bytes]) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         for name, data in sorted(kit.items()):
-            zipped.writestr(zipfile.ZipInfo(name), data)
+            plain = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+            zipped.writestr(zipfile.ZipInfo(name), plain if name.endswith(".py") else data)
     return zlib.compress(archive.getvalue(), 9)

@@ -42,23 +42,23 @@ def traits(text: str) -> list[Trait]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         tree = ast.parse(text)
-    reader = _Reader(text, tree)
-    reader.block(tree.body)
+    shaper = _Shaper(text, tree)
+    shaper.block(tree.body)
     comments = [
-        (reader.starts[row - 1] + column, reader.starts[row - 1] + token.end[1])
+        (shaper.starts[row - 1] + column, shaper.starts[row - 1] + token.end[1])
         for token in tokenize.generate_tokens(io.StringIO(text).readline)
         if token.type == tokenize.COMMENT
         for row, column in [token.start]
     ]
     markers = [span for span in comments if _MARKER.match(text, *span)]
     return [
-        *reader.found,
+        *shaper.found,
         *prose.of_comments(text, [span for span in comments if span not in markers]),
         *(Trait(hash("marker"), MARKER, *span) for span in markers),
     ]
 
 
-class _Reader:
+class _Shaper:
     """Gives each node a shape, which is the same under other names, layout and order.
 
     A variable has the shape of its value, so a step may be named or written in place. A lambda and

@@ -13,7 +13,7 @@ from sqcourse.course import Course, files
 from sqcourse.similarity.authors import Author
 from sqcourse.similarity.rarity import clusters
 from sqcourse.similarity.traits import COMMENT, FORMULA, NAME, PICTURE, SHAPE, WORDS, Response
-from sqcourse.similarity.weighing import MANY, Finding, Match, Scales
+from sqcourse.similarity.weighing import MANY, Overlap, Resemblance, Scales
 
 MAX_UNFLAGGED = 20
 """Pairs below the bar that are shown side by side."""
@@ -33,11 +33,11 @@ class Cluster:
     """Authors whom flagged pairs connect. `shown` has each member's strongest pair."""
 
     members: list[Author]
-    shown: list[Finding]
-    rest: list[Finding]
+    shown: list[Resemblance]
+    rest: list[Resemblance]
 
 
-def write(course: Course, scales: Scales, findings: Sequence[Finding]) -> Path:
+def write(course: Course, scales: Scales, findings: Sequence[Resemblance]) -> Path:
     """It goes under `reports/`, from which nothing is sent to a student."""
     cohort = scales.cohort
     students = dict(enumerate(cohort.authors[1 : cohort.students + 1], 1))
@@ -62,7 +62,7 @@ def write(course: Course, scales: Scales, findings: Sequence[Finding]) -> Path:
     return path
 
 
-def clusters_of(scales: Scales, findings: Sequence[Finding]) -> list[Cluster]:
+def clusters_of(scales: Scales, findings: Sequence[Resemblance]) -> list[Cluster]:
     """`findings` are strongest first, and so is the result."""
     flagged, found = [each for each in findings if each.flagged], dict[int, Cluster]()
     for members in clusters(each.pair for each in flagged):
@@ -78,7 +78,7 @@ def clusters_of(scales: Scales, findings: Sequence[Finding]) -> list[Cluster]:
     return ordered
 
 
-def sentence(finding: Finding, everyone: int) -> str:
+def sentence(finding: Resemblance, everyone: int) -> str:
     """How unusual the pair is. `everyone` counts the submissions."""
     kinds = {
         trait.key: trait.kind
@@ -109,7 +109,7 @@ def sentence(finding: Finding, everyone: int) -> str:
     return " ".join(said)
 
 
-def marked(response: Response, match: Match) -> list[tuple[int, str]]:
+def marked(response: Response, match: Overlap) -> list[tuple[int, str]]:
     """The text in stretches: 2 for what only the pair has, 1 for what few have, and else 0."""
     levels = bytearray(len(response.text))
     shared = [trait for trait in response.traits() if trait.key in match.others]

@@ -44,7 +44,7 @@ Weights = dict[int, tuple[float, bool]]
 
 
 @dataclass
-class Match:
+class Overlap:
     """What a pair shares in one task or proof. `others` has, for each trait, who else has it."""
 
     part: str
@@ -56,14 +56,14 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Resemblance:
     """A pair of authors. `strength` is 1 at the bar. `b` may be the model or an earlier student."""
 
     pair: Pair
     a: Author
     b: Author
     strength: float
-    matches: list[Match]
+    matches: list[Overlap]
 
     @property
     def flagged(self) -> bool:
@@ -83,7 +83,7 @@ class Scales:
             for part, mistake in author.mistakes.items():
                 self._mistaken[part, mistake].add(self.rarity.ring(part, number))
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Resemblance]:
         """Strongest first."""
         pairs = filter(self._is_compared, self.rarity.candidates)
         found = (self._weigh(pair) for pair in pairs if self._at_most(pair) >= LISTED * self._bar)
@@ -117,7 +117,7 @@ class Scales:
                     most += worth / (1 + self.rarity.others(key, part, pair)) ** power
         return most
 
-    def _weigh(self, pair: Pair) -> Finding:
+    def _weigh(self, pair: Pair) -> Resemblance:
         a, b = (self._authors[number] for number in pair)
         matches, counted, total, likeness = [], set[object](), 0.0, _likeness(a, b)
         for part in (p for p in self.cohort.parts if p in a.responses and p in b.responses):
@@ -140,13 +140,13 @@ class Scales:
         least = min(_SLIGHT * self._bar, total / (2 * len(self.cohort.parts)))
         shown = [match for match in matches if match.evidence > least]
         a, b = (a, b) if pair[0] and b.id != MODEL else (b, a)  # a student may have that id
-        return Finding(pair, a, b, round(total / self._bar, 6), shown)
+        return Resemblance(pair, a, b, round(total / self._bar, 6), shown)
 
     def _match(
         self, part: str, pair: Pair, likeness: float, counted: set[object]
-    ) -> tuple[Match, float]:
+    ) -> tuple[Overlap, float]:
         """Also what it adds to the traits `counted` so far: a habit counts in one part only."""
-        match, added = Match(part), 0.0
+        match, added = Overlap(part), 0.0
         ours, theirs = (self._authors[number].responses[part] for number in pair)
         for kinds in _CODE + _TEXT:
             one, other = (self._weights(each, kinds, part, pair) for each in (ours, theirs))

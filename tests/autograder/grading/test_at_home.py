@@ -376,8 +376,9 @@ def test_an_accented_name_in_windows_1252_asks_for_utf_8(built_conjunctions, nam
 
 def test_a_courses_packages_and_limits_reach_the_student(course, tmp_path, capsys):
     sqcourse, notebook = lms.command(course, capsys), solved(course)
-    slow = (
-        "import time\n    end = time.thread_time() + 0.3\n    while time.thread_time() < end: pass"
+    slow = (  # in the first call alone
+        "import time\n    end = vars(time).setdefault('end', time.thread_time() + 1.1)\n"
+        "    while time.thread_time() < end: pass"
     )
     cell(notebook, LEARNER)["source"] = in_the_learner(f"import scipy, yaml\n    {slow}")
     configure(course, "packages = []", 'packages = ["No.Such-Package"]')
@@ -385,7 +386,7 @@ def test_a_courses_packages_and_limits_reach_the_student(course, tmp_path, capsy
     configure(course, "No.Such-Package", "PyYAML>=9999")
     assert "is installed here" in sqcourse("build", "conjunctions", status=1)
     configure(course, ">=9999", ">=3")
-    configure(course, "check_seconds = 10", "check_seconds = 1.4")
+    configure(course, "check_seconds = 10", "check_seconds = 5")
     sqcourse("build", "conjunctions")
     desk = shutil.copytree(course / "release/conjunctions", tmp_path / "desk")
     assert (desk / "requirements.txt").read_text().endswith("PyYAML>=3\n")
@@ -399,7 +400,7 @@ def test_a_courses_packages_and_limits_reach_the_student(course, tmp_path, capsy
         "".join(o.get("text", "") for o in live.cells[-1].outputs),
     ):
         assert "imports scipy" in said and "imports yaml" not in said
-        assert "Grading allows 1.4 s" in said
+        assert "Grading allows 5 s" in said
 
 
 def test_work_is_regraded_when_the_package_that_it_lacked_arrives(course, capsys):
