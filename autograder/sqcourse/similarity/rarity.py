@@ -15,8 +15,9 @@ MAX_RING = 15
 MAX_HOLDERS = 2 * MAX_RING
 """A trait that more authors have leads to no pair. That keeps the time linear."""
 
-# Two members of a ring have this share of their traits in common, and at least this many.
-_ALIKE = {SHAPE: (0.5, 12), WORDS: (0.2, 15), COMMENT: (0.5, 6)}
+# Two members of a ring have at least this many traits in common, and this share of them: in one
+# part, or else over all the tasks or all the proofs.
+_ALIKE = {SHAPE: (12, 0.8, 0.7), WORDS: (15, 0.25, 0.15), COMMENT: (6, 0.5, 0.5)}
 
 Pair = tuple[int, int]
 
@@ -84,7 +85,7 @@ class Rarity:
                 yield min(number, other), max(number, other)
 
     def _alike(self, a: int, b: int) -> set[str]:
-        """The parts in which two authors wrote much the same, at some length."""
+        """The parts in which two authors wrote much the same, or all if their whole work is so."""
         ours, theirs = self._authors[a].responses, self._authors[b].responses
         parts = ours.keys() & theirs.keys()
         tasks, found = parts.intersection(self._tasks), set[str]()
@@ -95,9 +96,9 @@ class Rarity:
             )
             if a:
                 one, other = one - self.plain, other - self.plain
-            share, least = _ALIKE[kind]
-            if len(one & other) >= max(least, share * (len(one) + len(other)) / 2):
-                found |= unit
+            least, *shares = _ALIKE[kind]
+            if len(one & other) >= max(least, shares[len(unit) > 1] * (len(one) + len(other)) / 2):
+                found |= parts if len(unit) > 1 else unit
         return found
 
     def _families(self, part: str, links: Iterable[Pair]) -> list[int]:
@@ -123,7 +124,7 @@ class Rarity:
             return False
         kind = COMMENT if part in self._tasks else WORDS
         one, other = source.keys_of(kind), response.keys_of(kind)
-        share, least = _ALIKE[kind]
+        least, share, _ = _ALIKE[kind]
         return len(one & other) >= max(least, share * min(len(one), len(other)))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -19,28 +20,25 @@ from sqcourse.similarity.traits import (
     Response,
 )
 
-BAR = 22
+BAR = 21
 """The evidence that flags a pair in a class of 100, in runs of words that only they have."""
 
 LISTED = 0.5
 """A pair with this share of the bar is listed, and not flagged."""
 
-MANY = 5
+MANY = 10
 """A trait that this many others have counts for nothing."""
 
 # By kind: the worth of a trait that only the pair has, and the power of 1 + others that divides it.
 # Few ways to write a step exist, so a third author's use of a shape says less than of a phrase.
-_WORTH = {SHAPE: (2.75, 1), NAME: (0.5, 2), COMMENT: (2, 2), WORDS: (1, 2), FORMULA: (0.3, 2)}
+_WORTH = {SHAPE: (4, 1), NAME: (0.5, 2), COMMENT: (2, 2), WORDS: (1, 2), FORMULA: (0.6, 2)}
 _WORTH |= {PICTURE: (2 * BAR, 2)}
 _RING = 0.3  # the rest of a ring, of any size, counts as this many others: it may be convergence
 _MISTAKE = BAR / 2
 _SLIGHT = 0.1  # of the bar
 
 # These are weighed apart, so that new names or comments hide nothing else.
-_CODE, _TEXT = ((SHAPE,), (NAME,)), ((COMMENT,), (WORDS, FORMULA), (PICTURE,))
-
-Weights = dict[int, tuple[float, bool]]
-"""Each trait's weight, and whether a third member of the pair's ring has it."""
+_APART = (SHAPE,), (NAME,), (COMMENT,), (WORDS, FORMULA), (PICTURE,)
 
 
 @dataclass
@@ -76,7 +74,7 @@ class Scales:
     def __init__(self, cohort: Cohort) -> None:
         self.cohort, self.rarity, self._authors = cohort, Rarity(cohort), cohort.authors
         # In a small class, what is natural may be rare by chance.
-        self._bar = BAR * min(max(100 / len(self._authors), 1) ** 0.25, 1.5)
+        self._bar = BAR * min(max(100 / len(self._authors), 1) ** (1 / 3), 1.5)
         self.too_short = cache(self._too_short)
         self._mistaken: dict[tuple[str, str], set[int]] = defaultdict(set)
         for number, author in enumerate(self._authors):
@@ -112,20 +110,22 @@ class Scales:
         for part in a.responses.keys() & b.responses.keys():
             ours, theirs = a.responses[part], b.responses[part]
             most += self._bar * bool(ours.keys_of(MARKER))
-            for kind, (worth, power) in _WORTH.items():
+            for kind in _WORTH:
                 for key in ours.keys_of(kind) & theirs.keys_of(kind):
-                    most += worth / (1 + self.rarity.others(key, part, pair)) ** power
+                    most += _weight(kind, self.rarity.others(key, part, pair))
         return most
 
     def _weigh(self, pair: Pair) -> Resemblance:
         a, b = (self._authors[number] for number in pair)
-        matches, counted, total, likeness = [], set[object](), 0.0, _likeness(a, b)
-        for part in (p for p in self.cohort.parts if p in a.responses and p in b.responses):
+        matches, counted, total = [], set[object](), 0.0
+        parts = [part for part in self.cohort.parts if part in a.responses and part in b.responses]
+        likeness = _likeness((a.responses[part], b.responses[part]) for part in parts)
+        for part in parts:
             ours, theirs = a.responses[part], b.responses[part]
             match, added = self._match(part, pair, likeness, counted)
             total += added
             mistake = a.mistakes.get(part)
-            if mistake and mistake == b.mistakes.get(part) and match.evidence >= 1:
+            if mistake and mistake == b.mistakes.get(part) and match.others:
                 rings = {self.rarity.ring(part, number) for number in pair}
                 if (others := len(self._mistaken[part, mistake] - rings)) < MANY:
                     match.mistake, match.others_mistaken = mistake, others
@@ -148,54 +148,41 @@ class Scales:
         """Also what it adds to the traits `counted` so far: a habit counts in one part only."""
         match, added = Overlap(part), 0.0
         ours, theirs = (self._authors[number].responses[part] for number in pair)
-        for kinds in _CODE + _TEXT:
-            one, other = (self._weights(each, kinds, part, pair) for each in (ours, theirs))
-            if not (shared := one.keys() & other.keys()):
+        here = _likeness([(ours, theirs)])
+        for kinds in _APART:
+            shared = {
+                key: kind for kind in kinds for key in ours.keys_of(kind) & theirs.keys_of(kind)
+            }
+            others = {key: self.rarity.others(key, part, pair) for key in shared}
+            weights = {
+                key: _weight(kind, others[key], self.rarity.is_spread(key, part, pair))
+                for key, kind in shared.items()
+                if others[key] < MANY and not (pair[0] and key in self.rarity.plain)
+            }
+            if not weights:
                 continue
-            if kinds in _CODE:
-                share = _share_of_the_rare(one, other) * (likeness if SHAPE in kinds else 1)
-            else:
-                both = [(k, key) for k in kinds for key in ours.keys_of(k) & theirs.keys_of(k)]
-                share = self._rare_share(both, part, pair)
-            match.others |= {key: self.rarity.others(key, part, pair) for key in shared}
-            match.evidence += share * sum(one[key][0] for key in shared)
-            added += share * sum(one[key][0] for key in shared - counted)
-            counted |= shared
+            share = here if kinds[0] in (SHAPE, NAME, COMMENT) else 1
+            if SHAPE in kinds:
+                # Honest students often take one unusual way through a task, but seldom through all.
+                share *= likeness**3
+            elif NAME not in kinds:
+                # Two plain texts share many common phrases, and so a few rare ones by chance.
+                rare = sum(_WORTH[kind][0] / (1 + others[key]) for key, kind in shared.items())
+                share *= rare / sum(_WORTH[kind][0] for kind in shared.values())
+            match.others |= {key: others[key] for key in weights}
+            match.evidence += share * sum(weights.values())
+            added += share * sum(weights[key] for key in weights.keys() - counted)
+            counted |= weights.keys()
         return match, added
 
-    def _rare_share(self, traits: list[tuple[int, int]], part: str, pair: Pair) -> float:
-        """Two plain texts share many common phrases, and so a few rare ones by chance."""
-        rare = sum(_WORTH[k][0] / (1 + self.rarity.others(key, part, pair)) for k, key in traits)
-        return rare / sum(_WORTH[kind][0] for kind, _ in traits)
 
-    def _weights(
-        self, response: Response, kinds: tuple[int, ...], part: str, pair: Pair
-    ) -> Weights:
-        weights = {}
-        for kind in kinds:
-            worth, power = _WORTH[kind]
-            for key in response.keys_of(kind):
-                others = self.rarity.others(key, part, pair)
-                if others < MANY and not (pair[0] and key in self.rarity.plain):
-                    is_spread = self.rarity.is_spread(key, part, pair)
-                    weights[key] = worth / (1 + others + _RING * is_spread) ** power, is_spread
-        return weights
+def _weight(kind: int, others: float, is_spread: bool = False) -> float:
+    worth, power = _WORTH[kind]
+    return worth / (1 + others + _RING * is_spread) ** power
 
 
-def _likeness(a: Author, b: Author) -> float:
-    """The square of the share of shapes in common, over all tasks.
-
-    Honest students often take the same unusual way through one task, but seldom through all.
-    """
-    parts = a.responses.keys() & b.responses.keys()
-    shapes = [(a.responses[p].keys_of(SHAPE), b.responses[p].keys_of(SHAPE)) for p in parts]
+def _likeness(answers: Iterable[tuple[Response, Response]]) -> float:
+    """The share of their shapes that these answers have in common."""
+    shapes = [(ours.keys_of(SHAPE), theirs.keys_of(SHAPE)) for ours, theirs in answers]
     shared = 2 * sum(len(one & other) for one, other in shapes)
-    return (shared / sum(len(one) + len(other) for one, other in shapes)) ** 2 if shared else 0
-
-
-def _share_of_the_rare(one: Weights, other: Weights) -> float:
-    """What one of them lacks, but another in their ring has, is no sign of working alone."""
-    both = one.keys() & other.keys()
-    shared = sum(one[key][0] for key in both)
-    apart = (each[key] for each in (one, other) for key in each.keys() - both)
-    return shared / (shared + sum(weight for weight, is_spread in apart if not is_spread) / 2)
+    return shared / sum(len(one) + len(other) for one, other in shapes) if shared else 0
