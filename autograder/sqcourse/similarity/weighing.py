@@ -125,7 +125,7 @@ class Scales:
             match, added = self._match(part, pair, likeness, counted)
             total += added
             mistake = a.mistakes.get(part)
-            if mistake and mistake == b.mistakes.get(part) and match.others:
+            if mistake and mistake == b.mistakes.get(part) and match.evidence >= 1:
                 rings = {self.rarity.ring(part, number) for number in pair}
                 if (others := len(self._mistaken[part, mistake] - rings)) < MANY:
                     match.mistake, match.others_mistaken = mistake, others
