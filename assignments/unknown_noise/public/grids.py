@@ -85,7 +85,8 @@ class Contract:
         near = slice(max(at - 3, 0), at + 3)
         starts, ends = (guesses - reach)[near].tolist(), (guesses + reach)[near].tolist()
         margin = max(float(reach[near].max()), 1e-9)
-        low, high = min(starts[0], eta) - margin, max(ends[-1], eta) + margin
+        low = max(min(starts[0], eta) - margin, 0)
+        high = min(max(ends[-1], eta) + margin, 0.5)
         return NumberLine(
             "Your grid near a rate that no guess serves",
             *(low, high),
