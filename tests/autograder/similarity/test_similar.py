@@ -90,6 +90,15 @@ def test_what_many_share_or_were_given_or_is_too_short_counts_for_nothing(course
     assert "short1, short2" in words(similar.page, "#untold")
 
 
+def test_one_comment_counts_only_beside_code_that_is_alike(similar):
+    task, said = "significant_literals", " ".join(ORIGINAL["proof_one_query"].split())
+    ours, theirs = (
+        f"{work[task].rstrip()}\n    # {said}\n    pass" for work in (ORIGINAL, HONEST["b01"])
+    )
+    assert similar({"ann": {task: ours}, "bo": {task: theirs}}) == {}
+    assert ("ann", "bo") in similar({"bo": {task: ours}})
+
+
 def test_a_group_is_not_compared_and_does_not_hide_its_copier(course, similar):
     (course / "teams.csv").write_text("id,group\nann,T\namy,T\nabe,T\n")
     configure(course, f"[assignments.{NAME}]", f'[assignments.{NAME}]\ngroups = "teams.csv"')
