@@ -15,9 +15,10 @@ MAX_RING = 15
 MAX_HOLDERS = 2 * MAX_RING
 """A trait that more authors have leads to no pair. That keeps the time linear."""
 
-# Two members of a ring have at least this many traits in common, and this share of them: in one
-# part, or else over all the tasks or all the proofs.
-_ALIKE = {SHAPE: (12, 0.8, 0.7), WORDS: (15, 0.25, 0.15), COMMENT: (6, 0.5, 0.5)}
+# Two members of a ring have this share of a part's traits in common, and at least this many.
+_ALIKE = {SHAPE: (0.8, 12), WORDS: (0.25, 15), COMMENT: (0.5, 6)}
+# This smaller share is enough over all the tasks, or over all the proofs.
+_ALIKE_THROUGHOUT = {SHAPE: 0.7, WORDS: 0.15}
 
 Pair = tuple[int, int]
 
@@ -96,9 +97,11 @@ class Rarity:
             )
             if a:
                 one, other = one - self.plain, other - self.plain
-            least, *shares = _ALIKE[kind]
-            if len(one & other) >= max(least, shares[len(unit) > 1] * (len(one) + len(other)) / 2):
-                found |= parts if len(unit) > 1 else unit
+            (share, least), linked = _ALIKE[kind], unit
+            if len(unit) > 1:
+                share, linked = _ALIKE_THROUGHOUT[kind], parts
+            if len(one & other) >= max(least, share * (len(one) + len(other)) / 2):
+                found |= linked
         return found
 
     def _families(self, part: str, links: Iterable[Pair]) -> list[int]:
@@ -124,7 +127,7 @@ class Rarity:
             return False
         kind = COMMENT if part in self._tasks else WORDS
         one, other = source.keys_of(kind), response.keys_of(kind)
-        least, share, _ = _ALIKE[kind]
+        share, least = _ALIKE[kind]
         return len(one & other) >= max(least, share * min(len(one), len(other)))
 
 

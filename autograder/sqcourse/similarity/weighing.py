@@ -37,9 +37,6 @@ _RING = 0.3  # the rest of a ring, of any size, counts as this many others: it m
 _MISTAKE = BAR / 2
 _SLIGHT = 0.1  # of the bar
 
-# These are weighed apart, so that new names or comments hide nothing else.
-_APART = (SHAPE,), (NAME,), (COMMENT,), (WORDS, FORMULA), (PICTURE,)
-
 
 @dataclass
 class Overlap:
@@ -149,7 +146,15 @@ class Scales:
         match, added = Overlap(part), 0.0
         ours, theirs = (self._authors[number].responses[part] for number in pair)
         here = _likeness([(ours, theirs)])
-        for kinds in _APART:
+        # Each row is weighed apart, so that new names or comments hide nothing else. Honest
+        # students often take one unusual way through a task, but seldom through all.
+        for kinds, share, is_text in (
+            ((SHAPE,), here * likeness**3, False),
+            ((NAME,), here, False),
+            ((COMMENT,), here, True),
+            ((WORDS, FORMULA), 1.0, True),
+            ((PICTURE,), 1.0, True),
+        ):
             shared = {
                 key: kind for kind in kinds for key in ours.keys_of(kind) & theirs.keys_of(kind)
             }
@@ -161,11 +166,7 @@ class Scales:
             }
             if not weights:
                 continue
-            share = here if kinds[0] in (SHAPE, NAME, COMMENT) else 1
-            if SHAPE in kinds:
-                # Honest students often take one unusual way through a task, but seldom through all.
-                share *= likeness**3
-            elif NAME not in kinds:
+            if is_text:
                 # Two plain texts share many common phrases, and so a few rare ones by chance.
                 rare = sum(_WORTH[kind][0] / (1 + others[key]) for key, kind in shared.items())
                 share *= rare / sum(_WORTH[kind][0] for kind in shared.values())
