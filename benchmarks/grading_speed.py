@@ -21,8 +21,8 @@ from pathlib import Path
 
 from sqcourse.authoring import known_answers, model
 from sqcourse.course import Course, catalogue
-from sqcourse.course.standing import standings
 from sqcourse.isolation.judging import Grading, score_work
+from support.courses import results
 
 WRONG_SHARE = 0.25
 
@@ -82,7 +82,7 @@ def make_class(root, name, engine, size, answers, mix=None):
 
 
 def marks(root, name):
-    return [each.score for each in standings(Course.open(root), name)]
+    return [each.score for each in results(root, name)]
 
 
 def cost_of_the_sandbox(name, pairs=7):

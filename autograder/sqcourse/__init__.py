@@ -1,3 +1,1 @@
 """The instructor's package: one room for each step of a term. docs/architecture.md has the plan."""
-
-import sqcourse_aliases  # noqa: F401

@@ -7,6 +7,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 
 from sqcourse.course import CourseError
@@ -18,7 +19,7 @@ COMMANDS = {
     "new": "start an assignment of your own, or copy one to edit",
     "build": "write source/ and release/, and register them in the gradebook",
     "audit": "run the known right and wrong answers under this course's seed and settings",
-    "roster": "add a class list to the gradebook",
+    "roster": "add a class list to the course",
     "collect": "file an LMS download, or a folder of student folders, under submitted/",
     "grade": "grade every submission that is new or has changed",
     "score": "run the hidden checks on .ipynb or .py files; needs no course",
@@ -38,9 +39,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 on success and 1 on an error that the message explains."""
     argv = sys.argv[1:] if argv is None else argv
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # the arrays are small, and jobs use the cores
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the arrays are small
     spell_out()
     parser = argparse.ArgumentParser(
         prog="sqcourse", description="An autograded SQ-learning course."
@@ -58,7 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
     try:
-        return int(args.run(args) or 0)
+        with ExitStack() as args.cleanup:
+            return int(args.run(args) or 0)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

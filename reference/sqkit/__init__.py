@@ -4,8 +4,6 @@
 A query `chi(x, y)` returns n values in [0, 1].
 """
 
-from contextlib import suppress
-
 from sqkit.arrays import Concept, Labels, PointFunction, Points, Query
 from sqkit.concepts import (
     CNF,
@@ -47,9 +45,6 @@ from sqkit.learners import decision_list_learner, threshold_learner
 from sqkit.oracles import SimulatedOracle, StatOracle
 from sqkit.queries import QueryBatch, correlational, from_slides, query_from_slides, to_slides
 from sqkit.tables import Table, read_csv, read_mushroom
-
-with suppress(ImportError):  # a student has no old import paths to keep
-    import sqcourse_aliases  # noqa: F401
 
 __all__ = [
     "CNF",

@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 from sqcourse.authoring import known_answers, model
-from sqcourse.course import Course, catalogue
-from sqcourse.course.standing import standings
+from sqcourse.bridge import term
+from sqcourse.course import catalogue
 
-STAFF_ONLY = ["sqcourse", "sqref", "sqcourse_aliases", "sqcourse_assignments", "sqcourse_solutions"]
+STAFF_ONLY = ["sqcourse", "sqref", "sqcourse_assignments", "sqcourse_solutions"]
 
 
 def run(module, *args, cwd=None, check=True, env=None):
@@ -59,9 +59,29 @@ def submit(course, student, content, assignment="conjunctions", name=None, times
     return path
 
 
+def results(course, assignment="conjunctions"):
+    with term.opened(course) as opened:
+        return opened.everyone(assignment)
+
+
+def students(course):
+    with term.opened(course) as opened:
+        return opened.ledger.students()
+
+
+def enrol(course, student):
+    with term.opened(course) as opened, opened.ledger.step("roster"):
+        opened.ledger.put(student, "", student.id)
+
+
+def proofs_of(verdict):
+    """The text of each proof that has any."""
+    return {name: answer.text for name, answer in verdict.answers.items() if answer.text}
+
+
 def marks(course, assignment="conjunctions"):
     """Each student's score, or their status if they have none."""
-    found = standings(Course.open(course), assignment)
+    found = results(course, assignment)
     return {each.student.id: each.status if each.score is None else each.score for each in found}
 
 

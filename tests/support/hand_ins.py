@@ -3,9 +3,9 @@
 import json
 from dataclasses import replace
 
-from sqcourse.course import Course
-from sqcourse.grading.scoring import score_folder
-from sqcourse.isolation.judging import Grading
+from sqcourse.bridge import term
+from sqcourse.grading import batch
+from sqcourse.grading.scoring import score_files
 from support.courses import cell
 
 NAME = "conjunctions.ipynb"
@@ -30,8 +30,13 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
+def grading_in(course, assignment="conjunctions"):
+    with term.opened(course, dry_run=True) as opened:
+        return batch.grading_of(opened, assignment)
+
+
 def scored(course, files, **changes):
-    """The record, and the notebook that a marker would see."""
-    grading = replace(Grading.in_course(Course.open(course), "conjunctions"), **changes)
-    record, marked = score_folder({n: as_bytes(each) for n, each in files.items()}, grading)
-    return record, marked and json.loads(marked)
+    """The verdict, and the notebook that a marker would see."""
+    grading = replace(grading_in(course), **changes)
+    found = score_files({name: as_bytes(each) for name, each in files.items()}, grading)
+    return found.verdict, found.notebook and json.loads(found.notebook)

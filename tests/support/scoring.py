@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sqcourse.authoring import known_answers
+from sqcourse.commands.score import summary
 from sqcourse.course import catalogue
 from sqcourse.isolation.judging import Grading, score_work
 
@@ -28,7 +29,7 @@ def score(extra="", assignment="conjunctions", **changes):
 
 def by_task(record):
     assert record.status == "graded", record.message
-    return {task: fields["score"] for task, fields in record.summary(0)["tasks"].items()}
+    return {task: fields["score"] for task, fields in summary(record, 0)["tasks"].items()}
 
 
 def failures(record):

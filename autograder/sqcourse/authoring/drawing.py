@@ -18,7 +18,7 @@ from pathlib import Path
 from sqcourse.authoring import model
 from sqcourse.course import files
 from sqcourse.course.assignment import Assignment, read_text
-from sqcourse.course.errors import Slip
+from sqcourse.course.errors import FileError
 from sqcourse.course.sources import FIGURES, HANDOUT
 from sqkit.checking.kernel_engine import write_helpers
 
@@ -87,10 +87,10 @@ class Drawing:
                     check=True,
                 )
             except subprocess.TimeoutExpired:
-                raise Slip(place, f"{self.name} takes over {MAX_SECONDS} s to draw.") from None
+                raise FileError(place, f"{self.name} takes over {MAX_SECONDS} s to draw.") from None
             except subprocess.CalledProcessError as problem:
                 cause = problem.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                raise Slip(place, f"{self.name} cannot be drawn. {cause}") from None
+                raise FileError(place, f"{self.name} cannot be drawn. {cause}") from None
             with Image.open(Path(folder, "drawn.png")) as image:  # a palette saves two thirds
                 small = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
         note, png = PngImagePlugin.PngInfo(), io.BytesIO()

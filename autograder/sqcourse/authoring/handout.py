@@ -19,7 +19,7 @@ from sqcourse.authoring import model, templating, typesetting
 from sqcourse.authoring.drawing import Drawing
 from sqcourse.course import Course, catalogue
 from sqcourse.course.assignment import Assignment, place_of, read_text
-from sqcourse.course.errors import Slip, nearest
+from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import (
     FIGURES,
     HANDOUT,
@@ -67,8 +67,8 @@ class Handout:
             p for f in self.folders for end in ("j2", "md", "py") for p in f.rglob(f"*.{end}")
         ]
         for path in [template, *sorted(others), *sorted(self.assignment.solutions.glob("*.md"))]:
-            for number, line in enumerate(path.read_text("utf-8", "replace").split("\n"), 1):
-                if start in line:
+            for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
+                if start.encode() in line:
                     return place_of(path, number)
         return place_of(template)
 
@@ -78,7 +78,9 @@ class Handout:
         path = paths[0] if paths[0].is_file() else paths[1]
         text = read_text(path, "the model proof and its rubric").strip()
         if not text or re.search(r"(BEGIN|END) SOLUTION", text):
-            raise Slip(place_of(path), "write the model proof and its rubric, with no markers.")
+            raise FileError(
+                place_of(path), "write the model proof and its rubric, with no markers."
+            )
         return _IMG.sub(_as_markdown, text)
 
     def pictures(self, texts: Iterable[str], *more: Path) -> dict[str, bytes]:
@@ -94,13 +96,15 @@ class Handout:
             inside = not Path(name).is_absolute() and ".." not in Path(name).parts
             paths = [f / name for f in (*self.folders, *more) if inside and (f / name).is_file()]
             if not paths or not name.lower().endswith(PICTURES):
-                raise Slip(
+                raise FileError(
                     self.place(name),
                     f"there is no picture {name}. Put it beside this file or under {FIGURES}/, as "
                     f"one of {', '.join(PICTURES)}, and give its path from there.",
                 )
             if paths[0].stat().st_size > MAX_BYTES:
-                raise Slip(place_of(paths[0]), f"it is over {MAX_BYTES // 10**6} MB. Shrink it.")
+                raise FileError(
+                    place_of(paths[0]), f"it is over {MAX_BYTES // 10**6} MB. Shrink it."
+                )
             found[name] = paths[0].read_bytes()
         return found
 
@@ -170,7 +174,7 @@ def render(course: Course, assignment: Assignment) -> Handout:
     try:
         text = templating.environment().overlay(loader=loader).get_template(HANDOUT).render(values)
     except Exception as problem:
-        raise _slip(problem, _template(folders)) from None
+        raise _file_error(problem, _template(folders)) from None
     parts = []
     for piece in f"markdown \n{text}{''.join(ending[:1])}".split(_BREAK):
         head, _, body = piece.partition("\n")
@@ -192,7 +196,7 @@ def _as_markdown(tag: re.Match[str]) -> str:
     return f"![{templating.as_text(fields.get('alt', ''))}]({fields['src'].replace(' ', '%20')})"
 
 
-def _slip(problem: Exception, template: Path) -> Slip:
+def _file_error(problem: Exception, template: Path) -> FileError:
     """Jinja gives each template's lines in the traceback. The author's innermost is the place."""
     place = place_of(template)
     for frame, line in traceback.walk_tb(problem.__traceback__):
@@ -200,12 +204,12 @@ def _slip(problem: Exception, template: Path) -> Slip:
         if path.suffix in (".j2", ".md") and path.name != "macros.md.j2":
             place = place_of(path, line)
     if isinstance(problem, jinja2.TemplateNotFound):
-        return Slip(place, f"there is no template {problem.name}. Put it beside this one.")
+        return FileError(place, f"there is no template {problem.name}. Put it beside this one.")
     if isinstance(problem, jinja2.TemplateSyntaxError):
         delimiters = "Jinja's delimiters here are << >>, <% %> and <# #>, so write \\ll for ≪."
-        return Slip(place, f"{str(problem.message).rstrip('.')}. {delimiters}")
+        return FileError(place, f"{str(problem.message).rstrip('.')}. {delimiters}")
     kind = "" if isinstance(problem, jinja2.TemplateError) else f"{type(problem).__name__}: "
-    return Slip(place, f"{kind}{problem}")
+    return FileError(place, f"{kind}{problem}")
 
 
 def _require_complete(handout: Handout) -> None:
@@ -216,14 +220,14 @@ def _require_complete(handout: Handout) -> None:
     for kind, macro, name in wanted:
         if counts[kind, name] != 1:
             call = f'h.{macro}("{name}")'
-            raise Slip(
+            raise FileError(
                 handout.place(call) if counts[kind, name] else template,
                 f"it must set {name} exactly once, with <% call {call} %> … <% endcall %>.",
             )
     for (kind, name), count in counts.items():
         if kind == "example" and (count > 1 or not re.fullmatch(r"[A-Za-z0-9_-]+", name)):
             rule = "give each example an id of its own, of letters, digits, _ and -."
-            raise Slip(handout.place(f'h.example("{name}")'), rule)
+            raise FileError(handout.place(f'h.example("{name}")'), rule)
     code = [part.text for part in handout.parts if part.kind in ("setup", "example")]
     if not any("self_check" in text for text in code) or counts["setup", "setup"] > 1:
-        raise Slip(template, "it must have << h.setup() >> once, before the first task.")
+        raise FileError(template, "it must have << h.setup() >> once, before the first task.")

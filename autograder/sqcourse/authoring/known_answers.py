@@ -14,7 +14,7 @@ from typing import Any
 
 from sqcourse.course import catalogue, importing
 from sqcourse.course.assignment import Assignment, place_of, read_text
-from sqcourse.course.errors import Slip, nearest
+from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import Source
 from sqkit.reading.work import Work, parse_work
 
@@ -72,7 +72,7 @@ def load(assignment: Assignment | str) -> list[KnownAnswer]:
     found = {path.stem: path for path in included.solutions.glob("answers/[!._]*.py")}
     for stray in sorted(found.keys() - set(whole.task_names)):
         advice = nearest(stray, whole.task_names)
-        raise Slip(place_of(found[stray]), f"name this file after a task. {advice}")
+        raise FileError(place_of(found[stray]), f"name this file after a task. {advice}")
     tasks = (task for task in included.task_names if task in found)
     return [answer for task in tasks for answer in _read(whole, found[task])]
 
@@ -105,7 +105,7 @@ def _label(assignment: Assignment, file: Path, mark: ast.expr) -> dict[str, Any]
     label = {each.arg: getattr(each.value, "value", 0) for each in getattr(mark, "keywords", [])}
     checks = [check.name for check in assignment.hidden if check.task == file.stem]
     if label.get("caught_by") not in checks or label.keys() - {"caught_by", "mistake"}:
-        raise Slip(
+        raise FileError(
             place_of(file, mark.lineno),
             'write @wrong(caught_by="CHECK"), with a hidden check of this task, and perhaps '
             f'mistake="NAME". {nearest(str(label.get("caught_by")), checks)}',

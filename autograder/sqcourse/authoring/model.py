@@ -7,7 +7,7 @@ import textwrap
 
 from sqcourse.course import importing
 from sqcourse.course.assignment import Assignment, place_of
-from sqcourse.course.errors import Slip, nearest
+from sqcourse.course.errors import FileError, nearest
 from sqkit.reading.statements import Statement, split
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -63,16 +63,18 @@ def functions(assignment: Assignment) -> dict[str, str]:
         if not versions:
             others = [each.function for each in private if each.function]
             hint = f" It defines other functions. {nearest(task, others)}" * bool(others)
-            raise Slip(
+            raise FileError(
                 place(assignment), f"it needs a function {task}, as public has that task.{hint}"
             )
         if len(versions) > 1:
-            raise Slip(place(assignment, versions[1].line), f"{task} is defined twice. Keep one.")
+            raise FileError(
+                place(assignment, versions[1].line), f"{task} is defined twice. Keep one."
+            )
         start = versions[0].line
         end = min((s.line for s in found if s.line > start), default=len(lines) + 1)
         text = _marked(assignment, versions[0], lines[start - 1 : end - 1])
         for name in sorted(split(stub(text), "")[0][0].mentions & _bound(private)):
-            raise Slip(
+            raise FileError(
                 place(assignment, start),
                 f"the stub of {task} uses {name}, which stays in the model. If students need it, "
                 "move it to public, and import it from there.",
@@ -87,7 +89,7 @@ def _marked(assignment: Assignment, function: Statement, lines: list[str]) -> st
     for number, line in enumerate(lines):
         if MARKER.search(line) and (number < length or line[:1].isspace() or expected == END):
             if line.strip() != expected or not line[:1].isspace():
-                raise Slip(
+                raise FileError(
                     place(assignment, function.line + number),
                     f"this should be {expected}, on a line of its own, indented like the code.",
                 )
@@ -95,7 +97,7 @@ def _marked(assignment: Assignment, function: Statement, lines: list[str]) -> st
             expected, seen = END if expected == BEGIN else BEGIN, True
     text = _OPENING.sub(rf"\n\1{BEGIN}\n", "\n".join(lines[:length]))
     if not seen or expected == END or len(split(stub(text), "")[0]) != 1:
-        raise Slip(
+        raise FileError(
             place(assignment, function.line),
             f"put the solution of {function.function} between {BEGIN} and {END}, both indented "
             "like the code. Students receive everything outside them.",

@@ -70,14 +70,16 @@ def _copy(root: Path, name: str, original: str) -> list[dict[str, bytes]]:
 
 def _enlist(settings: Path, name: str) -> None:
     """By appending, so that the file keeps its comments and stays private."""
-    before = settings.read_bytes()
+    before = files.decode(settings.read_bytes(), "course.toml")
     try:
         if name in tables.table(tables.read(before).get("assignments", {}), "[assignments]"):
             return
     except tables.Invalid as problem:
         raise CourseError(f"course.toml: {problem}") from None
-    end = b"\r\n" if b"\r\n" in before else b"\n"
-    section = end * (1 if before.endswith(b"\n") else 2) + f"[assignments.{name}]".encode() + end
+    end = "\r\n" if "\r\n" in before else "\n"
+    section = f"{end}[assignments.{name}]{end}"
+    if not before.endswith("\n"):
+        section = end + section
     try:
         tables.read(before + section)
     except tables.Invalid:
@@ -85,4 +87,4 @@ def _enlist(settings: Path, name: str) -> None:
             f"course.toml lists its assignments in one line. Add {name} = {{}} there first."
         ) from None
     with settings.open("ab") as file:
-        file.write(section)
+        file.write(section.encode())

@@ -9,16 +9,8 @@ from typing import Any
 import jinja2
 
 from sqcourse.authoring import typesetting
+from sqcourse.course.phrases import counted, number
 from sqcourse.course.sources import package_folder
-
-
-def number(value: float, places: int = 4) -> str:
-    """A mark. An export has four places."""
-    return f"{round(value, places) + 0:.4f}".rstrip("0").rstrip(".")
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
 
 
 def as_text(value: object) -> str:

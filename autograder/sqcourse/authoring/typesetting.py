@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import html
-import mimetypes
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,6 +18,7 @@ from markupsafe import Markup, escape
 
 from sqcourse.authoring import formulas
 from sqcourse.authoring.formulas import Formulas, Stretch
+from sqcourse.course.submissions import picture_type
 
 MAX_CHARACTERS = 60_000
 """About thirty pages, in one cell. More is shown as it was typed, so as not to slow the batch."""
@@ -48,7 +48,7 @@ _UNSAFE = re.compile(rf"[{_LEFT}{_RIGHT}\ud800-\udfff]")
 
 def authored(text: str, pictures: Mapping[str, bytes], maths: Formulas | None = None) -> Markup:
     """A handout or a model proof, with `pictures` put inside the page. Raises `BadFormula`."""
-    urls = {name: data_url(name, data) for name, data in pictures.items()}
+    urls = {name: data_url(picture_type(name), data) for name, data in pictures.items()}
     lifted, found = _lift(text)
     page = _parser().render(lifted)
     return _restore(
@@ -56,8 +56,7 @@ def authored(text: str, pictures: Mapping[str, bytes], maths: Formulas | None = 
     )
 
 
-def data_url(name: str, picture: bytes) -> str:
-    kind = mimetypes.guess_type(name)[0] or "image/webp"  # which Python 3.10 does not know
+def data_url(kind: str, picture: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(picture).decode()}"
 
 

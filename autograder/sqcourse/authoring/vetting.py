@@ -12,7 +12,7 @@ from pathlib import Path
 from sqcourse.authoring import model
 from sqcourse.course import Course, catalogue, importing, sources
 from sqcourse.course.assignment import Assignment, place_of
-from sqcourse.course.errors import Slip, nearest
+from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import HANDOUT, SETTINGS, Source, is_in
 
 _STAFF_ONLY = ("sqref", "sqcourse", "hidden", "model", "solutions", "assignments")
@@ -20,7 +20,7 @@ _AT_HOME = {"sqkit", "public", "numpy", "matplotlib", "pytest", *sys.stdlib_modu
 
 
 def vet(course: Course, name: str) -> list[str]:
-    """Raises `Slip`. Returns notes on what is allowed, but may not be meant."""
+    """Raises `FileError`. Returns notes on what is allowed, but may not be meant."""
     assignment = catalogue.of_source(course.assignment(name).source)
     source = assignment.source
     notes = [*_imports(assignment), *_undeclared(source)]
@@ -59,7 +59,7 @@ def _imports(assignment: Assignment) -> Iterator[str]:
             if dots <= depth and (dots or top in _AT_HOME):
                 continue
             if dots or top.partition("_")[0] in _STAFF_ONLY or not find_spec(top):
-                raise Slip(
+                raise FileError(
                     place,
                     f"students receive this import, but cannot import {'.' * dots}{top}. They have "
                     "the standard library, numpy, sqkit and `from public import …`. To give them "
@@ -81,12 +81,12 @@ def _undeclared(source: Source) -> Iterator[str]:
                 continue
             if node.decorator_list and module not in sys.modules:
                 advice = "nothing imports this check. Move it to hidden or public, or remove it."
-                raise Slip(source.place(file, node.decorator_list[0].lineno), advice)
+                raise FileError(source.place(file, node.decorator_list[0].lineno), advice)
             is_used = len(re.findall(rf"\b{node.name}\b".encode(), code)) > 1
             if not (node.decorator_list or is_used):
                 advice = f"nothing runs {node.name}. Put @TASK.check above it, or remove it."
                 if not is_in("public", file):  # its points would be lost
-                    raise Slip(source.place(file, node.lineno), advice)
+                    raise FileError(source.place(file, node.lineno), advice)
                 yield f"{source.place(file, node.lineno)}: {advice}"
 
 
@@ -97,7 +97,7 @@ def _require_whole_copy(root: Path, name: str) -> None:
             if file.name in (HANDOUT, "model.py") or file.stem.startswith(
                 ("proof_", "public", "hidden")
             ):
-                raise Slip(
+                raise FileError(
                     place_of(file),
                     f"this is not used, as assignments/{name}/ has no {SETTINGS}. Move it aside, "
                     f"run `sqcourse new {name} --from {name}`, and edit that copy.",
@@ -110,7 +110,7 @@ def _overrides(course: Course, assignment: Assignment) -> Iterator[str]:
     for file in sorted(course.root.glob(f"templates/*/{HANDOUT}")):
         if file.parent.name not in known:
             advice = nearest(file.parent.name, known)
-            raise Slip(place_of(file), f"there is no assignment {file.parent.name}. {advice}")
+            raise FileError(place_of(file), f"there is no assignment {file.parent.name}. {advice}")
     proofs = [f"{proof.name}.md" for proof in assignment.proofs]
     for file in sorted((course.root / "templates" / name).glob("[!.]*")):
         is_proof = file.name.lower().startswith(("proof", "rubric")) and file.suffix != ".j2"
@@ -123,7 +123,7 @@ def _overrides(course: Course, assignment: Assignment) -> Iterator[str]:
             if assignment.source.is_own or file.name != HANDOUT:
                 yield f"{place_of(file)} is used in place of the assignment's own {file.name}."
         elif is_proof and file.suffix.lower() not in sources.PICTURES:
-            raise Slip(
+            raise FileError(
                 place_of(file),
                 "a model proof and its rubric go together, in a file that is named after the "
                 f"proof. {nearest(file.name, proofs)}",
@@ -133,6 +133,6 @@ def _overrides(course: Course, assignment: Assignment) -> Iterator[str]:
             first = f" Run `sqcourse new {name} --from {name}` first." * (
                 not assignment.source.is_own
             )
-            raise Slip(
+            raise FileError(
                 place_of(file), f"this is not used here. It belongs in {top}/{name}/.{first}"
             )

@@ -16,6 +16,7 @@ from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.typesetting import data_url
 from sqcourse.course import notebooks
 from sqcourse.course.notebooks import Cell
+from sqcourse.course.submissions import picture_type
 from sqkit.checking import rules
 from sqkit.reading.work import SET_UP
 
@@ -51,7 +52,7 @@ def self_contained(
         """Colab shows no attachment. Markdown lets no SVG be written inline."""
         name = unquote(link[1] or link[2])
         fits = name in pictures and not name.lower().endswith(".svg")
-        return data_url(name, pictures[name]) if fits else link[0]
+        return data_url(picture_type(name), pictures[name]) if fits else link[0]
 
     cells = [c | {"source": _LINK.sub(inline, c["source"])} if _is_prose(c) else c for c in cells]
     if len(packed) > MAX_BYTES:

@@ -11,7 +11,6 @@ from sqcourse.building.packages import import_names
 from sqcourse.course import Course
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import package_folder
-from sqcourse_aliases import moved_to
 from sqkit.checking import rules
 
 # ipykernel lets Jupyter or an editor run the notebook in this environment.
@@ -62,10 +61,7 @@ def _kit_modules(code: Iterable[str | bytes]) -> dict[str, bytes]:
     waiting = [*_ALWAYS, *(name for text in code for name in _imports(text))]
     while waiting:
         module = waiting.pop()
-        stem, moved = module.replace(".", "/"), moved_to(module)
-        if moved and moved.startswith("sqkit."):  # a handout may use an old path
-            found[f"{stem}.py"] = f"from {moved} import *\n".encode()
-            waiting.append(moved)
+        stem = module.replace(".", "/")
         for name in (f"{stem}.py", f"{stem}/__init__.py"):
             if name not in found and (kit / name).is_file():
                 found[name] = (kit / name).read_bytes()

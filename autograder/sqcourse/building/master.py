@@ -24,20 +24,16 @@ def master_cells(handout: Handout) -> list[Cell]:
                 name, kind = cell_ids.self_check(part.name), "code"
                 text, role = notebooks.self_check_source(assignment.name, part.name), {"points": 0}
             case "proof":
-                name, kind = cell_ids.proof(part.name), "markdown"
+                name, kind = part.name, "markdown"
                 text = f"### BEGIN SOLUTION\n{handout.proof(part.name)}\n### END SOLUTION"
                 role = {"solution": True, "points": proofs[part.name].points}
             case "setup" | "example":  # untracked, so that students can change and rerun them
                 cells.append(notebooks.cell("code", part.text, f"{part.kind}-{part.name}"))
                 continue
             case _:  # untracked, so that the prose can change after grading has begun
-                name = (
-                    f"text-{part.name}"
-                    if part.name
-                    else f"after-{cells[-1]['id']}"
-                    if cells
-                    else "top"
-                )
+                name = f"after-{cells[-1]['id']}" if cells else "top"
+                if part.name:
+                    name = f"text-{part.name}"
                 cells.append(notebooks.cell("markdown", part.text, name))
                 continue
         cells.append(notebooks.tracked(notebooks.cell(kind, text, name), name, **role))  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ from markupsafe import Markup
 from sqcourse.authoring import model, rubrics, templating, typesetting
 from sqcourse.authoring.formulas import BadFormula, Formulas
 from sqcourse.authoring.handout import PROSE, Handout
-from sqcourse.course.errors import CourseError, Slip
+from sqcourse.course.errors import CourseError, FileError
 from sqkit.checking.kernel_engine import importable
 from sqkit.checking.worker import fresh_namespace
 
@@ -30,7 +30,9 @@ def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes], maths: Fo
         return typesetting.authored(text, pictures, maths)
     except BadFormula as problem:
         latex, why = problem.args
-        raise Slip(handout.place(latex), f"the maths {latex!r} cannot be typeset: {why}") from None
+        raise FileError(
+            handout.place(latex), f"the maths {latex!r} cannot be typeset: {why}"
+        ) from None
 
 
 def _code(source: str, kind: str = "code") -> Markup:
@@ -46,7 +48,7 @@ def _printed(handout: Handout, code: str, namespace: dict[str, object]) -> str:
             frames = traceback.extract_tb(problem.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == "example"]
             line = next(iter(lines), getattr(problem, "lineno", 1)) or 1
-            raise Slip(
+            raise FileError(
                 handout.place("".join(code.split("\n")[line - 1 : line])),
                 f"this example raises {problem!r}. An example runs as the handout is built, with "
                 "no task written. One that needs a task goes under @experiment.",
@@ -65,7 +67,9 @@ def handout_page(handout: Handout, stubs: dict[str, str]) -> str:
                 body.append(_code(stubs[part.name], "stub"))
             elif part.kind in ("setup", "example"):
                 printed = _printed(handout, part.text, namespace)
-                body += [_code(part.text), *[_code(printed, "output")] * bool(printed)]
+                body.append(_code(part.text))
+                if printed:
+                    body.append(_code(printed, "output"))
     return templating.render("page.html", title=handout.assignment.title, body=body)
 
 
@@ -124,7 +128,7 @@ def solutions_page(handout: Handout) -> str:
 
 def browser() -> str:
     """The path of Chromium."""
-    for found in filter(None, map(shutil.which, _BROWSERS)):
+    if found := next(filter(None, map(shutil.which, _BROWSERS)), None):
         return found
     raise CourseError("--pdf needs Chromium on the PATH. Or print handout.html from any browser.")
 

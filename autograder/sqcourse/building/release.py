@@ -7,43 +7,35 @@ import logging
 import os
 import re
 import shutil
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from sqcourse.authoring import handout, model, vetting
+from sqcourse.bridge import gradebook
+from sqcourse.bridge.term import Term
 from sqcourse.building import alone, kit, page, verify
 from sqcourse.building.master import master_cells
-from sqcourse.course import (
-    Course,
-    CourseError,
-    cell_ids,
-    files,
-    gradebook,
-    notebooks,
-    review,
-    writer,
-)
-from sqcourse.course.gradebook import COURSE_ID
+from sqcourse.course import Course, CourseError, files, notebooks
+from sqcourse.course.rules import Rules
 from sqcourse.isolation.judging import Grading
+from sqcourse.ledger.facts import Release
 from sqkit.checking.kernel_engine import write_helpers
 
 _STAGE = ".build"
 
 
 def build(
-    course: Course, name: str, pdf: bool = False, say: Callable[[str], None] = lambda note: None
+    term: Term, name: str, pdf: bool = False, say: Callable[[str], None] = lambda note: None
 ) -> Path:
     """Write `source/`, `release/` and the marking guide, and register the assignment.
 
     `say` is told of anything that is allowed, but that the author may not have meant.
     """
+    course = term.course
     assignment, stage = course.assignment(name), course.root / _STAGE
     with course.writing():
         notes = vetting.vet(course, name)
-        _require_same_cells(course, name)
         files.remove(stage)
         try:
             source, text = stage / "source" / name, handout.render(course, assignment)
@@ -61,11 +53,8 @@ def build(
             )
             if pdf:
                 page.print_pdf(source / "handout.html", source / "handout.pdf")
-            with _storing():
-                gradebook.create(course.root, stage)
-                notes += _notices(course, name)
-                release = _generate(course, name, stubs)
-            grading.wording.remember(course.root, name)
+            release = _generate(course, name, stubs)
+            notes += _register(term, name, release)
             files.replace_folder(source, course.root / "source" / name)
             files.replace_folder(release, course.root / "release" / name)
             files.write(course.root / "marking" / f"{name}.html", guide)
@@ -76,42 +65,24 @@ def build(
     return course.root / "release" / name
 
 
-def _notices(course: Course, name: str) -> list[str]:
+def _register(term: Term, name: str, release: Path) -> list[str]:
     """Groups may be formed, and students may enrol, after the handout goes out."""
+    ledger, rules = term.ledger, term.course.settings.rules(name)
     try:
-        return review.notices(course, name)
+        notes = term.notices(name)
     except CourseError as problem:
-        return [f"{problem} Mend that before you grade."]
-
-
-@contextmanager
-def _storing() -> Iterator[None]:
-    from sqlalchemy.exc import DBAPIError
-
-    try:
-        yield
-    except (sqlite3.Error, DBAPIError) as problem:
-        cause = getattr(problem, "orig", problem)
-        raise CourseError(f"The gradebook cannot be written: {cause}. Is the disk full?") from None
-
-
-def _require_same_cells(course: Course, name: str) -> None:
-    """nbgrader cannot add or drop a cell once it holds grades."""
-    if not (course.root / "gradebook.db").exists():
-        return
-    with gradebook.opened(course.root) as book:
-        changed = book.points(name).keys() ^ cell_ids.points(course.assignment(name)).keys()
-        if changed and book.entries(name):
-            raise CourseError(
-                f"Grading of {name} has begun, so no task, proof or hidden check can come or go "
-                f"({', '.join(sorted(changed)[:3])}). Restore those names, and `include`. Points, "
-                "and what a check tests, may still change."
-            )
+        notes = [f"{problem} Mend that before you grade."]
+    with ledger.step("build"):
+        wording = (ledger.get(Release, name) or Release()).wording.with_release(release)
+        ledger.put(Release(rules.edition, wording), name)
+        ledger.put(ledger.get(Rules, name) or rules, name)
+    term.save()
+    gradebook.set_due(term.root, name, rules.due)
+    return notes
 
 
 def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
-    """Run nbgrader's `generate_assignment`: first without the gradebook, to vet the result."""
-    from nbgrader.api import Gradebook
+    """Run nbgrader's `generate_assignment`, without the gradebook, which the ledger fills."""
     from nbgrader.converters import GenerateAssignment
     from nbgrader.converters.base import NbGraderException
     from nbgrader.coursedir import CourseDirectory
@@ -126,7 +97,7 @@ def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
     folders = CourseDirectory(
         db_url=gradebook.url(course.root / "gradebook.db"),
         root=str(course.root),
-        course_id=COURSE_ID,
+        course_id=gradebook.COURSE_ID,
         assignment_id=name,
         source_directory=f"{_STAGE}/source",
         release_directory=f"{_STAGE}/release",
@@ -136,22 +107,14 @@ def _generate(course: Course, name: str, stubs: dict[str, str]) -> Path:
     errors = BufferingHandler(1000)  # nbgrader logs a traceback, and raises without the cause
     log.handlers, log.propagate = [errors], False
     log.setLevel(logging.ERROR)
-    for no_database in (True, False):
-        converter = Generate(folders, no_database=no_database, force=True, log=log)
-        if no_database:
-            converter.preprocessors = [p for p in converter.preprocessors if p is not SaveCells]
-        else:
-            writer.reweigh(course, name)
-        try:
-            converter.start()
-        except NbGraderException as problem:
-            logged = "\n".join(each.getMessage() for each in errors.buffer)
-            cause = [str(problem), *re.findall(r"(?m)^[\w.]+Error: .*", logged)][-1]
-            raise CourseError(f"nbgrader could not generate {name}: {cause}") from problem
-        released = (release / f"{name}.ipynb").read_text(encoding="utf-8")
-        verify.require_no_answers(released, stubs, course.settings.seed)
-    due = course.settings.schedules[name].due
-    with Gradebook(folders.db_url, COURSE_ID) as book:
-        book.find_assignment(name).duedate = due and due.replace(tzinfo=None)  # nbgrader keeps UTC
-        book.db.commit()
+    converter = Generate(folders, no_database=True, force=True, log=log)
+    converter.preprocessors = [p for p in converter.preprocessors if p is not SaveCells]
+    try:
+        converter.start()
+    except NbGraderException as problem:
+        logged = "\n".join(each.getMessage() for each in errors.buffer)
+        cause = [str(problem), *re.findall(r"(?m)^[\w.]+Error: .*", logged)][-1]
+        raise CourseError(f"nbgrader could not generate {name}: {cause}") from problem
+    released = files.read_text(release / f"{name}.ipynb")
+    verify.require_no_answers(released, stubs, course.settings.seed)
     return release

@@ -22,7 +22,8 @@ class _Recording(IsolatedEngine):
         self.digests: list[bytes] = []
 
     def exchange(self, request: Tree, serve: Callable[[Tree], Tree]) -> Tree:
-        self.digests += [b""] * (request[0] == "begin")
+        if request[0] == "begin":
+            self.digests.append(b"")
         return super().exchange(self._noted(request), lambda asked: self._noted(serve(asked)))
 
     def _noted(self, message: Tree) -> Tree:

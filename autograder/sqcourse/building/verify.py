@@ -36,11 +36,10 @@ def _run(
         try:
             results += judge.run([check for check in checks if check.public == is_public])
         except GraderError as problem:
-            lacks = isinstance(problem.__cause__, FileNotFoundError)
-            advice = f" {importing.FINDING_FILES}"
-            raise CourseError(
-                f"{grading.name} was not released. {problem}{advice * lacks}"
-            ) from None
+            message = f"{grading.name} was not released. {problem}"
+            if isinstance(problem.__cause__, FileNotFoundError):
+                message += f" {importing.FINDING_FILES}"
+            raise CourseError(message) from None
     return results
 
 
@@ -99,7 +98,9 @@ def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
     advice = "Each check must call `answer`, and test what it returns."
     _refuse(grading, "the untouched stubs pass these checks", passed, advice)
     notes = _false_alarms(grading, results)
-    for check in unrepeatable(work, grading) if assignment.source.is_own else ():
+    if not assignment.source.is_own:
+        return notes
+    for check in unrepeatable(work, grading):
         notes.append(
             f"{check.origin.place}: two runs of {check.name} differ, so a regrade could change a "
             "mark. Take all randomness from rng, and pass rng=rng to each oracle."

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from sqcourse.course import Course
+from sqcourse.bridge.term import Term
 from sqcourse.course.settings import ENGINES
 
 
@@ -20,8 +20,11 @@ def course_folder(args: Namespace) -> Path | None:
     return Path(given) if given else None
 
 
-def open_course(args: Namespace) -> Course:
-    return Course.open(course_folder(args) or Path())
+def open_term(args: Namespace, dry_run: bool = False) -> Term:
+    """`cli.main` closes it, whether or not the command succeeds."""
+    term = Term(course_folder(args) or Path(), dry_run)
+    args.cleanup.callback(term.close)
+    return term
 
 
 def add_engine(parser: ArgumentParser) -> None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from sqcourse.authoring import known_answers
-from sqcourse.commands import add_course, add_engine, add_jobs, open_course
-from sqcourse.course.records import GRADED
+from sqcourse.commands import add_course, add_engine, add_jobs, open_term
 from sqcourse.grading import audit, pool
 from sqcourse.grading.audit import Finding
 from sqcourse.isolation.judging import Grading, score_work
+from sqcourse.ledger.verdicts import GRADED
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    course = open_course(args)
+    course = open_term(args).course
     names = args.assignments or course.settings.schedules
     gradings = [Grading.in_course(course, name, args.engine) for name in names]
     faults = sum(_audit(grading, args.jobs or pool.cores()) for grading in gradings)
@@ -63,10 +63,11 @@ def _audit(grading: Grading, jobs: int) -> int:
 def _verdict(outcome: Finding | BaseException) -> str:
     if isinstance(outcome, BaseException):
         return f"GRADER ERROR: {outcome}"
-    failed = outcome.hidden + outcome.public * outcome.answer.is_right
+    failed = outcome.hidden + outcome.public if outcome.answer.is_right else outcome.hidden
     checks = ", ".join(f"{each.name} ({each.mistake or 'no hint'})" for each in failed)
     if outcome.answer.is_right:
         return f"right, but FAILS {checks}" if checks else "right, full marks"
     if outcome.as_labelled:
         return f"wrong, caught by {checks}"
-    return f"wrong, NOT CAUGHT by {outcome.answer.caught_by}" + f"; fails {checks}" * bool(checks)
+    missed = f"wrong, NOT CAUGHT by {outcome.answer.caught_by}"
+    return f"{missed}; fails {checks}" if checks else missed

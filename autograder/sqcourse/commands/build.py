@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from sqcourse.building import page, release
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
 from sqcourse.course import CourseError
 
 
@@ -18,7 +18,8 @@ def _note(text: str) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
+    term = open_term(args)
+    course = term.course
     assignments = [
         course.assignment(name) for name in args.assignments or course.settings.schedules
     ]
@@ -29,7 +30,7 @@ def run(args: Namespace) -> None:
     if args.pdf:
         page.browser()
     for assignment in assignments:
-        folder = release.build(course, assignment.name, args.pdf, _note)
+        folder = release.build(term, assignment.name, args.pdf, _note)
         passing = "The model and sqref pass" if assignment.reference() else "The model passes"
         print(
             f"Built {folder.relative_to(course.root)}: {assignment.max_autograded:g} points for "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
 from sqcourse.intake import collecting, summary
 from sqcourse.lms import rosters
 
@@ -27,12 +27,11 @@ def arguments(parser: ArgumentParser) -> None:
     add_course(parser)
 
 
-def run(args: Namespace) -> int:
-    course = open_course(args)
-    course.assignment(args.assignment)
-    people = (
-        rosters.distinct(rosters.read(args.roster, course.settings.zone)) if args.roster else []
-    )
-    done = collecting.collect(course, args.assignment, args.path, people, args.force)
-    print(summary.of_collection(course, args.assignment, done), end="")
-    return 0
+def run(args: Namespace) -> None:
+    term = open_term(args)
+    term.course.assignment(args.assignment)
+    people = []
+    if args.roster:
+        people = rosters.distinct(rosters.read(args.roster, term.course.settings.zone))
+    done = collecting.collect(term, args.assignment, args.path, people, args.force)
+    print(summary.of_collection(term, args.assignment, done), end="")

@@ -6,10 +6,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.authoring.templating import number
+from sqcourse.bridge.term import Term, opened
 from sqcourse.commands import sample_course, unprotected_notice
-from sqcourse.course import Course
-from sqcourse.course.standing import standings
+from sqcourse.course.phrases import number
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -17,8 +16,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = sample_course.make(args.folder, lambda step: print(f"{step} ...", flush=True))
-    _print_marks(course)
+    sample_course.make(args.folder, lambda step: print(f"{step} ...", flush=True))
+    with opened(args.folder) as term:
+        _print_marks(term)
     first, last = sample_course.GRADED_ASSIGNMENTS[0], sample_course.GRADED_ASSIGNMENTS[-1]
     pages = {
         "A handout": f"release/{first}/handout.html",
@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
     }
     print("\nOpen these in a browser:")
     for what, path in pages.items():
-        print(f"  {what:<12}{course.root / path}")
+        print(f"  {what:<12}{term.root / path}")
     print("\nThen mark the sample proofs at the desk. Run this, and open the link that it prints:")
     print(f"  {shlex.join([_command(), 'mark', '--course', str(args.folder)])}")
 
@@ -39,14 +39,14 @@ def _command() -> str:
     return "sqcourse" if shutil.which("sqcourse") or not beside.exists() else str(beside)
 
 
-def _print_marks(course: Course) -> None:
+def _print_marks(term: Term) -> None:
     rows = {"Marks for the code": list(sample_course.GRADED_ASSIGNMENTS)}
     gaps: list[str] = []
     for name in sample_course.GRADED_ASSIGNMENTS:
-        most = number(course.assignment(name).max_autograded)
-        for each in sorted(standings(course, name), key=lambda each: -(each.score or 0)):
+        most = number(term.course.assignment(name).max_autograded)
+        for each in sorted(term.everyone(name), key=lambda each: -(each.score or 0)):
             rows.setdefault(each.student.id, []).append(f"{number(each.score or 0)}/{most}")
-            gaps += each.record.unprotected if each.record else []
+            gaps += each.verdict.unprotected if each.verdict else []
     print()
     for student, cells in rows.items():
         print(f"{student:<26}" + "".join(f"{cell:>14}" for cell in cells))

@@ -6,12 +6,13 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, CourseError, files, gradebook, journal, review
-from sqcourse.export import plain, returns, summary
+from sqcourse.bridge.term import Term
+from sqcourse.commands import add_course, open_term
+from sqcourse.course import CourseError, files
+from sqcourse.course.phrases import listing
+from sqcourse.export import plain, summary
 from sqcourse.export.uploads import Filler
-from sqcourse.intake.register import Register
-from sqcourse.intake.summary import listing
+from sqcourse.ledger.facts import Release
 from sqcourse.lms import CANVAS, LMS, PLAIN, SYSTEMS, rosters
 
 _SHEETS = {name: f"{lms.sheet} ({lms.sheet_menu})" for name, lms in sorted(SYSTEMS.items())}
@@ -31,46 +32,47 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    course = open_course(args)
-    names = list(dict.fromkeys(args.assignments)) or _default_assignments(course)
-    with course.writing():
-        filler = _filler(course, args)
+    term = open_term(args)
+    built = [name for name in term.course.settings.schedules if term.ledger.get(Release, name)]
+    names = list(dict.fromkeys(args.assignments)) or term.begun() or built
+    with term.course.writing():
+        filler = _filler(term, args)
         lms = filler.lms if filler else PLAIN
         if len(names) != 1 and (
             (filler and filler.lms.has_participants) or args.feedback or args.column
         ):
             raise CourseError(f"This export is for one assignment. Name one of {', '.join(names)}.")
         stem = names[0] if len(names) == 1 else "grades"
-        output = (
-            args.output or course.root / "exports" / f"{stem}{f'-{lms.name}' * bool(filler)}.csv"
-        )
+        file = f"{stem}-{lms.name}.csv" if filler else f"{stem}.csv"
+        output = args.output or term.root / "exports" / file
         _require_distinct(args.sheet, output, args.feedback)
-        everyone = {name: journal.settle(course, name) for name in names}
-        rows = [plain.row(course, name, each) for name in names for each in everyone[name]]
+        rows = [plain.row(name, each) for name in names for each in term.everyone(name)]
         text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review"))
-        report = "".join(summary.of_marks(name, everyone[name]) for name in names)
-        report += "".join(f"Note: {each}\n" for n in names for each in review.notices(course, n))
+        report = "".join(summary.of_marks(name, term.everyone(name)) for name in names)
+        report += "".join(f"Note: {each}\n" for name in names for each in term.notices(name))
+        issued = {name: summary.issued(term.everyone(name)) for name in names}
         written: dict[Path, str | bytes] = {}
         if filler:
             for name in names:
-                filler.fill(name, everyone[name])
+                filler.fill(name)
             text, report = filler.text(), report + filler.summary()
             # An LMS would take a column of statuses for marks, so they go in a file of their own.
-            written[course.root / "exports" / f"{stem}-status.csv"] = statuses
+            written[term.root / "exports" / f"{stem}-status.csv"] = statuses
         if args.feedback:
+            from sqcourse.export import returns  # only this needs the page builders
+
             prefixes = filler.prefixes if filler else {}
-            written[args.feedback], left_out = returns.feedback_zip(
-                course, stem, everyone[stem], lms, prefixes
-            )
+            written[args.feedback], left_out = returns.feedback_zip(term, stem, lms, prefixes)
             report += listing(left_out)
         printing = str(output) == "-"
         written = written if printing else {output: text} | written
-        for path, content in written.items():
-            files.write(path, content)
-        if filler:
-            filler.remember()
-        for name in names:
-            journal.note(course, name, journal.EXPORT)
+        with term.ledger.step("export"):
+            for path, content in written.items():
+                files.write(path, content)
+            if filler:
+                filler.remember()
+            for name in names:
+                term.ledger.put(issued[name], name, "", "export")
     if printing:
         sys.stdout.buffer.write(text.encode())
     report += "".join(f"Wrote {path}\n" for path in written)
@@ -79,21 +81,15 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _default_assignments(course: Course) -> list[str]:
-    with gradebook.opened(course.root) as book:
-        built = [name for name in course.settings.schedules if book.points(name)]
-    return [name for name in course.settings.schedules if course.submitters(name)] or built
-
-
-def _filler(course: Course, args: Namespace) -> Filler | None:
+def _filler(term: Term, args: Namespace) -> Filler | None:
     if args.sheet:
         roster = rosters.read(args.sheet)
         if args.format == "csv":
             raise CourseError("--format csv fills in no sheet. Leave out --format, or --sheet.")
     elif args.format == CANVAS.name:
-        known = Register(course).known.values()
+        known = term.ledger.students().values()
         sheet = CANVAS.new_sheet(
-            {k.keys[CANVAS.name]: k.name for k in known if CANVAS.name in k.keys}
+            {k.keys[CANVAS.name]: k.spelling for k in known if CANVAS.name in k.keys}
         )
         roster = rosters.Roster(CANVAS, sheet, list(CANVAS.people(sheet, None)))
     elif args.format in SYSTEMS:
@@ -104,12 +100,12 @@ def _filler(course: Course, args: Namespace) -> Filler | None:
     if not isinstance(roster.lms, LMS) or args.format not in (None, roster.lms.name):
         wanted = _SHEETS.get(args.format) or " or ".join(_SHEETS.values())
         raise CourseError(f"{args.sheet.name} is not {wanted}.")
-    return Filler(course, roster.lms, roster, args.scale, args.overwrite, args.column)
+    return Filler(term, roster.lms, roster, args.scale, args.overwrite, args.column)
 
 
 def _require_distinct(*paths: Path | None) -> None:
     given = [path.resolve() for path in paths if path]
     if len(set(given)) < len(given):
         raise CourseError("--sheet, --output and --feedback must be different files.")
-    for path in filter(Path.is_dir, given):
-        raise CourseError(f"{path} is a folder. Name a file.")
+    if folders := [path for path in given if path.is_dir()]:
+        raise CourseError(f"{folders[0]} is a folder. Name a file.")

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
 from sqcourse.authoring import known_answers
-from sqcourse.commands import add_course, add_engine, add_jobs, open_course, unprotected_notice
-from sqcourse.course import Course, journal, review
-from sqcourse.course.errors import Slip
-from sqcourse.course.records import GRADED, GRADER_ERROR
-from sqcourse.course.standing import EXCUSED, MISSING
+from sqcourse.bridge.term import Term
+from sqcourse.commands import add_course, add_engine, add_jobs, open_term, unprotected_notice
+from sqcourse.course.errors import FileError
+from sqcourse.course.phrases import tally
 from sqcourse.grading import batch
-from sqcourse.intake.summary import named
 from sqcourse.isolation.judging import Grading, score_work
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR
+from sqcourse.policy import changes
+from sqcourse.policy.attempts import EXCUSED, MISSING
+from sqcourse.policy.results import Result
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -28,6 +26,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
     parser.add_argument("--force", action="store_true", help="regrade even what has not changed")
     parser.add_argument("--student", action="append", default=[], metavar="ID", help="repeatable")
+    parser.add_argument("--dry-run", action="store_true", help="show whose totals would move")
     add_engine(parser)
     add_course(parser)
 
@@ -43,50 +42,57 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
         yield line
         return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Grading")
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-@contextmanager
-def _changed_marks() -> Iterator[Callable[[str, str], None]]:
-    """Lists them even if grading is interrupted: a rerun would not see them again."""
-    changes: dict[str, str] = {}
-    try:
-        yield changes.__setitem__
-    finally:
-        if changes:
-            print(f"The automatic marks of {len(changes)} changed, though their work did not:")
-        for student, change in sorted(changes.items()):
-            print(f"  {student}: {change}")
-
-
 def run(args: Namespace) -> int:
-    course = open_course(args)
-    grading = Grading.in_course(course, args.assignment, args.engine)
-    with _changed_marks() as remarked, _progress() as progress:
-        fresh = batch.grade(
-            course,
-            grading,
-            students=args.student,
-            jobs=args.jobs,
-            scheduler=args.scheduler,
-            force=args.force,
-            progress=progress,
-            remarked=remarked,
-        )
-    unchanged = len(set(args.student) or course.submitters(args.assignment)) - len(fresh)
-    print(f"{args.assignment}: {len(fresh)} checked now, {unchanged} unchanged.")
+    term, name = open_term(args, args.dry_run), args.assignment
+    grading = batch.grading_of(term, name, args.engine)
+    before = batch.as_last_graded(term, name)
+    try:
+        with term.course.writing(), _progress() as progress:
+            fresh = batch.grade(
+                term,
+                grading,
+                students=args.student,
+                jobs=args.jobs,
+                scheduler=args.scheduler,
+                force=args.force,
+                progress=progress,
+            )
+    finally:  # even if grading is interrupted, since a rerun would not see these again
+        pairs = [(before[r.student.id], r) for r in term.everyone(name) if r.student.id in before]
+        _print_changes(pairs, args.dry_run)
+    unchanged = len(set(args.student) or term.ledger.submitters(name)) - len(fresh)
+    print(f"{name}: {len(fresh)} checked now, {max(unchanged, 0)} unchanged.")
     if fresh and grading.assignment.source.is_own:
         _warn_if_the_model_fails(grading)
-    return summarise(course, args.assignment)
+    if args.dry_run:
+        print("This was a dry run, so nothing was stored.")
+        return int(any(after.status == GRADER_ERROR for _, after in pairs))
+    return _summarise(term, name)
+
+
+def _print_changes(pairs: list[tuple[Result, Result]], is_dry_run: bool) -> None:
+    if is_dry_run:
+        moved = [(was, now) for was, now in pairs if changes.shown(was) != changes.shown(now)]
+        print(f"The totals of {len(moved)} would move:" if moved else "No total would move.")
+    elif moved := [pair for pair in pairs if changes.is_regraded(*pair)]:
+        print(f"The marks of {len(moved)} changed, though their work did not:")
+    for before, after in moved:
+        print(f"  {after.student.id}: {changes.of_total(before, after)}")
 
 
 def _warn_if_the_model_fails(grading: Grading) -> None:
     """A check may have been edited since `build` last tried it."""
     assignment = grading.assignment
-    with suppress(Slip):
+    with suppress(FileError):
         model = score_work(known_answers.as_work(assignment, assignment.model_source), grading)
         if failed := ", ".join(check.name for check in model.checks if not check.passed):
             print(
@@ -95,25 +101,24 @@ def _warn_if_the_model_fails(grading: Grading) -> None:
             )
 
 
-def summarise(course: Course, assignment: str) -> int:
+def _summarise(term: Term, assignment: str) -> int:
     """Print who needs attention. Returns 1 if the grader itself failed on anyone."""
-    everyone = journal.settle(course, assignment)
-    counts = Counter(each.status for each in everyone)
-    print(", ".join(f"{n} {s.replace('_', ' ')}" for s, n in counts.items()) or "No submissions.")
+    everyone = term.everyone(assignment)
+    print(tally(each.status for each in everyone) or "No submissions.")
     for each in everyone:
         if each.status not in (GRADED, MISSING, EXCUSED):
-            print(f"  {named(each)}: no mark ({each.status.replace('_', ' ')}). {each.message}")
+            print(f"  {each.label}: no mark ({each.status.replace('_', ' ')}). {each.message}")
     doubted = [each for each in everyone if set(each.review) - {each.message}]
     if doubted:
         print(f"{len(doubted)} to review:")
     for each in doubted:
-        print(f"  {named(each)}: {' '.join(d for d in each.review if d != each.message)}")
-    for notice in review.notices(course, assignment):
+        print(f"  {each.label}: {' '.join(d for d in each.review if d != each.message)}")
+    for notice in term.notices(assignment):
         print(f"Note: {notice}")
-    if waiting := len({each.holder for each in everyone if each.unmarked}):
+    if waiting := len({each.holder for each in everyone if each.to_mark}):
         print(f"{waiting} with proofs to mark in the formgrader; see marking/{assignment}.html.")
         print("Or run `sqcourse mark`, for the marking desk.")
-    gaps = [gap for each in everyone if each.record for gap in each.record.unprotected]
+    gaps = [gap for each in everyone if each.verdict for gap in each.verdict.unprotected]
     if gaps:
         print(unprotected_notice(gaps))
-    return int(GRADER_ERROR in counts)
+    return int(any(each.status == GRADER_ERROR for each in everyone))

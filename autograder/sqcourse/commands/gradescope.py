@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
 from sqcourse.grading.gradescope_zip import write_zip
 from sqcourse.isolation.judging import Grading
 
@@ -17,7 +17,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
+    course = open_term(args).course
     grading = Grading.in_course(course, args.assignment)
     path = args.output or course.root / "gradescope" / f"{args.assignment}.zip"
     write_zip(grading, path, course.settings.packages)

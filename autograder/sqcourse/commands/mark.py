@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import errno
+import secrets
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from contextlib import suppress
 
-from sqcourse.commands import add_course, open_course
-from sqcourse.course import CourseError, desk
+from msgspec.structs import replace
+
+from sqcourse.commands import add_course, open_term
+from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
-from sqcourse.marking import server, table
-from sqcourse.marking.question import OUTSIDE
+from sqcourse.ledger.facts import FORMGRADER
+from sqcourse.marking import desk, server, table
 
 DEFAULT_PORT = 8472
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -43,9 +46,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def _name(text: str) -> str:
     name = " ".join(text.split())
-    if not 0 < len(name) <= 60 or not name.isprintable() or name in (OUTSIDE, table.IMPORTED):
+    if not 0 < len(name) <= 60 or not name.isprintable() or name in (FORMGRADER, table.IMPORTED):
         raise ArgumentTypeError(
-            f"needs 1 to 60 characters, and cannot be {OUTSIDE} or {table.IMPORTED}"
+            f"needs 1 to 60 characters, and cannot be {FORMGRADER} or {table.IMPORTED}"
         )
     return name
 
@@ -60,19 +63,20 @@ def _up_to(most: int) -> Callable[[str], int]:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
-    with desk.opened(course.root, writing=True) as opened:
+    term = open_term(args)
+    with term.ledger.step("desk"):
+        settings = desk.settings(term.ledger)
+        links = dict(settings.tokens)
         for name in args.revoke:
-            if name not in opened.markers():
-                raise CourseError(f"No marker {name} has a link. {nearest(name, opened.markers())}")
-            opened.revoke(name)
-            opened.log("instructor", "revoke", name, None)
+            if not links.pop(name, None):
+                raise CourseError(f"No marker {name} has a link. {nearest(name, links)}")
+        names = args.marker or ([] if args.revoke else list(links) or ["instructor"])
+        tokens = {name: links.setdefault(name, secrets.token_urlsafe(24)) for name in names}
         if args.names is not None:
-            opened.set("names", "shown" * args.names)
+            settings = replace(settings, shows_names=args.names)
         if args.sample is not None:
-            opened.set("sample", str(args.sample))
-        names = args.marker or ([] if args.revoke else list(opened.markers()) or ["instructor"])
-        tokens = {name: opened.admit(name) for name in names}
+            settings = replace(settings, sample=args.sample)
+        term.ledger.put(replace(settings, tokens=links))
     for name in args.revoke:
         print(f"The link of {name} no longer works. Their marks stay.")
     if not tokens:
@@ -90,12 +94,12 @@ def run(args: Namespace) -> None:
 
     try:
         with suppress(KeyboardInterrupt):
-            asyncio.run(server.serve(course.root, args.host, args.port, ready))
+            asyncio.run(server.serve(term, args.host, args.port, ready))
     except OSError as problem:
         if problem.errno != errno.EADDRINUSE:
             raise CourseError(f"The desk cannot listen on {args.host}: {problem}") from None
-        links = "".join(f"\n{name} /{token}/" for name, token in tokens.items())
+        paths = "".join(f"\n{name} /{token}/" for name, token in tokens.items())
         raise CourseError(
             f"Port {args.port} is in use. Choose another with --port. If this course's desk is "
-            f"running there, it has your changes already, and these paths work on it:{links}"
+            f"running there, it has your changes already, and these paths work on it:{paths}"
         ) from None

@@ -6,9 +6,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.authoring.templating import counted
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
 from sqcourse.course import files
+from sqcourse.course.phrases import counted, listing
 from sqcourse.marking import table
 
 
@@ -20,13 +20,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
+    term = open_term(args)
     if args.source:
-        changed = table.load(course, args.assignment, args.source)
-        print(f"{args.assignment}: {counted(changed, 'row')} changed a mark or a comment.")
+        done = table.load(term, args.assignment, args.source)
+        print(f"{args.assignment}: {counted(done.changed, 'row')} changed a mark or a comment.")
+        notices = {
+            "The work has changed since this file was written. The mark went to the text that was "
+            "read, and not to the latest": done.replaced,
+            "The points have changed since, so the score keeps its share": done.rescaled,
+        }
+        print(listing(notices), end="")
     if args.output and str(args.output) != "-":
-        files.write(args.output, table.dumps(course, args.assignment))
+        files.write(args.output, table.dumps(term, args.assignment))
         print(f"Wrote {args.output}")
     elif args.output or not args.source:
         sys.stdout.flush()
-        sys.stdout.buffer.write(table.dumps(course, args.assignment).encode())
+        sys.stdout.buffer.write(table.dumps(term, args.assignment).encode())

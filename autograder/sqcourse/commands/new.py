@@ -1,10 +1,9 @@
 """`sqcourse new`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from sqcourse.authoring import scaffold
-from sqcourse.commands import add_course, course_folder
+from sqcourse.commands import add_course, open_term
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -15,7 +14,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     name = args.name
-    scaffold.new((course_folder(args) or Path()).resolve(), name, args.original)
+    scaffold.new(open_term(args).root, name, args.original)
     print(f"Wrote assignments/{name}/ and solutions/{name}/, and course.toml lists {name}.")
     if args.original == name:
         print(f"The course now uses this copy of {name}, in place of the package's.")

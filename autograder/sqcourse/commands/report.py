@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
 from sqcourse.pages import report
 
 
@@ -14,10 +14,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
-    names = [course.assignment(name).name for name in args.assignments]
-    names = names or [name for name in course.settings.schedules if course.submitters(name)]
+    term = open_term(args)
+    names = [term.course.assignment(name).name for name in args.assignments] or term.begun()
     for name in names:
-        print(f"Wrote {report.write(course, name)}")
+        print(f"Wrote {report.write(term, name)}")
     if not names:
         print("Nothing has been handed in, so there is no report.")

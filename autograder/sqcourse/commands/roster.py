@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
+from sqcourse.course.phrases import listing
 from sqcourse.intake.register import Register
-from sqcourse.intake.summary import listing
 from sqcourse.lms import rosters
 from sqcourse.lms.people import ID
 
@@ -18,10 +18,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    course, roster = open_course(args), rosters.read(args.file)
+    term, roster = open_term(args), rosters.read(args.file)
     people = rosters.distinct(roster)
-    with course.writing():
-        register = Register(course)
+    with term.course.writing(), term.ledger.step("roster"):
+        register = Register(term.ledger)
         matches = register.enrol(people, is_list=True)
         register.save()
     new, pairs = sum(match.is_new for match in matches), list(zip(people, matches, strict=True))

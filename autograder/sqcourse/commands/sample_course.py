@@ -12,13 +12,13 @@ from pathlib import Path
 
 from sqcourse.authoring import handout, known_answers, model, rubrics
 from sqcourse.authoring.known_answers import KnownAnswer
+from sqcourse.bridge.term import Term, opened
 from sqcourse.building import release
 from sqcourse.building.initial import init
 from sqcourse.commands import sample_work
 from sqcourse.course import Course, CourseError, cell_ids, files, notebooks
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.records import GRADED
-from sqcourse.course.standing import standings
+from sqcourse.ledger.verdicts import GRADED
 from sqcourse.pages import feedback, report
 from sqcourse.similarity import authors, page
 from sqcourse.similarity.weighing import Scales
@@ -34,17 +34,22 @@ _OWN_WORK = {
 _WEAK_PROOF = r"Each answer is within $\tau$ of the truth, so the claim is clear."
 
 
-def make(root: Path, say: Callable[[str], None]) -> Course:
+def make(root: Path, say: Callable[[str], None]) -> None:
     """Fill a new or empty folder. `say` is told of each step as it starts."""
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise CourseError(
             f"{root} is not an empty folder, and the demo overwrites nothing. Name a new folder."
         )
     init(root)
-    course = Course.open(root)
+    with opened(root) as term:
+        _fill(term, say)
+
+
+def _fill(term: Term, say: Callable[[str], None]) -> None:
+    course = term.course
     for name in course.settings.schedules:
         say(f"Building {name}")
-        release.build(course, name)
+        release.build(term, name)
     for name in GRADED_ASSIGNMENTS:
         say(f"Grading the sample class on {name}, with nbgrader autograde")
         for rank, (student, code) in enumerate(sample_class(course.assignment(name)).items()):
@@ -52,12 +57,11 @@ def make(root: Path, say: Callable[[str], None]) -> Course:
             for part, text in _OWN_WORK.get((name, student), {}).items():
                 (proofs if part in proofs else code)[part] = text
             hand_in(course, name, student, code, proofs)
-        _autograde(course, name)
-        feedback.write(course, name)
-        report.write(course, name)
-    scales = Scales(authors.read(course, GRADED_ASSIGNMENTS[0]))
+        _autograde(term, name)
+        feedback.write(term, name)
+        report.write(term, name)
+    scales = Scales(authors.read(term, GRADED_ASSIGNMENTS[0]))
     page.write(course, scales, scales.findings())
-    return course
 
 
 def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
@@ -113,7 +117,7 @@ def hand_in(
     """Type `code` into the released notebook, and file it as `nbgrader collect` would."""
     typed = {cell_ids.answer(task): source for task, source in code.items()}
     if code:
-        typed |= {cell_ids.proof(proof): text for proof, text in (proofs or {}).items()}
+        typed |= proofs or {}
     notebook = json.loads((course.root / "release" / name / f"{name}.ipynb").read_bytes())
     for cell in notebook["cells"]:
         cell["source"] = typed.get(notebooks.grade_id(cell) or "", cell["source"])
@@ -122,9 +126,10 @@ def hand_in(
     files.write(folder / "timestamp.txt", f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC")
 
 
-def _autograde(course: Course, name: str) -> None:
+def _autograde(term: Term, name: str) -> None:
     command = [sys.executable, "-m", "nbgrader", "autograde", name]
-    done = subprocess.run(command, cwd=course.root, capture_output=True, errors="replace")
-    if done.returncode or any(each.status != GRADED for each in standings(course, name)):
+    done = subprocess.run(command, cwd=term.root, capture_output=True, text=True)
+    term.read_folders()
+    if done.returncode or any(each.status != GRADED for each in term.everyone(name)):
         log = "\n".join(done.stderr.splitlines()[-20:])
         raise CourseError(f"`nbgrader autograde {name}` did not grade the sample class:\n{log}")

@@ -7,15 +7,19 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from sqcourse.commands import add_course, add_engine, course_folder, open_course, unprotected_notice
+from sqcourse.commands import add_course, add_engine, course_folder, open_term, unprotected_notice
 from sqcourse.course import catalogue
-from sqcourse.course.records import GRADED
 from sqcourse.grading.loose_files import score_path
 from sqcourse.isolation.judging import Grading
-from sqkit.checking.text import report
+from sqcourse.ledger.facts import Release
+from sqcourse.ledger.verdicts import GRADED, Verdict
+from sqkit.checking.text import by_task, report
 
 DEFAULT_SEED = "no course"
+
+_CHECK_FIELDS = ("name", "passed", "message", "label", "kind", "mistake")
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,14 +33,44 @@ def arguments(parser: ArgumentParser) -> None:
 
 def _grading(args: Namespace) -> Grading:
     """In a course folder, its seed, points and limits apply."""
-    course = open_course(args) if course_folder(args) or Path("course.toml").exists() else None
-    if course and args.assignment in course.settings.schedules:
-        grading = Grading.in_course(course, args.assignment)
+    term = open_term(args) if course_folder(args) or Path("course.toml").exists() else None
+    if term and args.assignment in term.course.settings.schedules:
+        release = term.ledger.get(Release, args.assignment) or Release()
+        grading = Grading.in_course(term.course, args.assignment, released=release.wording)
     else:
-        grading = Grading.of(
-            catalogue.load(args.assignment, course.root if course else None), DEFAULT_SEED
-        )
+        assignment = catalogue.load(args.assignment, term.root if term else None)
+        grading = Grading.of(assignment, DEFAULT_SEED)
     return replace(grading, seed=args.seed or grading.seed, engine=args.engine or grading.engine)
+
+
+def summary(verdict: Verdict, most: float) -> dict[str, Any]:
+    """The fields of `--json`."""
+    tasks = {}
+    for task, checks in by_task(verdict.checks).items():
+        shown = [
+            {key: getattr(check, key) for key in _CHECK_FIELDS} | _out_of(check.score, check.points)
+            for check in checks
+        ]
+        scores = sum(check.score for check in checks), sum(check.points for check in checks)
+        tasks[task] = _out_of(*scores) | {"checks": shown}
+    found = {"status": verdict.status, **_out_of(verdict.score, most), "tasks": tasks}
+    if verdict.status != GRADED:
+        found["message"] = verdict.message
+    return found | {
+        "notes": verdict.notes,
+        "review": verdict.doubts(),
+        "unprotected": verdict.unprotected,
+    }
+
+
+def _out_of(score: float | None, most: float) -> dict[str, Any]:
+    def plain(points: float) -> float:
+        return int(points) if points == int(points) else points
+
+    return {
+        "score": None if score is None else plain(round(score, 6)),
+        "max_score": plain(round(most, 6)),
+    }
 
 
 def run(args: Namespace) -> None:
@@ -44,15 +78,18 @@ def run(args: Namespace) -> None:
     most = sum(check.points for check in grading.assignment.hidden)
     gaps: list[str] = []
     for file, path in zip(args.files, paths, strict=True):
-        record = score_path(path, paths, grading)
-        gaps += record.unprotected
+        verdict = score_path(path, paths, grading)
+        gaps += verdict.unprotected
         if args.json:
-            print(json.dumps({"file": file, **record.summary(most)}), flush=True)
-        elif record.status == GRADED:
-            lines = [f"{file}   {record.score:g}/{most:g}", *record.notes, report(record.checks)]
-            lines += [f"To review: {doubt}" for doubt in record.doubts()]
+            print(
+                json.dumps({"file": file, **summary(verdict, most), "engine": grading.engine}),
+                flush=True,
+            )
+        elif verdict.status == GRADED:
+            lines = [f"{file}   {verdict.score:g}/{most:g}", *verdict.notes, report(verdict.checks)]
+            lines += [f"To review: {doubt}" for doubt in verdict.doubts()]
             print("\n".join(lines) + "\n", flush=True)
         else:
-            print(f"{file}   not graded ({record.status})\n{record.message}\n", flush=True)
+            print(f"{file}   not graded ({verdict.status})\n{verdict.message}\n", flush=True)
     if gaps:
         print(unprotected_notice(gaps), file=sys.stderr)

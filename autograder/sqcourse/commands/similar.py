@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.authoring.templating import counted
-from sqcourse.commands import add_course, open_course
+from sqcourse.commands import add_course, open_term
+from sqcourse.course.phrases import counted
 from sqcourse.similarity import authors, page
 from sqcourse.similarity.weighing import Scales
 
@@ -28,11 +28,11 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
-    cohort = authors.read(course, args.assignment, args.also)
+    term = open_term(args)
+    cohort = authors.read(term, args.assignment, args.also)
     scales = Scales(cohort)
     findings = scales.findings()
-    path = page.write(course, scales, findings)
+    path = page.write(term.course, scales, findings)
     lines = [f"Skipped {note}" for note in cohort.skipped]
     if args.json:
         for each in findings:

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from sqcourse.authoring import handout
+from sqcourse.bridge.term import Term
 from sqcourse.building import page
-from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, files
-from sqcourse.course.standing import standings
+from sqcourse.commands import add_course, open_term
+from sqcourse.course import files
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,28 +21,23 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course, name = open_course(args), args.assignment
+    term, name = open_term(args), args.assignment
+    course = term.course
     path = args.output or course.root / "exports" / f"{name}-solutions.html"
     files.write(path, page.solutions_page(handout.render(course, course.assignment(name))))
     print(f"Wrote {path}")
-    for warning in _still_open(course, name):
+    for warning in _still_open(term, name):
         print(f"Warning: {warning}")
 
 
-def _still_open(course: Course, name: str) -> Iterator[str]:
-    schedule, late, now = (
-        course.settings.schedules[name],
-        course.settings.late,
-        datetime.now(timezone.utc),
-    )
-
-    shown = course.settings.shown
+def _still_open(term: Term, name: str) -> Iterator[str]:
+    settings, now = term.course.settings, datetime.now(timezone.utc)
+    schedule, late, shown = settings.schedules[name], settings.late, settings.shown
     if not schedule.due:
         yield f"{name} has no due date in course.toml. Check that everyone has handed in."
         return
     extensions = dict(schedule.extensions)
-    if (course.root / "gradebook.db").exists():
-        extensions |= {s.student.id: s.deadline for s in standings(course, name) if s.deadline}
+    extensions |= {each.student.id: each.deadline for each in term.everyone(name) if each.deadline}
     grace = timedelta(minutes=late.grace_minutes)
     if schedule.due + grace > now:
         yield f"the deadline is still open, until {shown(schedule.due + grace)}."

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from datetime import datetime, timezone
 
-from sqcourse.authoring.templating import counted
-from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, CourseError, cell_ids, gradebook, journal, review
-from sqcourse.course.records import GRADER_ERROR
-from sqcourse.course.standing import NOT_GRADED
+from sqcourse.bridge.term import Term
+from sqcourse.commands import add_course, open_term
+from sqcourse.course import CourseError
+from sqcourse.course.phrases import counted, tally
+from sqcourse.export import summary
+from sqcourse.ledger.facts import Issued, Release
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR
+from sqcourse.pages import feedback
+from sqcourse.policy.attempts import NOT_GRADED
+from sqcourse.policy.results import Result
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -18,53 +22,51 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    course, faults = open_course(args), 0
-    for name in course.settings.in_order_of_due_date:
+    term, faults = open_term(args), 0
+    for name in term.results.order:
         try:
-            lines, command = _left(course, name)
+            lines, command = _left(term, name)
         except CourseError as problem:
             lines, command, faults = [str(problem)], "mend that, and run sqcourse status", 1
-        print(
-            f"{name}: "
-            + "\n  ".join([*lines, f"Next: {command}" if command else "Nothing is left."])
-        )
+        lines.append(f"Next: {command}" if command else "Nothing is left.")
+        print(f"{name}: " + "\n  ".join(lines))
     return faults
 
 
-def _is_built(course: Course, name: str) -> bool:
-    if not ((course.root / "gradebook.db").exists() and (course.root / "release" / name).is_dir()):
-        return False
-    with gradebook.opened(course.root) as book:
-        return book.points(name) == cell_ids.points(course.assignment(name))
-
-
-def _left(course: Course, name: str) -> tuple[list[str], str]:
+def _left(term: Term, name: str) -> tuple[list[str], str]:
     """How things stand, and the next command."""
-    if not _is_built(course, name):
+    release, settings = term.ledger.get(Release, name), term.course.settings
+    if not (release and (term.root / "release" / name / f"{name}.ipynb").is_file()):
+        return ["not built, or its release is gone."], f"sqcourse build {name}"
+    if release.edition != settings.rules(name).edition:
         return ["not built with its present tasks and points."], f"sqcourse build {name}"
-    if not course.submitters(name):
-        due = course.settings.schedules[name].due
-        is_open = due and due > datetime.now(timezone.utc)
-        when = (
-            f" It is due on {due.astimezone(course.settings.zone):%d %b %Y}."
-            if due and is_open
-            else ""
-        )
-        return [f"built, and nothing is collected.{when}"], f"sqcourse collect {name} DOWNLOAD.zip"
-    everyone = journal.settle(course, name)
-    counts = Counter(each.status for each in everyone)
-    unmarked = len({(each.holder, cell) for each in everyone for cell in each.unmarked})
-    doubted = len({each.holder for each in everyone if each.review})
-    work = [f"{counted(unmarked, 'answer')} to mark."] * bool(unmarked)
-    work += [f"{counted(doubted, 'case')} to review."] * bool(doubted)
-    lines = [", ".join(f"{n} {status.replace('_', ' ')}" for status, n in counts.items()) + "."]
-    lines += work + review.notices(course, name)
-    if counts[NOT_GRADED] or counts[GRADER_ERROR]:
-        needs_build = any("sqcourse build" in each.message for each in everyone)
-        return lines, f"sqcourse build {name} && " * needs_build + f"sqcourse grade {name}"
-    if work:
+    if not term.ledger.submitters(name):
+        line, due = "built, and nothing is collected.", settings.schedules[name].due
+        if due and due > datetime.now(timezone.utc):
+            line += f" It is due on {due.astimezone(settings.zone):%d %b %Y}."
+        return [line], f"sqcourse collect {name} DOWNLOAD.zip"
+    everyone = term.everyone(name)
+    lines = [f"{tally(each.status for each in everyone)}.", *term.notices(name)]
+    if unmarked := len({(each.holder, grade.key) for each in everyone for grade in each.to_mark}):
+        lines.append(f"{counted(unmarked, 'answer')} to mark.")
+    if doubted := len({each.holder for each in everyone if each.review}):
+        lines.append(f"{counted(doubted, 'case')} to review.")
+    if any(_needs_grading(term, name, each) for each in everyone):
+        return lines, f"sqcourse grade {name}"
+    if untimed := [e for e in everyone if e.counted and e.counted.hand_in.unclear_time]:
+        return [*lines, untimed[0].message], "mend that, and run sqcourse status"
+    if unmarked or doubted:
         return lines, "sqcourse mark"
-    for action in (journal.FEEDBACK, journal.EXPORT):
-        if not journal.is_current(course, name, action):
-            return [*lines, f"The {action} is not up to date."], f"sqcourse {action} {name}"
+    if not feedback.is_current(term, name):
+        return [*lines, "The feedback is not up to date."], f"sqcourse feedback {name}"
+    if term.ledger.get(Issued, name, "", "export") != summary.issued(everyone):
+        return [*lines, "The export is not up to date."], f"sqcourse export {name}"
     return lines, ""
+
+
+def _needs_grading(term: Term, name: str, result: Result) -> bool:
+    if not result.counted or result.counted.hand_in.unclear_time:
+        return False
+    notebook = term.course.folder("autograded", result.holder, name) / f"{name}.ipynb"
+    is_lost = result.attempts[-1].status == GRADED and not notebook.is_file()
+    return is_lost or result.status in (NOT_GRADED, GRADER_ERROR)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
-from sqcourse.authoring.templating import number
-from sqcourse.commands import add_course, open_course
-from sqcourse.course import Course, CourseError, desk, gradebook, hand_ins, journal
+from sqcourse.bridge import history
+from sqcourse.bridge.term import Term
+from sqcourse.commands import add_course, open_term
+from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
-from sqcourse.course.standing import MISSING, Standing, stored_record
+from sqcourse.course.phrases import number
+from sqcourse.ledger.facts import HandIn, Student
 from sqcourse.pages import marks
+from sqcourse.policy.results import Result
 from sqkit.checking.conversation import plain
 
 
@@ -22,103 +24,71 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    course = open_course(args)
-    with gradebook.opened(course.root) as book:
-        known = book.students()
-    begun = [name for name in course.settings.in_order_of_due_date if course.submitters(name)]
-    term = {name: {s.student.id: s for s in journal.settle(course, name)} for name in begun}
-    known |= {id_: each.student for found in term.values() for id_, each in found.items()}
+    term = open_term(args)
+    begun = [name for name in term.results.order if term.ledger.table(HandIn, name)]
+    known = {id_: Student(id_) for name in begun for id_ in term.rules(name).groups}
+    known |= term.ledger.students()
     if args.id not in known:
-        named = [
-            id_ for id_, s in known.items() if args.id.casefold() in (s.name.casefold(), s.email)
-        ]
+        named = [s.id for s in known.values() if args.id.casefold() in (s.name.casefold(), s.email)]
         advice = f"Did you mean {named[0]}?" if named else nearest(args.id, known, or_list=False)
         raise CourseError(f"No student has the id {args.id}. {advice}".strip())
-    student, own = (
-        known[args.id],
-        {n: found[args.id] for n, found in term.items() if args.id in found},
-    )
+    student, results = known[args.id], {name: term.result(name, args.id) for name in begun}
     lines = [" · ".join(filter(None, [student.id, student.name, student.email]))]
-    if slip := course.settings.late.slip_days:
-        lines.append(
-            f"Slip days: {sum(s.lateness.slip_days for s in own.values())} of {slip:g} spent."
-        )
-    for name, standing in own.items():
-        lines += ["", *_assignment(course, name, standing)]
+    if slip_days := term.course.settings.late.slip_days:
+        spent = sum(each.lateness.slip_days for each in results.values())
+        lines.append(f"Slip days: {spent} of {slip_days:g} spent.")
+    for name, result in results.items():
+        lines += ["", *_assignment(term, name, result)]
     print(plain("\n".join(lines), 10**7))
 
 
-def _time(course: Course, moment: datetime | None) -> str:
-    return course.settings.shown(moment) if moment else "time unknown"
-
-
-def _assignment(course: Course, name: str, standing: Standing) -> Iterator[str]:
-    schedule, total = course.settings.schedules[name], standing.total
-    if total:
-        yield f"{name}: {number(total.score)} / {number(schedule.max_score)}" + " so far" * bool(
-            standing.unmarked
-        )
+def _assignment(term: Term, name: str, result: Result) -> Iterator[str]:
+    rules, shown = result.rules, term.course.settings.shown
+    if result.total:
+        heading = f"{name}: {number(result.total.score)} / {number(rules.max_score)}"
+        yield f"{heading} so far" if result.unmarked else heading
     else:
-        yield f"{name}: {standing.status.replace('_', ' ')}. {standing.message}"
-    if schedule.due:
-        extended = f", extended to {_time(course, standing.deadline)}" * bool(standing.deadline)
-        yield f"  Due {_time(course, schedule.due)}{extended}."
-    if group := standing.group:
+        yield f"{name}: {result.status.replace('_', ' ')}. {result.message}"
+    if rules.due:
+        extended = f", extended to {shown(result.deadline)}" if result.deadline else ""
+        yield f"  Due {shown(rules.due)}{extended}."
+    if group := result.group:
         yield f"  Group {group.name}: {', '.join(group.members)}."
-    if standing.status != MISSING:
-        yield from _hand_ins(course, name, standing)
-    if total:
-        yield "  Total:"
-        for task in marks.task_marks(standing, schedule.assignment):
-            yield f"    {number(task.score):>8}  {task.name}, of {number(task.points)}"
-            failed = (c.result for c in task.checks if not c.result.passed)
-            yield from (f"{'':16}✗ {result.name}: {result.label}" for result in failed)
-        for each in marks.proof_marks(standing, schedule.assignment):
-            score = "unmarked" if each.score is None else number(each.score)
-            yield f"    {score:>8}  {each.proof.name}, of {number(each.proof.points)}"
-        yield from (
-            f"    {f'{step.points:+g}' * bool(step.points):>8}  {step.why}" for step in total.steps
-        )
-        yield f"    {number(total.score):>8}  in all"
-    yield from (f"  To review: {doubt}" for doubt in standing.review)
-    yield from _changes(course, name, standing)
+    for count, attempt in enumerate(result.attempts, 1):
+        hand_in, verdict = attempt.hand_in, attempt.verdict
+        when = shown(hand_in.time) if hand_in.time else "time unknown"
+        scored = f"code {verdict.score:g}" if verdict and verdict.score is not None else "no score"
+        yield f"  Hand-in {count}: {when}; {scored}; {_place(name, result, count)}"
+    if result.total:
+        yield from _total(term, name, result)
+    yield from (f"  To review: {doubt}" for doubt in result.review)
+    if changes := history.of_student(term, name, result.student.id):
+        yield "  Changes:"
+        for each in changes:
+            yield f"    {shown(datetime.fromisoformat(each.time))}, {each.who}: {each.what}"
 
 
-def _hand_ins(course: Course, name: str, standing: Standing) -> Iterator[str]:
-    holder, folder = standing.holder, course.folder("submitted", standing.holder, name)
-    record = stored_record(course, name, holder)
-    found = [
-        (h.handed_in, h.folder, h.record) for h in hand_ins.earlier(course, name, holder, record)
-    ]
-    found += [(course.handed_in(holder, name), folder, record)] if folder.is_dir() else []
-    for count, (time, place, verdicts) in enumerate(found, 1):
-        scored = (
-            f"code {verdicts.score:g}" if verdicts and verdicts.score is not None else "no score"
-        )
-        where = place.relative_to(course.root).as_posix() if place else "its files were replaced"
-        yield f"  Hand-in {count}: {_time(course, time)}; {scored}; {where}"
+def _place(name: str, result: Result, count: int) -> str:
+    """Where the work can be read."""
+    if count == len(result.attempts):
+        return f"submitted/{result.holder}/{name}"
+    stored = result.attempts[count - 1].hand_in.files.items()
+    places = [f"{file} is files/{digest[:2]}/{digest}" for file, digest in stored]
+    return ", ".join(places[:5]) or "its files were not kept"
 
 
-def _changes(course: Course, name: str, standing: Standing) -> Iterator[str]:
-    def shown(state: dict[str, Any]) -> str:
-        return (
-            number(state["score"])
-            if state.get("score") is not None
-            else str(state.get("status", "no mark"))
-        )
-
-    with desk.opened(course.root) as opened:
-        rows = opened.history(assignment=name, student=standing.holder, round=desk.FIRST)
-        rows += opened.history(assignment=name, student=standing.student.id, action=journal.TOTAL)
-    yield from ["  Changes:"] * bool(rows)
-    for row in sorted(rows, key=lambda row: row["id"]):
-        before, after = row["before"], row["after"]
-        what = f"{row['proof'] or 'total'} {shown(before)} to {shown(after)}"
-        what = "review dismissed" if row["action"] == "dismiss" else what
-        how = f" ({row['action']})" * (row["action"] not in ("mark", "dismiss", journal.TOTAL))
-        comment = after.get("comment") if after.get("comment") != before.get("comment") else ""
-        why = " ".join((after.get("reason") or comment or "").split())
-        if row["action"] == "mark" and before["score"] == after["score"] and not why:
-            continue  # a flag, or another way to the same mark
-        when = _time(course, datetime.fromisoformat(row["time"]))
-        yield f"    {when}, {row['marker']}: {what}{how}. {why}".rstrip()
+def _total(term: Term, name: str, result: Result) -> Iterator[str]:
+    assignment = term.course.assignment(name)
+    assert result.total
+    yield "  Total:"
+    for task in marks.task_marks(result, assignment):
+        yield f"    {number(task.score):>8}  {task.name}, of {number(task.points)}"
+        failed = (check.result for check in task.checks if not check.result.passed)
+        yield from (f"{'':16}✗ {check.name}: {check.label}" for check in failed)
+    for each in marks.proof_marks(result, assignment, term.ledger):
+        score = "unmarked" if each.score is None else number(each.score)
+        yield f"    {score:>8}  {each.proof.name}, of {number(each.proof.points)}"
+    for step in result.total.steps:
+        points = f"{step.points:+g}" if step.points else ""
+        yield f"    {points:>8}  {step.why}"
+    yield f"    {number(result.total.score):>8}  in all"

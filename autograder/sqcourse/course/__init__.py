@@ -1,4 +1,4 @@
-"""The course and its marks: settings, assignments, the gradebook and what grading found."""
+"""The course as its instructor writes it: the folder, the settings and the assignments."""
 
 from sqcourse.course.errors import CourseError
 from sqcourse.course.folder import Course

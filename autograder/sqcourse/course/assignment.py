@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course.errors import Slip
-from sqcourse.course.sources import Source
+from sqcourse.course import files
+from sqcourse.course.errors import FileError
+from sqcourse.course.sources import Source, at_line
 from sqkit.checking.declare import Check, Task
 from sqkit.reading.work import Work
 
@@ -103,14 +104,11 @@ def place_of(path: Path, line: int | None = None) -> str:
     """A file of an assignment, from its top folder down, and perhaps a line of it."""
     parts = [part.removeprefix("sqcourse_") for part in path.parts]
     tops = [n for n, part in enumerate(parts) if part in ("assignments", "solutions", "templates")]
-    return "/".join(parts[max(tops, default=0) :]) + f", line {line}" * bool(line)
+    return at_line("/".join(parts[max(tops, default=0) :]), line)
 
 
 def read_text(path: Path, holds: str) -> str:
     """One of an author's files."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise Slip(place_of(path), f"this file is missing. Write {holds} in it.") from None
-    except UnicodeDecodeError:
-        raise Slip(place_of(path), "it is not UTF-8 text. Save it as UTF-8.") from None
+    if not path.is_file():
+        raise FileError(place_of(path), f"this file is missing. Write {holds} in it.")
+    return files.read_text(path, place_of(path))

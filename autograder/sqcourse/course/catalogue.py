@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course import importing, sources, tables
+from sqcourse.course import files, importing, sources, tables
 from sqcourse.course.assignment import Assignment, Proof
-from sqcourse.course.errors import Slip, nearest
+from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import SETTINGS, Source, package_folder
 from sqcourse.course.tables import Invalid
 from sqkit.checking.declare import Check, Task, declared
@@ -33,8 +33,10 @@ def names(root: Path | None = None) -> list[str]:
     """Every assignment that a course could set: by week, and then those that have none."""
 
     def week(folder: Path) -> float:
-        with suppress(Invalid, TypeError, ValueError):  # `load` says what is wrong with it
-            return float(tables.read((folder / SETTINGS).read_bytes()).get("week", math.inf))
+        with suppress(
+            Invalid, FileError, TypeError, ValueError
+        ):  # `load` says what is wrong with it
+            return float(tables.read(files.read_text(folder / SETTINGS)).get("week", math.inf))
         return math.inf
 
     found = sources.folders(root)
@@ -48,21 +50,23 @@ def load(name: str, root: Path | None = None) -> Assignment:
 
 @lru_cache(maxsize=64)
 def of_source(source: Source) -> Assignment:
-    """Raises `Slip` for anything that would otherwise be left out, or fail later."""
+    """Raises `FileError` for anything that would otherwise be left out, or fail later."""
     title, proofs, has_twin = _settings(source)
     package = importing.imported(source)
     (tasks, public), (all_tasks, checks) = declared(f"{package}.public"), declared(package)
     hidden = [check for check in checks if check not in public]
     for task in all_tasks:
         if not any(task is each for each in tasks):
-            raise Slip(task.origin.place, f"declare {task.name} in public, and import it here.")
+            raise FileError(
+                task.origin.place, f"declare {task.name} in public, and import it here."
+            )
     _require_tasks(source, tasks, proofs)
     _require_names(checks)
     for check in checks:
         _require_check(check, [task.name for task in tasks], is_hidden=check in hidden)
     for task in tasks:
         if not any(check.task == task.name for check in hidden):
-            raise Slip(
+            raise FileError(
                 task.origin.place,
                 f"{task.name} earns no points. Give it a check in hidden, under "
                 f"@{task.name}.check(points=1).",
@@ -73,10 +77,10 @@ def of_source(source: Source) -> Assignment:
 
 
 def _settings(source: Source) -> tuple[str, tuple[Proof, ...], bool]:
-    data, proofs = source.files[SETTINGS], list[Proof]()
+    text, proofs = files.decode(source.files[SETTINGS], source.place(SETTINGS)), list[Proof]()
     block = 0  # how many [[proofs]] headings come before the table being read
     try:
-        found = tables.table(tables.read(data), "it", ["title", "week", "reference", "proofs"])
+        found = tables.table(tables.read(text), "it", ["title", "week", "reference", "proofs"])
         tables.numbers({"week": found.get("week", 0)}, "it", {"week": (0, 1000)})
         if found.get("reference", "sqref") != "sqref":
             raise Invalid('reference can only be "sqref". For no twin, delete it.', "reference")
@@ -86,7 +90,9 @@ def _settings(source: Source) -> tuple[str, tuple[Proof, ...], bool]:
         for block, proof in enumerate(listed, 1):
             proofs.append(_proof(proof, f"proof {block}", proofs))
     except Invalid as problem:
-        raise Slip(source.place(SETTINGS, _line(data, block, problem.key)), str(problem)) from None
+        raise FileError(
+            source.place(SETTINGS, _line(text, block, problem.key)), str(problem)
+        ) from None
     return title, tuple(proofs), "reference" in found
 
 
@@ -110,9 +116,9 @@ def _proof(value: Any, where: str, earlier: list[Proof]) -> Proof:
     return proof
 
 
-def _line(data: bytes, block: int, key: str) -> int | None:
+def _line(text: str, block: int, key: str) -> int | None:
     """Where `key` is set in this table, or else where the table starts. tomli keeps no lines."""
-    lines = list(enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1))
+    lines = list(enumerate(text.splitlines(), 1))
     starts = [1, *(n for n, line in lines if re.match(r"\s*\[\[", line)), len(lines) + 1]
     if not key or block > len(starts) - 2:
         return None
@@ -122,44 +128,52 @@ def _line(data: bytes, block: int, key: str) -> int | None:
 
 def _require_tasks(source: Source, tasks: list[Task], proofs: tuple[Proof, ...]) -> None:
     if not tasks:
-        raise Slip(source.place("public"), 'it declares no task. Add my_task = Task("my_task").')
+        raise FileError(
+            source.place("public"), 'it declares no task. Add my_task = Task("my_task").'
+        )
     _require_names(tasks)
     for task in tasks:
         if any(proof.name == task.name for proof in proofs):
-            raise Slip(task.origin.place, f"a proof is called {task.name} too. Rename one.")
+            raise FileError(task.origin.place, f"a proof is called {task.name} too. Rename one.")
         if not isinstance(task.limits, str) or not isinstance(task.extra_credit, bool):
-            raise Slip(task.origin.place, "limits must be text, and extra_credit True or False.")
+            raise FileError(
+                task.origin.place, "limits must be text, and extra_credit True or False."
+            )
         if not isinstance(task.ranges, Sequence) or not all(
             isinstance(each, Range) and each.low <= each.high for each in task.ranges
         ):
-            raise Slip(task.origin.place, "ranges must list Range(name, symbol, low, high).")
+            raise FileError(task.origin.place, "ranges must list Range(name, symbol, low, high).")
 
 
 def _require_names(made: Iterable[Task | Check]) -> None:
     seen: dict[str, str] = {}
     for each in made:
         if not isinstance(each.name, str) or not _NAME.fullmatch(each.name):
-            raise Slip(each.origin.place, f"the name {each.name!r} {_NAME_RULE}")
+            raise FileError(each.origin.place, f"the name {each.name!r} {_NAME_RULE}")
         if each.name in seen:
             message = f"the name {each.name} is taken by {seen[each.name]}. Rename one."
-            raise Slip(each.origin.place, message)
+            raise FileError(each.origin.place, message)
         seen[each.name] = each.origin.place
 
 
 def _require_check(check: Check, tasks: list[str], is_hidden: bool) -> None:
     place, name = check.origin.place, check.name
     if check.task not in tasks:
-        raise Slip(place, f"there is no task {check.task!r}. {nearest(check.task, tasks)}")
+        raise FileError(place, f"there is no task {check.task!r}. {nearest(check.task, tasks)}")
     if is_hidden and not (isinstance(check.points, int | float) and 0 < check.points <= POINTS[1]):
         rule = f"above 0 and at most {POINTS[1]}"
-        raise Slip(place, f"the hidden check {name} needs points {rule}, as in check(points=1).")
+        raise FileError(
+            place, f"the hidden check {name} needs points {rule}, as in check(points=1)."
+        )
     if check.points and not is_hidden:
-        raise Slip(place, f"students receive {name}, so it can carry no points. Move it to hidden.")
+        raise FileError(
+            place, f"students receive {name}, so it can carry no points. Move it to hidden."
+        )
     if not isinstance(check.kind, str):
-        raise Slip(place, f"the kind of {name} must be text. Give points by name: points=2.")
+        raise FileError(place, f"the kind of {name} must be text. Give points by name: points=2.")
     try:
         inspect.signature(check.claim).bind("answer", "rng")
     except TypeError:
-        raise Slip(place, f"a check takes two arguments: def {name}(answer, rng).") from None
+        raise FileError(place, f"a check takes two arguments: def {name}(answer, rng).") from None
     if inspect.isgeneratorfunction(check.claim) or inspect.iscoroutinefunction(check.claim):
-        raise Slip(place, f"{name} would never run. Write it with no yield and no async.")
+        raise FileError(place, f"{name} would never run. Write it with no yield and no async.")

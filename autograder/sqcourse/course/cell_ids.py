@@ -1,10 +1,11 @@
 """The ids of graded cells. The gradebook is keyed by them, so they never change."""
 
 from sqcourse.course.assignment import Assignment
+from sqcourse.course.rules import CHECK, PROOF, TASK, Cell
 
 
 def answer(task: str) -> str:
-    """The cell where the student writes a task. A marker's comment on the task is stored here."""
+    """The cell where the student writes a task."""
     return f"answer-{task}"
 
 
@@ -16,22 +17,18 @@ def hidden(check: str) -> str:
     return f"check-{check}"
 
 
-def proof(name: str) -> str:
-    return name
+def commented(cell: Cell) -> str:
+    """Where the formgrader takes the comment on a task or a proof."""
+    return answer(cell.part) if cell.kind == TASK else cell.id
 
 
-def points(assignment: Assignment) -> dict[str, float]:
-    """Every graded cell, with the most that it can earn."""
-    return {
-        **{self_check(task): 0 for task in assignment.task_names},
-        **{hidden(check.name): check.points for check in assignment.hidden},
-        **{proof(each.name): each.points for each in assignment.proofs},
-    }
-
-
-def parts(assignment: Assignment) -> dict[str, list[str]]:
-    """The graded cells of each task and each proof."""
-    tasks = {task: [self_check(task)] for task in assignment.task_names}
-    for check in assignment.hidden:
-        tasks[check.task].append(hidden(check.name))
-    return tasks | {each.name: [proof(each.name)] for each in assignment.proofs}
+def cells(assignment: Assignment) -> tuple[Cell, ...]:
+    """Every graded cell. A proof's id is its name."""
+    found = []
+    for task in assignment.tasks:
+        name, extra = task.name, task.extra_credit
+        found.append(Cell(self_check(name), TASK, name, float(assignment.points(name)), extra))
+        checks = [check for check in assignment.hidden if check.task == name]
+        found += [Cell(hidden(c.name), CHECK, name, float(c.points), extra) for c in checks]
+    found += [Cell(p.name, PROOF, p.name, float(p.points)) for p in assignment.proofs]
+    return tuple(found)

@@ -8,15 +8,8 @@ class CourseError(Exception):
     """Something that the instructor can mend. The message names the cause and the remedy."""
 
 
-class Damaged(CourseError):
-    """A stored file that cannot be read. The command that wrote it can write it again."""
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} is damaged. Delete it, and run the command that wrote it."
-
-
-class Slip(CourseError):
-    """A fault in an assignment's own files. It stops only what needs that assignment."""
+class FileError(CourseError):
+    """A fault in a file that the instructor wrote. It stops only what needs that file."""
 
     def __init__(self, place: str, message: str) -> None:
         super().__init__(place, message)
@@ -31,4 +24,6 @@ def nearest(name: str, known: Collection[str], or_list: bool = True) -> str:
     close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.6 if or_list else 0.3)
     if close:
         return f"Did you mean {spellings[close[0]]}?"
-    return (f"Choose from {', '.join(known)}." if known else "There is none.") * or_list
+    if not or_list:
+        return ""
+    return f"Choose from {', '.join(known)}." if known else "There is none."

@@ -1,4 +1,4 @@
-"""Writes that a crash cannot leave half done, and digests of what is written."""
+"""Reads text, writes private files that a crash cannot leave half done, and makes digests."""
 
 from __future__ import annotations
 
@@ -7,17 +7,33 @@ import json
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from sqcourse.course.errors import CourseError, Damaged
+from sqcourse.course.errors import FileError
+
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Replace `path` in one step."""
+def decode(data: bytes, place: str) -> str:
+    """All that an instructor brings is UTF-8, with or without a byte-order mark."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode("utf-8-sig")
+    raise FileError(place, 'it is not UTF-8 text. Save it as UTF-8 (a sheet as "CSV UTF-8").')
+
+
+def read_text(path: Path, place: str = "") -> str:
+    return decode(path.read_bytes(), place or str(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write(path: Path, content: str | bytes, mode: int = PRIVATE_FILE) -> None:
+    """Replace `path` in one step. By default, no other login can read it at any moment."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
+    partial.unlink(missing_ok=True)
     try:
+        partial.touch(mode)
         partial.write_bytes(
             content.encode(errors="replace") if isinstance(content, str) else content
         )
@@ -50,21 +66,12 @@ def replace_folder(staged: Path, target: Path) -> None:
     remove(old)
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any] | None:
-    """A stored JSON object without its `format` field, or None if there is no such file."""
-    try:
-        stored = json.loads(path.read_bytes())
-        found = stored.pop("format")
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise Damaged(path) from None
-    if found != version:
-        raise CourseError(f"{path} has format {found}, from a newer release. Upgrade sqcourse.")
-    return dict(stored)
-
-
 def digest(contents: Mapping[str, bytes]) -> str:
     """Changes whenever a name or a byte does."""
     parts = [(name, hashlib.sha256(data).hexdigest()) for name, data in sorted(contents.items())]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def fingerprint(value: object) -> str:
+    """A short digest of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timezone
 from pathlib import Path
 
 from sqcourse.course import settings, sources
@@ -25,28 +22,9 @@ def settings_file(root: Path) -> Path:
     return root / "course.toml"
 
 
-def time_in(folder: Path) -> datetime | None:
-    """The time in a folder's `timestamp.txt`, if it has one."""
-    file = folder / "timestamp.txt"
-    if not file.is_file():
-        return None
-    from dateutil.parser import parse  # as nbgrader reads it
-
-    text = file.read_text(encoding="utf-8-sig", errors="replace").strip()
-    try:
-        if not re.match(r"\d{4}-\d\d-\d\d", text):  # 01/02 could be either month
-            raise ValueError
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")  # it would ignore a zone that it does not know
-            moment = parse(text[:100])
-        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
-    except (ValueError, OverflowError, Warning):
-        raise CourseError(f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC.") from None
-
-
 @dataclass(frozen=True)
 class Course:
-    """An ordinary nbgrader course, with `course.toml`, `results/` and `intake/` beside it."""
+    """An ordinary nbgrader course, with `course.toml` and the ledger beside it."""
 
     root: Path
     settings: Settings
@@ -67,23 +45,6 @@ class Course:
     def folder(self, step: str, student: str, assignment: str) -> Path:
         """A student's folder under nbgrader's `submitted`, `autograded` or `feedback`."""
         return self.root / step / student / assignment
-
-    def record_file(self, student: str, assignment: str) -> Path:
-        """What grading found. It is outside every folder that a student's files are copied to."""
-        return self.root / "results" / assignment / f"{student}.json"
-
-    def intake_file(self, student: str, assignment: str) -> Path:
-        """What `collect` knows of a submission beyond its files."""
-        return self.root / "intake" / assignment / f"{student}.json"
-
-    def submitters(self, assignment: str) -> list[str]:
-        """The students with a folder for this assignment under `submitted`."""
-        found = (path for path in self.root.glob(f"submitted/*/{assignment}") if path.is_dir())
-        return sorted(path.parent.name for path in found if not path.parent.name.startswith("."))
-
-    def handed_in(self, student: str, assignment: str) -> datetime | None:
-        """The time in nbgrader's `timestamp.txt`, if there is one."""
-        return time_in(self.folder("submitted", student, assignment))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

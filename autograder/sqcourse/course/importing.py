@@ -15,8 +15,8 @@ from importlib.util import module_from_spec
 from pathlib import Path
 
 from sqcourse.course import files, sources
-from sqcourse.course.errors import CourseError, Slip
-from sqcourse.course.sources import Source
+from sqcourse.course.errors import CourseError, FileError
+from sqcourse.course.sources import Source, at_line
 from sqkit.checking.declare import import_whole
 from sqkit.checking.kernel_engine import write_helpers
 
@@ -36,8 +36,9 @@ def parse(code: str | bytes, place: str) -> ast.Module:
         line = getattr(problem, "lineno", None)
         why = str(getattr(problem, "msg", problem))
         advice = "Save it as UTF-8." if "null bytes" in why or "decode" in why else "Mend it."
-        where = f"{place}, line {line}" if line else place
-        raise Slip(where, f"Python cannot read this ({why}). {advice}") from None
+        raise FileError(
+            at_line(place, line), f"Python cannot read this ({why}). {advice}"
+        ) from None
 
 
 def imported(source: Source) -> str:
@@ -79,7 +80,7 @@ def _import(source: Source, package: str, modules: tuple[str, ...]) -> str:
             f"{module}.py" in forms and any(f.startswith(f"{module}/") for f in source.files)
         ):
             role = "tasks and public checks" if module == "public" else "checks that carry points"
-            raise Slip(
+            raise FileError(
                 source.place(f"{module}.py"),
                 f"the {role} go either in this file, or in a folder {module}/ with an "
                 "__init__.py. Have exactly one of the two.",
@@ -88,11 +89,11 @@ def _import(source: Source, package: str, modules: tuple[str, ...]) -> str:
             with redirect_stdout(sys.stderr):
                 import_whole(f"{package}.{module}")
         except (Exception, SystemExit) as problem:
-            raise _slip(source, package, forms[0], problem) from None
+            raise _file_error(source, package, forms[0], problem) from None
     return package
 
 
-def _slip(source: Source, package: str, entry: str, problem: BaseException) -> Slip:
+def _file_error(source: Source, package: str, entry: str, problem: BaseException) -> FileError:
     place, inside = source.place(entry), f"assignments/{source.name}/"
     for frame, line in traceback.walk_tb(problem.__traceback__):
         _, found, file = Path(frame.f_code.co_filename).as_posix().rpartition(inside)
@@ -108,4 +109,4 @@ def _slip(source: Source, package: str, entry: str, problem: BaseException) -> S
         advice = f" The assignment's own modules take a dot, as in `from .{name} import …`."
     if isinstance(problem, FileNotFoundError):
         advice = f" {FINDING_FILES}"
-    return Slip(place, f"{type(problem).__name__}: {text.rstrip('.')}.{advice}")
+    return FileError(place, f"{type(problem).__name__}: {text.rstrip('.')}.{advice}")

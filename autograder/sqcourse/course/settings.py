@@ -14,12 +14,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tomli
 
-from sqcourse.course import catalogue, files, tables, thoughts
+from sqcourse.course import catalogue, cell_ids, files, tables
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.errors import CourseError, Slip
-from sqcourse.course.late import LatePolicy
+from sqcourse.course.errors import CourseError, FileError, nearest
+from sqcourse.course.rules import BEST, LATEST, Adjustment, LatePolicy, Portion, Rules
 from sqcourse.course.tables import Invalid
-from sqcourse.course.thoughts import Portion, Thoughts
 from sqkit.checking.loading import Limits
 
 FORMAT = 1
@@ -27,6 +26,7 @@ ENGINES = ("isolated", "kernel")
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?( *,? *[<>=!~]=? *[\w.*]+)*", re.ASCII)
 _NEVER = datetime.max.replace(tzinfo=timezone.utc)
+_SCHEDULE_KEYS = "due include points extensions groups waive drop excused keep adjust"
 _LIMIT_RANGES = {
     "check_seconds": (0.1, 3600),
     "submission_seconds": (1, 86400),
@@ -56,26 +56,29 @@ class Schedule:
     due: datetime | None = None
     extensions: Mapping[str, datetime] = field(default_factory=dict)
     groups: str = ""
-    thoughts: Thoughts = field(default_factory=Thoughts)
+    waive: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    excused: tuple[str, ...] = ()
+    keep: str = LATEST
+    adjust: Mapping[str, Adjustment] = field(default_factory=dict)
 
-    @cached_property
-    def waived(self) -> list[Portion]:
-        with _reading():
-            return thoughts.parts(
-                self.assignment, self.thoughts.waive, f"waive in [assignments.{self.name}]"
+    def portions(self, key: str) -> tuple[Portion, ...]:
+        """What the names under `waive` or `drop` stand for."""
+        assignment, known = self.assignment, {}
+        for check in assignment.hidden:
+            label = f"In {check.task}, the check “{check.label.rstrip('.')}”"
+            known[check.name] = Portion(label, (cell_ids.hidden(check.name),))
+        for proof in assignment.proofs:
+            known[proof.name] = Portion(f"The proof “{proof.title}”", (proof.name,))
+        for task in assignment.task_names:
+            cells = tuple(cell.id for cell in cell_ids.cells(assignment) if cell.part == task)
+            known[task] = Portion(f"The task {task}", cells)
+        if unknown := [name for name in getattr(self, key) if name not in known]:
+            raise CourseError(
+                f"course.toml: {key} in [assignments.{self.name}] names {unknown[0]}, which is no "
+                f"check, task or proof. {nearest(unknown[0], known)}"
             )
-
-    @cached_property
-    def dropped(self) -> list[Portion]:
-        with _reading():
-            return thoughts.parts(
-                self.assignment, self.thoughts.drop, f"drop in [assignments.{self.name}]"
-            )
-
-    @property
-    def max_score(self) -> float:
-        """Full marks, without what has been dropped."""
-        return thoughts.maximum(self.assignment, self.dropped)
+        return tuple(known[name] for name in getattr(self, key))
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -116,17 +119,32 @@ class Settings:
         """Those with no date come last."""
         return sorted(self.schedules, key=lambda name: self.schedules[name].due or _NEVER)
 
-    @property
-    def digest(self) -> str:
-        """Of the settings that decide every assignment's verdicts."""
+    def rules(self, name: str) -> Rules:
+        """An assignment's rules, but for its groups and any deadlines from an LMS."""
+        schedule = self.schedules[name]
+        cells = cell_ids.cells(schedule.assignment)
+        points = {cell.id: cell.points for cell in cells}
+        edition = files.fingerprint([schedule.assignment.source.edition, points])
         limits = [float(each) for each in astuple(self.limits)]
-        return files.digest({"settings": repr((self.seed, limits)).encode()})
+        return Rules(
+            cells,
+            edition,
+            stamp=files.fingerprint([edition, self.seed, limits]),
+            late=self.late,
+            due=schedule.due,
+            extensions=dict(schedule.extensions),
+            waived=schedule.portions("waive"),
+            dropped=schedule.portions("drop"),
+            excused=schedule.excused,
+            adjust=dict(schedule.adjust),
+            keep=schedule.keep,
+        )
 
 
 def parse(data: bytes, root: Path | None = None) -> Settings:
     """The settings in a file's content. `root` is the course folder, with its own assignments."""
     with _reading():
-        return _settings(tables.read(data), root)
+        return _settings(tables.read(files.decode(data, "course.toml")), root)
 
 
 @contextmanager
@@ -181,9 +199,9 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
 
 def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Schedule:
     where = f"[assignments.{name}]"
-    table = tables.table(
-        value, where, ["due", "include", "points", "extensions", "groups", *thoughts.KEYS]
-    )
+    table = tables.table(value, where, _SCHEDULE_KEYS.split())
+    if table.get("keep", LATEST) not in (LATEST, BEST):
+        raise Invalid(f'keep in {where} must be "{LATEST}" or "{BEST}".')
     if not isinstance(groups := table.get("groups", ""), str):
         raise Invalid(f'groups in {where} must name a file, as in groups = "pairs.csv".')
     due = _moment(table["due"], f"due in {where}", zone) if "due" in table else None
@@ -208,12 +226,37 @@ def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Sched
         due,
         extensions,
         groups.strip(),
-        thoughts.read(table, where),
+        _names(table, "waive", where),
+        _names(table, "drop", where),
+        _names(table, "excused", where),
+        table.get("keep", LATEST),
+        _adjustments(table.get("adjust", {}), where),
     )
     if table.keys() & {"include", "points", "waive", "drop"}:
-        with suppress(Slip):
-            _ = schedule.waived, schedule.dropped  # a misspelt name is refused now
+        with suppress(FileError):  # a misspelt name is refused now
+            schedule.portions("waive")
+            schedule.portions("drop")
     return schedule
+
+
+def _names(table: Mapping[str, Any], key: str, where: str) -> tuple[str, ...]:
+    given = table.get(key, [])
+    if not isinstance(given, list) or not all(isinstance(each, str) for each in given):
+        raise Invalid(f'{key} in {where} must be a list, with each in quotes: ["a", "b"].')
+    return tuple(dict.fromkeys(each.strip() for each in given))
+
+
+def _adjustments(value: Any, where: str) -> dict[str, Adjustment]:
+    found = {}
+    for student, given in tables.table(value, f"adjust in {where}").items():
+        what = f"the adjustment for {student} in {where}"
+        fields = dict(tables.table(given, what, ["points", "reason"]))
+        reason = fields.pop("reason", "")
+        if not (isinstance(reason, str) and reason.strip() and fields):
+            raise Invalid(f'{what} needs both parts, as in {{ points = -5, reason = "Why." }}.')
+        points = tables.numbers(fields, what, {"points": (-1000, 1000)})["points"]
+        found[student.strip()] = Adjustment(points, reason.strip())
+    return found
 
 
 def _moment(value: Any, what: str, zone: ZoneInfo) -> datetime:

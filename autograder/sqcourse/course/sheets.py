@@ -6,11 +6,13 @@ import csv
 import io
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sqcourse.course import files
 from sqcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
@@ -82,8 +84,9 @@ def read(
     example: str = "id,first_name,last_name,email",
 ) -> Sheet:
     """The header is the early row that has the most `likeness`, under any usual delimiter."""
-    text, name = _text(path), path.name
-    has_mark, text = text.startswith("\ufeff"), text.lstrip("\ufeff")
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    text, name, has_mark = _text(data, path.name), path.name, data.startswith(BOM_UTF8)
     csv.field_size_limit(MAX_BYTES)  # a Moodle worksheet holds whole essays
     best = (0, 0, ",")
     for delimiter in ",;\t|":
@@ -116,22 +119,15 @@ def _reader(text: str, delimiter: str, strict: bool) -> Reader:
     return csv.reader(source, delimiter=delimiter, skipinitialspace=padded, strict=strict)
 
 
-def _text(path: Path) -> str:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
+def _text(data: bytes, name: str) -> str:
     if len(data) > MAX_BYTES:
-        raise CourseError(f"{path.name} is larger than {MAX_BYTES // 10**6} MB.")
+        raise CourseError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise CourseError(f'{path.name} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise CourseError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".')
-    if not text.strip("\ufeff \t\r\n"):
-        raise CourseError(f"{path.name} is empty.")
-    return text.rstrip("\x1a")
+        raise CourseError(f'{name} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
+    text = files.decode(data, name).lstrip("\ufeff").rstrip("\x1a")
+    if not text.strip():
+        raise CourseError(f"{name} is empty.")
+    return text
 
 
 def _tidy(sheet: Sheet) -> Sheet:

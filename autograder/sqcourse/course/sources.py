@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sqcourse.course import files
-from sqcourse.course.errors import CourseError, Slip, nearest
+from sqcourse.course.errors import CourseError, FileError, nearest
 
 SETTINGS, HANDOUT, FIGURES = "settings.toml", "handout.md.j2", "figures"
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -53,7 +53,11 @@ class Source:
         return {name: data for name, data in self.files.items() if is_in("public", name)}
 
     def place(self, file: str, line: int | None = None) -> str:
-        return f"assignments/{self.name}/{file}" + f", line {line}" * bool(line)
+        return at_line(f"assignments/{self.name}/{file}", line)
+
+
+def at_line(place: str, line: int | None) -> str:
+    return f"{place}, line {line}" if line else place
 
 
 def is_in(module: str, file: str) -> bool:
@@ -91,7 +95,7 @@ def find(name: str, root: Path | None = None) -> Source:
     known = folders(root)
     if name not in known:
         if root and _NAME.fullmatch(name) and (root / "assignments" / name).is_dir():
-            raise Slip(f"assignments/{name}", f'it needs a {SETTINGS}, with title = "…".')
+            raise FileError(f"assignments/{name}", f'it needs a {SETTINGS}, with title = "…".')
         raise CourseError(f"There is no assignment {name!r}. {nearest(name, known)}")
     if root and known[name].parent == root / "assignments":
         require_usable(name)
@@ -121,7 +125,7 @@ def read_files(folder: Path, place: str, skip_handout: bool = False) -> dict[str
         size += path.stat().st_size if wanted else 0
         if count > MAX_FILES or size > MAX_BYTES:
             limits = f"{MAX_FILES} files or {MAX_BYTES // 10**6} MB"
-            raise Slip(place, f"with {name}, it holds over {limits}. Keep less in it.")
+            raise FileError(place, f"with {name}, it holds over {limits}. Keep less in it.")
         if wanted:
             contents[name] = path.read_bytes()
     return contents

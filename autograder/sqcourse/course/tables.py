@@ -20,13 +20,11 @@ class Invalid(Exception):
         self.key = key
 
 
-def read(data: bytes) -> dict[str, Any]:
-    if len(data) > MAX_BYTES:
+def read(text: str) -> dict[str, Any]:
+    if len(text) > MAX_BYTES:
         raise Invalid("it is larger than 1 MB.")
     try:
-        return tomli.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Invalid("it is not UTF-8 text. Save it as UTF-8.") from None
+        return tomli.loads(text)
     except (tomli.TOMLDecodeError, RecursionError) as problem:
         raise Invalid(
             f'it is not valid TOML: {problem}. Text goes in straight quotes ("), a decimal takes '

@@ -6,21 +6,18 @@ import base64
 import hashlib
 import json
 import re
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from sqcourse.course import files
 from sqcourse.course.sources import HANDOUT, Source
 from sqkit.reading.work import SET_UP, joined
 
-FORMAT = 1
-
 INLINE = re.compile(r"data:(image/[\w+]+);base64,([A-Za-z0-9+/=]+)")
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(Struct, frozen=True):
     """`lines` are those of every release so far if `is_exact`, and else the template's."""
 
     lines: frozenset[str] = frozenset()
@@ -28,26 +25,15 @@ class Wording:
     files: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, source: Source, name: str, root: Path | None = None) -> Wording:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            if root:
-                release = root / "release" / name
-                cells = json.loads((release / f"{name}.ipynb").read_bytes())["cells"]
-                lines = _lines("\n".join(joined(cell["source"]) for cell in cells))
-                earlier = (files.read_versioned(_history(root, name), FORMAT) or {}).get(
-                    "lines", ()
-                )
-                names = frozenset(path.name for path in release.rglob("*"))
-                return cls(lines.union(earlier), True, names)
-        with suppress(OSError, ValueError):
-            return cls(_lines((source.folder / HANDOUT).read_text("utf-8-sig", "replace")))
-        return cls()
+    def of_template(cls, source: Source) -> Wording:
+        path = source.folder / HANDOUT
+        return cls(_lines(files.read_text(path))) if path.is_file() else cls()
 
-    def remember(self, root: Path, name: str) -> None:
-        """Before a rebuild: students keep working in the notebook that they already have."""
-        if self.is_exact:
-            stored = {"format": FORMAT, "lines": sorted(self.lines)}
-            files.write(_history(root, name), json.dumps(stored, indent=1))
+    def with_release(self, release: Path) -> Wording:
+        """Students keep working in the notebook that they have, so earlier lines stay ours."""
+        cells = json.loads((release / f"{release.name}.ipynb").read_bytes())["cells"]
+        lines = _lines("\n".join(joined(cell["source"]) for cell in cells))
+        return Wording(self.lines | lines, True, self.files | {p.name for p in release.rglob("*")})
 
     def is_ours(self, text: str) -> bool:
         """Whether a cell is for the most part the handout's."""
@@ -59,10 +45,6 @@ class Wording:
 
 def picture_name(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
-
-
-def _history(root: Path, name: str) -> Path:
-    return root / "marking" / f"{name}-wording.json"
 
 
 def _lines(text: str) -> frozenset[str]:

@@ -8,11 +8,12 @@ from pathlib import Path
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.plugins import ExportPlugin as BasePlugin
 
-from sqcourse.course import Course, CourseError, files
-from sqcourse.course.gradebook import Student
-from sqcourse.course.records import GRADED
-from sqcourse.course.standing import MISSING, standings
+from sqcourse.bridge import term
+from sqcourse.course import CourseError, files
 from sqcourse.export import plain
+from sqcourse.ledger.facts import Student
+from sqcourse.ledger.verdicts import GRADED
+from sqcourse.policy.attempts import MISSING
 
 
 class ExportPlugin(BasePlugin):  # type: ignore[misc]
@@ -28,21 +29,23 @@ class ExportPlugin(BasePlugin):  # type: ignore[misc]
         destination = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", destination)
         files.write(destination, plain.dumps(rows))
-        for row in (row for row in rows if row.get("review")):
-            self.log.warning("To review, %s: %s", row["student_id"], row["review"])
+        for row in rows:
+            if row.get("review"):
+                self.log.warning("To review, %s: %s", row["student_id"], row["review"])
         if waiting := sum(bool(row.get("unmarked")) for row in rows):
             self.log.warning("%d submissions have proofs that wait for a marker.", waiting)
 
     def _rows(self, gradebook: Gradebook) -> Iterator[plain.Row]:
-        course = Course.open(Path(gradebook.engine.url.database).parent)
-        for assignment in gradebook.assignments:
-            name = assignment.name
-            if self.assignment and name not in map(str, self.assignment):
-                continue
-            if name in course.settings.schedules:
-                yield from (plain.row(course, name, each) for each in standings(course, name))
-            else:
-                yield from _as_nbgrader_would(gradebook, name)
+        gradebook.db.commit()  # or else its open transaction would hold ours up
+        with term.opened(Path(gradebook.engine.url.database).parent) as opened:
+            ours = opened.course.settings.schedules
+            for name in [assignment.name for assignment in gradebook.assignments]:
+                if self.assignment and name not in map(str, self.assignment):
+                    continue
+                if name in ours:
+                    yield from (plain.row(name, each) for each in opened.everyone(name))
+                else:
+                    yield from _as_nbgrader_would(gradebook, name)
 
 
 def _as_nbgrader_would(gradebook: Gradebook, name: str) -> Iterator[plain.Row]:
@@ -57,8 +60,13 @@ def _as_nbgrader_would(gradebook: Gradebook, name: str) -> Iterator[plain.Row]:
             time, status, raw, penalty = None, MISSING, 0, 0
         who = Student(student.id, student.first_name, student.last_name, student.email)
         yield {
-            **{"assignment": name, "duedate": assignment.duedate, "timestamp": time},
+            "assignment": name,
+            "duedate": assignment.duedate,
+            "timestamp": time,
             **plain.student_fields(who),
-            **{"raw_score": raw, "late_submission_penalty": penalty},
-            **{"score": max(0, raw - penalty), "max_score": assignment.max_score, "status": status},
+            "raw_score": raw,
+            "late_submission_penalty": penalty,
+            "score": max(0, raw - penalty),
+            "max_score": assignment.max_score,
+            "status": status,
         }

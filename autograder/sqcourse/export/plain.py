@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
 
-from sqcourse.course import Course
-from sqcourse.course.gradebook import Student
 from sqcourse.course.sheets import as_csv, inert
-from sqcourse.course.standing import Standing
+from sqcourse.ledger.facts import Student
+from sqcourse.policy.results import Result
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -18,16 +17,18 @@ COLUMNS = (
 Row = Mapping[str, object]
 
 
-def note(standing: Standing) -> str:
+def note(result: Result) -> str:
     """Why there is no mark, or what the mark still lacks and what it lost for lateness."""
-    if standing.score is None:
-        return standing.message
+    if result.score is None:
+        return result.message
     cells = {
-        "Not marked yet": standing.never_marked,
-        "Counted as marked before the work changed": standing.outdated,
+        "Not marked yet": [g.cell.id for g in result.unmarked if g.is_unmarked],
+        "Counted as marked before the work changed": [
+            g.cell.id for g in result.unmarked if g.mark.outdated
+        ],
     }
     waiting = [f"{what}: {', '.join(names)}." for what, names in cells.items() if names]
-    return " ".join([*waiting, standing.lateness.reason]).strip()
+    return " ".join([*waiting, result.lateness.reason]).strip()
 
 
 def student_fields(student: Student) -> Row:
@@ -35,22 +36,21 @@ def student_fields(student: Student) -> Row:
     return {"student_id": student.id, **names, "email": student.email}
 
 
-def row(course: Course, assignment: str, standing: Standing) -> Row:
+def row(assignment: str, result: Result) -> Row:
     """Work that is not graded has no marks at all, so that it is never taken for a zero."""
-    schedule = course.settings.schedules[assignment]
     return {
         "assignment": assignment,
-        "duedate": schedule.due,
-        "timestamp": standing.handed_in,
-        **student_fields(standing.student),
-        "raw_score": standing.raw_score,
-        "late_submission_penalty": None if standing.score is None else standing.penalty,
-        "score": standing.score,
-        "max_score": schedule.max_score,
-        "status": standing.status,
-        "note": note(standing),
-        "review": " ".join(standing.review),
-        "unmarked": len(standing.unmarked),
+        "duedate": result.rules.due,
+        "timestamp": result.handed_in,
+        **student_fields(result.student),
+        "raw_score": result.raw_score,
+        "late_submission_penalty": result.total and result.total.penalty,
+        "score": result.score,
+        "max_score": result.rules.max_score,
+        "status": result.status,
+        "note": note(result),
+        "review": " ".join(result.review),
+        "unmarked": len(result.unmarked),
     }
 
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
 from dataclasses import astuple, dataclass, field
 
-from sqcourse.course import Course, CourseError, files
-from sqcourse.course.assignment import Assignment
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError
+from sqcourse.course.phrases import listing
 from sqcourse.course.sheets import Row, as_csv, inert, number, squash
-from sqcourse.course.standing import EXCUSED, MISSING, Standing
+from sqcourse.intake.attributing import still_anonymous
 from sqcourse.intake.register import Register
-from sqcourse.intake.summary import listing
+from sqcourse.ledger.facts import Posted, Student
 from sqcourse.lms import LMS, rosters
 from sqcourse.lms.people import are_mostly_the_same, moodle_key
 from sqcourse.lms.rosters import Roster
-
-FORMAT = 1
+from sqcourse.policy.attempts import EXCUSED, MISSING
+from sqcourse.policy.results import Result
 
 _EXCUSED = -1.0
 """Among the marks that exports have written, this stands for an excusal."""
@@ -31,7 +31,7 @@ class Filler:
     `overwrite` replaces marks that no export wrote. `column` names the column to fill.
     """
 
-    course: Course
+    term: Term
     lms: LMS
     roster: Roster
     scale: bool | None = None
@@ -41,30 +41,32 @@ class Filler:
     prefixes: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._file = self.course.root / "intake" / "exported.json"
         self._filled: dict[int, str] = {}
         self._changed: set[int] = set()  # the rows to upload, by their identity in memory
-        self._written = (files.read_versioned(self._file, FORMAT) or {}).get("marks", {})
+        self._written = dict[tuple[str, str], list[float]]()
 
-    def fill(self, name: str, everyone: list[Standing]) -> None:
-        assignment, lms, width = (
-            self.course.assignment(name),
+    def fill(self, name: str) -> None:
+        lms, width, points = (
             self.lms,
             len(self.roster.sheet.header),
+            self.term.rules(name).max_score,
         )
+        assignment = self.term.course.assignment(name)
         column, most = astuple(lms.column(self.roster.sheet, assignment, self.column))
         if column >= width:
             added = "Added as a new column; if Canvas has the assignment, name it with --column"
             self.notices[added].append(name)
             for row in filter(lms.is_heading, self.roster.sheet.rows):
-                row.cells[column] = f"{self.course.settings.schedules[name].max_score:g}"
+                row.cells[column] = f"{points:g}"
         if self._filled.setdefault(column, name) != name:
             raise CourseError(
                 f"{self._filled[column]} and {name} fit the same column. Export each with --column."
             )
-        factor = self._factor(assignment, most)
+        factor = self._factor(name, points, most)
         commas = re.search(r",\d+$", most)  # marks are read in the language of the download
-        handed_in = {each.student.id: each for each in everyone if each.status != MISSING}
+        handed_in = {
+            each.student.id: each for each in self.term.everyone(name) if each.status != MISSING
+        }
         changeable = self.roster.sheet.column("Grade can be changed")
         students = self._students(name, handed_in)
         for row, person in self.roster.people:
@@ -80,22 +82,28 @@ class Filler:
                 self.notices["Locked in Moodle, which will ignore the mark"].append(who)
             if lms.has_participants and student:
                 self.prefixes[student] = f"{person.name or 'Participant'}_{person.participant}"
-            ours = self._written.setdefault(name, {}).setdefault(student, []) if student else []
+            ours = self._posted(name, student) if student else []
             if student and handed_in[student].status == EXCUSED:
                 self._excuse(row, column, ours, who)
             elif self._may_write(row.text(column), mark, ours, who):
                 self._changed.add(id(row))
                 text = "" if mark is None else f"{mark:.2f}"
                 row.cells[column] = text.replace(".", ",") if commas else text
-                ours += [mark] if mark is not None and mark not in ours else []
+                if mark is not None and ours[-1:] != [mark]:
+                    ours.append(mark)
         by_group: dict[str, set[float | None]] = defaultdict(set)
-        for each in (each for each in handed_in.values() if each.group and lms.shares_marks):
-            by_group[each.group.name if each.group else ""].add(each.score)
+        for each in handed_in.values():
+            if each.group and lms.shares_marks:
+                by_group[each.group.name].add(each.score)
         self.notices[lms.shares_marks] += [
             group for group, given in by_group.items() if len(given) > 1
         ]
         for student in sorted(handed_in.keys() - set(students.values())):
             self.notices[f"Handed in {name}, but not in the sheet, so not exported"].append(student)
+
+    def _posted(self, name: str, student: str) -> list[float]:
+        posted = self.term.ledger.get(Posted, name, student) or Posted()
+        return self._written.setdefault((name, student), list(posted.marks))
 
     def _excuse(self, row: Row, column: int, ours: list[float], who: str) -> None:
         """An excusal is remembered, so that removing it from `course.toml` brings the mark back."""
@@ -109,42 +117,43 @@ class Filler:
             or self.overwrite
         ):
             row.cells[column] = word
-            self._changed.update([id(row)] if word or number(held) is not None else [])
-            ours += [_EXCUSED] * (bool(word) and _EXCUSED not in ours and held.upper() != "EX")
+            if word or number(held) is not None:
+                self._changed.add(id(row))
+            if word and _EXCUSED not in ours and held.upper() != "EX":
+                ours.append(_EXCUSED)
         else:
             self.notices["The sheet's own mark is kept; --overwrite replaces it"].append(
                 f"{who} ({held}, not excused)"
             )
 
-    def _factor(self, assignment: Assignment, most: str) -> float:
-        theirs, ours = number(most), self.course.settings.schedules[assignment.name].max_score
+    def _factor(self, name: str, ours: float, most: str) -> float:
+        theirs = number(most)
         if theirs is None or abs(theirs - ours) < 0.005 or self.scale is False:
             return 1
         if self.scale and theirs > 0 and ours > 0:
             return theirs / ours
-        convert = "--scale to convert the marks, or " * (theirs > 0)
+        convert = "--scale to convert the marks, or " if theirs > 0 else ""
         raise CourseError(
-            f"{assignment.name} is out of {ours:g} here and {theirs:g} in the sheet. Pass "
+            f"{name} is out of {ours:g} here and {theirs:g} in the sheet. Pass "
             f"{convert}--no-scale to write them as they are."
         )
 
-    def _students(self, name: str, handed_in: dict[str, Standing]) -> dict[str, str]:
+    def _students(self, name: str, handed_in: dict[str, Result]) -> dict[str, str]:
         """The student who handed in for each of the sheet's people, by their identity."""
-        register, people = Register(self.course), rosters.distinct(self.roster)
-        register.include(handed_in)
+        register, people = Register(self.term.ledger), rosters.distinct(self.roster)
+        for id_ in handed_in:  # a member of a group may be on no list, and have no folder
+            register.known.setdefault(id_, Student(id_, keys={"id": id_}))
         anonymous = "Still anonymous; collect the download again once Canvas shows the names"
-        self.notices[anonymous] += [
-            s for s in handed_in if f"anon/{name}" in register.known[s].keys
-        ]
+        self.notices[anonymous] += still_anonymous(self.term.ledger, name)
         if self.lms.has_participants:
             key = moodle_key(name)
             for person in people:
                 person.keys[key] = person.participant
-            held = {k.keys[key]: k.name for k in register.known.values() if key in k.keys}
+            held = {k.keys[key]: k.spelling for k in register.known.values() if key in k.keys}
             names = ((p.name, held[p.participant]) for p in people if p.participant in held)
             # Collected with no worksheet, a group was taken for the participant with its number.
             strangers = (
-                k.name for s, k in register.known.items() if s in handed_in and not k.listed
+                k.spelling for s, k in register.known.items() if s in handed_in and not k.listed
             )
             are_groups = set(map(squash, strangers)) & {squash(p.group) for p in people if p.group}
             if are_groups or (held and not are_mostly_the_same(names)):
@@ -174,9 +183,10 @@ class Filler:
             return False
         if number(held) in ours or (self.overwrite and mark is not None):
             if mark is None:
-                then = f"; {self.lms.name.title()} ignores a blank, so clear it there"
-                then *= not self.lms.takes_any_mark
-                self.notices[f"An earlier export's mark is now blank{then}"].append(who)
+                notice = "An earlier export's mark is now blank"
+                if not self.lms.takes_any_mark:
+                    notice += f"; {self.lms.name.title()} ignores a blank, so clear it there"
+                self.notices[notice].append(who)
             return True
         if mark is None:
             self.notices["No mark here, so the sheet's own is kept"].append(f"{who} ({held})")
@@ -211,10 +221,11 @@ class Filler:
             [inert(row.cells[n]) if n in typed else row.cells[n] for n in kept] for row in rows
         ]
         delimiter = sheet.delimiter if sheet.delimiter in self.lms.delimiters else ","
-        return "\ufeff" * sheet.has_mark + as_csv(
-            [[sheet.header[n] for n in kept], *cells], delimiter
-        )
+        text = as_csv([[sheet.header[n] for n in kept], *cells], delimiter)
+        return f"\ufeff{text}" if sheet.has_mark else text
 
     def remember(self) -> None:
         """Note the marks written, so that a later export can tell them from a person's."""
-        files.write(self._file, json.dumps({"format": FORMAT, "marks": self._written}))
+        for (name, student), marks in self._written.items():
+            if marks:
+                self.term.ledger.put(Posted(tuple(marks)), name, student)

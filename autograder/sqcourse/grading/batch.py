@@ -1,113 +1,78 @@
-"""Grades every submission that has changed, in parallel, through one writer."""
+"""Grades every hand-in that could count and has no verdict under the present checks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from sqcourse.course import (
-    Course,
-    CourseError,
-    files,
-    gradebook,
-    groups,
-    hand_ins,
-    records,
-    standing,
-    writer,
-)
-from sqcourse.course.records import GRADER_ERROR, Record
-from sqcourse.course.thoughts import BEST
+from msgspec.structs import replace
+
+from sqcourse.bridge import autograded
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError, files
+from sqcourse.course.rules import Rules
 from sqcourse.grading import pool
-from sqcourse.grading.scoring import score_folder
+from sqcourse.grading.scoring import Scored, score_files
+from sqcourse.isolation.doubts import is_installed
 from sqcourse.isolation.judging import Grading, code_digest
+from sqcourse.ledger import hand_ins
+from sqcourse.ledger.facts import Mark, Release, SecondMark, mark_key
+from sqcourse.ledger.store import LostFile
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
+from sqcourse.policy.attempts import Attempt
+from sqcourse.policy.results import Result, Results
 from sqkit.reading.work import Unreadable
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that a process on any machine needs to score one submission."""
+    """All that a process on any machine needs to score one hand-in. `number` is its place."""
 
-    student: str
+    number: int
     files: Mapping[str, bytes] | Unreadable
-    submission: str
+    chosen: str
     grading: Grading
     code: str
 
 
-def score_job(job: Job) -> tuple[Record, str | None]:
+def score_job(job: Job) -> Scored:
     if job.code != code_digest():
-        return Record(GRADER_ERROR, "A worker has another version of sqcourse installed."), None
-    return score_folder(job.files, job.grading)
+        return Scored(Verdict(GRADER_ERROR, "A worker has another version of sqcourse installed."))
+    return score_files(job.files, job.grading, job.chosen)
 
 
-def outdated(course: Course, grading: Grading, students: Sequence[str]) -> list[str]:
-    """The students whose submission, checks or settings changed since they were last graded."""
-    with gradebook.opened(course.root) as book:
-        entries = book.entries(grading.name)
-
-    def is_current(student: str) -> bool:
-        digest = records.submission_digest(course.folder("submitted", student, grading.name))
-        entry = entries.get(student)
-        return writer.is_current(course, grading.name, student, entry, digest, grading.digest)
-
-    return [student for student in students if not is_current(student)]
+def grading_of(term: Term, name: str, engine: str | None = None) -> Grading:
+    term.rules(name)
+    release = term.ledger.get(Release, name)
+    if not release:
+        raise CourseError(f"{name} has no release yet. Run `sqcourse build {name}` first.")
+    return Grading.in_course(term.course, name, engine, release.wording)
 
 
-def to_grade(course: Course, name: str, students: Sequence[str]) -> list[str]:
-    """Without those whose hand-in only repeats their group's."""
-    with gradebook.opened(course.root) as book:
-        known, entries = book.students(), book.entries(name)
-    spare = groups.spare(groups.find(course, name, known, entries))
-    return [student for student in students if student not in spare]
+def due(term: Term, grading: Grading, result: Result, force: bool = False) -> list[Attempt]:
+    """Those of a result's hand-ins that have to be graded."""
+
+    def is_current(attempt: Attempt) -> bool:
+        verdict, hand_in = attempt.verdict, attempt.hand_in
+        if not verdict or verdict.grader != grading.digest or verdict.status == GRADER_ERROR:
+            return False
+        if any(map(is_installed, verdict.lacked)):
+            return False
+        is_shown = attempt is result.attempts[-1]
+        place = term.course, grading.name, attempt.student
+        return not is_shown or autograded.is_current(*place, hand_in, verdict)
+
+    rivals = {(each.student, each.hand_in.digest): each for each in result.rivals}.values()
+    return [each for each in rivals if not each.hand_in.is_lost and (force or not is_current(each))]
 
 
-def _grade_earlier(
-    course: Course,
-    grading: Grading,
-    students: Sequence[str],
-    jobs: int | None,
-    scheduler: str | None,
-) -> None:
-    """Score the replaced hand-ins that have no verdicts under the present checks."""
-    name, due = grading.name, {}
-    for student in students:
-        for each in hand_ins.earlier(
-            course, name, student, standing.stored_record(course, name, student)
-        ):
-            old = each.record
-            if each.folder and not (
-                old and old.grader == grading.digest and old.status != GRADER_ERROR
-            ):
-                due[student, each.digest] = each.folder, old
-    pending = (
-        Job(student, records.read_submission(folder)[0], digest, grading, code_digest())
-        for (student, digest), (folder, _) in due.items()
-    )
-    count = min(jobs or pool.cores(), len(due))
-    for job, outcome in pool.run(score_job, pending, count, scheduler) if due else ():
-        record, notebook = _outcome(job, outcome)
-        if old := due[job.student, job.submission][1]:
-            record.by_hand, record.comments, record.flagged = old.by_hand, old.comments, old.flagged
-        record.settings = course.settings.digest
-        file = hand_ins.record_file(course, name, job.student, job.submission)
-        files.write(file.with_suffix(".ipynb"), notebook or "")
-        record.save(file)
-        if old and old.submission != record.submission:  # it had a digest of an older kind
-            hand_ins.record_file(course, name, job.student, old.submission).unlink(missing_ok=True)
-
-
-def _outcome(
-    job: Job, outcome: tuple[Record, str | None] | BaseException
-) -> tuple[Record, str | None]:
-    if isinstance(outcome, BaseException):
-        outcome = Record(GRADER_ERROR, f"Grading failed: {type(outcome).__name__}: {outcome}"), None
-    outcome[0].submission, outcome[0].grader = job.submission, job.grading.digest
-    return outcome
+def chosen_file(attempt: Attempt) -> str:
+    return attempt.hand_in.file or (attempt.verdict.file if attempt.verdict else "")
 
 
 def grade(
-    course: Course,
+    term: Term,
     grading: Grading,
     *,
     students: Sequence[str] = (),
@@ -115,34 +80,89 @@ def grade(
     scheduler: str | None = None,
     force: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    remarked: Callable[[str, str], None] = lambda student, change: None,
 ) -> list[str]:
-    """Grade `students`, or everyone. Returns those who were graded afresh.
+    """Grade `students`, or everyone. Returns those who were graded afresh."""
+    name, everyone = grading.name, term.ledger.submitters(grading.name)
+    if absent := sorted(set(students) - set(everyone)):
+        raise CourseError(f"There is no folder submitted/{absent[0]}/{name}.")
+    holders = sorted({term.result(name, student).holder for student in students or everyone})
+    waiting = [a for each in holders for a in due(term, grading, term.result(name, each), force)]
 
-    `remarked` hears of each student whose unchanged work now scores differently.
-    """
-    name, everyone = grading.name, course.submitters(grading.name)
-    for absent in sorted(set(students) - set(everyone)):
-        raise CourseError(f"There is no folder submitted/{absent}/{name}.")
-    with course.writing():
-        writer.require_built(course, name)
-        chosen = to_grade(course, name, students or everyone)
-        due = outdated(course, grading, chosen)  # it refuses a newer format
-        due = chosen if force else due
+    def pending() -> Iterator[Job]:
+        for number, attempt in enumerate(waiting):
+            try:
+                found = hand_ins.contents(attempt.hand_in, term.ledger.store)
+            except LostFile as problem:
+                store(term, grading, attempt, Scored(Verdict(GRADER_ERROR, str(problem))))
+            else:
+                yield Job(number, found, chosen_file(attempt), grading, code_digest())
 
-        def pending() -> Iterator[Job]:
-            for student in due:
-                found, digest = records.read_submission(course.folder("submitted", student, name))
-                yield Job(student, found, digest, grading, code_digest())
+    progress(0, len(waiting))
+    if waiting:
+        count = min(jobs or pool.cores(), len(waiting))
+        for done, (job, scored) in enumerate(pool.run(score_job, pending(), count, scheduler), 1):
+            if isinstance(scored, BaseException):
+                scored = Scored(Verdict(GRADER_ERROR, f"Grading failed: {scored!r}"))
+            store(term, grading, waiting[job.number], scored)
+            progress(done, len(waiting))
+    return sorted({attempt.student for attempt in waiting})
 
-        progress(0, len(due))
-        count = min(jobs or pool.cores(), len(due))
-        finished = pool.run(score_job, pending(), count, scheduler) if due else iter(())
-        for done, (job, outcome) in enumerate(finished, 1):
-            record, notebook = _outcome(job, outcome)
-            if change := writer.store(course, name, job.student, record, notebook):
-                remarked(job.student, change)
-            progress(done, len(due))
-        if course.settings.schedules[name].thoughts.keep == BEST:
-            _grade_earlier(course, grading, chosen, jobs, scheduler)
-    return due
+
+def store(term: Term, grading: Grading, attempt: Attempt, scored: Scored) -> None:
+    """The formgrader never shows one hand-in's text beside the boxes of another's."""
+    ledger, course, name = term.ledger, term.course, grading.name
+    student, hand_in, verdict, before = (
+        attempt.student,
+        attempt.hand_in,
+        scored.verdict,
+        attempt.verdict,
+    )
+    verdict.stamp, verdict.grader = term.rules(name).stamp, grading.digest
+    current = ledger.current(name, student)
+    is_shown = not term.dry_run and current and current.digest == hand_in.digest
+    if is_shown:
+        files.remove(course.folder("autograded", student, name))
+        if not before or before.checks != verdict.checks:
+            files.remove(course.folder("feedback", student, name))  # it describes the old marks
+    for picture in scored.pictures:
+        ledger.store.put(picture)
+    with ledger.step("grade"):
+        if before:
+            _carry_marks(term, name, student, before, verdict)
+        ledger.put(verdict, name, student, hand_in.digest)
+    term.save((name, student))
+    if is_shown and current and verdict.status == GRADED:
+        autograded.write(course, name, student, current, verdict, scored.notebook, ledger.store)
+
+
+def _carry_marks(term: Term, name: str, student: str, before: Verdict, verdict: Verdict) -> None:
+    """The same files may be read otherwise than they were, by a new release or a new handout."""
+    ledger, team = term.ledger, [student, *term.results.team(name, student)]
+    for part, old in before.answers.items():
+        new = verdict.answers.setdefault(part, old)  # a part that is not set now may come back
+        if new.digest == old.digest:
+            continue
+        has_grown = len(new.text.split()) > len(old.text.split())
+        for kind, owner in product((Mark, SecondMark), dict.fromkeys(team)):
+            for key, mark in list(ledger.keyed(kind, name, owner).items()):
+                cell, _, digest = key.partition(" ")
+                moved = mark_key(cell, new.digest)
+                is_its_own = digest == old.digest and (cell == part or cell not in before.answers)
+                if is_its_own and not ledger.get(kind, name, owner, moved):
+                    outdated = mark.outdated or (has_grown and bool(mark.marker))
+                    ledger.put(replace(mark, outdated=outdated), name, owner, moved)
+
+
+def as_last_graded(term: Term, name: str) -> dict[str, Result]:
+    """Each result with the checks under which it was graded, and today's other rules."""
+    rules, ledger, found = term.rules(name), term.ledger, {}
+    past = {e.fact.stamp: e.fact for e in ledger.history(kind=Rules.__name__, assignment=name)}
+    views = {rules.stamp: term.results}
+    for result in term.everyone(name):
+        verdict = result.attempts[-1].verdict if result.attempts else None
+        then = past.get(verdict.stamp, rules) if verdict else rules
+        if then.stamp not in views:
+            earlier = {name: replace(rules, cells=then.cells, stamp=then.stamp)}
+            views[then.stamp] = Results(ledger, term.results.order, earlier)
+        found[result.student.id] = views[then.stamp].of(name, result.student.id)
+    return found

@@ -6,28 +6,35 @@ to mend renamed, damaged and untidy work, which its preprocessors never get to s
 
 from __future__ import annotations
 
-from dataclasses import replace
+import tempfile
+import weakref
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import setenv
 
-from sqcourse.course import Course, CourseError, files, notebooks, records, writer
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError, files, notebooks
 from sqcourse.course.notebooks import Cell
-from sqcourse.course.records import GRADED, GRADER_ERROR, UNREADABLE, Record
 from sqcourse.grading import batch, kernel, marked, scoring
+from sqcourse.grading.proofs import Proofs
 from sqcourse.isolation.doubts import doubts
 from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading
+from sqcourse.ledger import hand_ins
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
+from sqcourse.policy import changes
+from sqcourse.policy.results import Result
 from sqkit.checking import mistakes
 from sqkit.checking.kernel_engine import IN_PROCESS_SLACK, write_helpers
 from sqkit.checking.verdicts import CheckResult
-from sqkit.reading.assembling import Files
 from sqkit.reading.states import states
-from sqkit.reading.work import Unreadable
+from sqkit.reading.work import Work
 
 
 class GradingExporter(NotebookExporter):
@@ -36,108 +43,104 @@ class GradingExporter(NotebookExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
         self._converter = converter = options["parent"]
+        self._gradings: dict[str, Grading] = {}
+        self._before: dict[str, dict[str, Result]] = {}
         folders = converter.coursedir
         try:
-            self._course = course = Course.open(Path(folders.root))
+            self._term = term = Term(Path(folders.root))
+            weakref.finalize(self, term.close)  # nbgrader does not say when it has finished
             pattern = f"submitted/{folders.student_id}/{folders.assignment_id}"
-            ours = [p for p in course.root.glob(pattern) if p.name in course.settings.schedules]
-            for name in {path.name for path in ours}:
-                writer.require_built(course, name)
-                students = [
-                    path.parent.name for path in ours if path.name == name and path.is_dir()
-                ]
-                self._enlist(name, students)
+            for folder in term.root.glob(pattern):
+                if folder.name in term.results.order and term.ledger.current(
+                    folder.name, folder.parent.name
+                ):
+                    self._enlist(folder.name, folder.parent.name)
+            term.save()
         except CourseError as problem:
             converter.log.error("%s", problem)
             raise NbGraderException(str(problem)) from None
 
-    def _enlist(self, name: str, students: list[str]) -> None:
-        """Have nbgrader visit every folder once, and not skip stale or half-finished results."""
-        for student in students:
-            folder = self._converter._format_source(name, student)
-            self._converter.assignments[folder] = [str(Path(folder, f"{name}.ipynb"))]
-        for student in batch.outdated(
-            self._course, Grading.in_course(self._course, name), students
-        ):
-            files.remove(self._course.folder("autograded", student, name))
+    def _enlist(self, name: str, student: str) -> None:
+        """Have nbgrader visit the folder once, and not skip a stale or half-finished result."""
+        term, folder = self._term, self._converter._format_source(name, student)
+        if name not in self._before:
+            self._gradings[name] = batch.grading_of(term, name)
+            self._before[name] = batch.as_last_graded(term, name)
+        result = term.result(name, student)
+        if result.holder != student:  # it repeats the group's work
+            self._converter.assignments.pop(folder, None)
+            return
+        self._converter.assignments[folder] = [str(Path(folder, f"{name}.ipynb"))]
+        if batch.due(term, self._gradings[name], result):
+            files.remove(term.course.folder("autograded", student, name))
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        course, name = self._course, resources["nbgrader"]["assignment"]
-        if name not in course.settings.schedules:
+        term, name = self._term, resources["nbgrader"]["assignment"]
+        if name not in self._gradings:
             return super().from_filename(filename, resources, **options)
         resources.update(output_extension=".ipynb")
         if self._converter._sanitizing:  # the first of nbgrader's two passes
             return notebooks.dumps([]), resources
-        student, grading = resources["nbgrader"]["student"], Grading.in_course(course, name)
-        found, digest = records.read_submission(course.folder("submitted", student, name))
-        if grading.engine == "kernel":
-            record, notebook = self._execute(
-                found, grading, course.folder("autograded", student, name)
-            )
-        else:
-            record, notebook = scoring.score_folder(found, grading)
-        record.submission, record.grader = digest, grading.digest
-        with course.writing():
-            if change := writer.store(course, name, student, record, notebook):
-                self.log.warning(
-                    "The marks of %s changed, though the work did not: %s", student, change
-                )
-        for gap in record.unprotected if grading.engine != "kernel" else ():
-            self.log.warning("Unprotected on this system: %s.", gap)
-        if record.status != GRADED:
-            raise CourseError(f"{student} has no mark ({record.status}): {record.message}")
-        return notebook, resources
+        student, grading = resources["nbgrader"]["student"], self._gradings[name]
+        run = partial(self._execute, grading) if grading.engine == "kernel" else None
+        result = term.result(name, student)
+        earlier = [
+            each for each in batch.due(term, grading, result) if each is not result.attempts[-1]
+        ]
+        for attempt in [*earlier, result.attempts[-1]]:
+            found = hand_ins.contents(attempt.hand_in, term.ledger.store)
+            scored = scoring.score_files(found, grading, batch.chosen_file(attempt), run)
+            with term.course.writing():
+                batch.store(term, grading, attempt, scored)
+        before, after = self._before[name][student], term.result(name, student)
+        if changes.is_regraded(before, after):
+            moved = changes.of_total(before, after)
+            self.log.warning("The marks of %s changed, though the work did not: %s", student, moved)
+        verdict = scored.verdict
+        if not run:
+            for gap in verdict.unprotected:
+                self.log.warning("Unprotected on this system: %s.", gap)
+        if verdict.status != GRADED:
+            raise CourseError(f"{student} has no mark ({verdict.status}): {verdict.message}")
+        return scored.notebook, resources
 
-    def _execute(
-        self, found: Files | Unreadable, grading: Grading, folder: Path
-    ) -> tuple[Record, str | None]:
+    def _execute(self, grading: Grading, work: Work, written: Proofs) -> Verdict:
         """The kernel engine: nbgrader's own executor runs the work, then the hidden cells."""
-        try:
-            choice = scoring.choose_work(found, grading)
-        except Unreadable as problem:
-            return Record(UNREADABLE, str(problem), engine=grading.engine), None
-        record = Record(GRADED, file=choice.work.name, engine=grading.engine)
-        record.unprotected = KERNEL_UNPROTECTED
-        assert not isinstance(found, Unreadable)
-        written = scoring.annotate(record, choice, grading, found)
-        cells = marked.assemble(choice.work, written, grading.assignment, runnable=True)
-        files.remove(folder)  # a student's copy of the kit must not shadow the installed one
-        folder.mkdir(parents=True)
-        write_helpers(grading.assignment.equipped(choice.work).helpers, folder)
+        verdict = Verdict(GRADED, file=work.name, unprotected=KERNEL_UNPROTECTED)
+        cells = marked.assemble(work, written, grading.assignment, runnable=True)
         notebook = nbformat.from_dict(notebooks.document(cells))  # type: ignore[no-untyped-call]
         seconds = int(3 * IN_PROCESS_SLACK * grading.limits.check_seconds) + 10
+        again = f"`sqcourse grade {grading.name} --engine isolated`"
         try:
-            with setenv(**{kernel.ROOT_VARIABLE: str(self._course.root)}):
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                setenv(**{kernel.ROOT_VARIABLE: str(self._term.root)}),
+            ):
+                write_helpers(grading.assignment.equipped(work).helpers, Path(folder))
                 executor = Execute(parent=self._converter, timeout=seconds)
-                executor.preprocess(notebook, {"metadata": {"path": str(folder)}})
-            record.checks = _verdicts(notebook.cells, grading)
+                executor.preprocess(notebook, {"metadata": {"path": folder}})
+            verdict.checks = _results(notebook.cells, grading)
         except Exception as problem:
-            record.status = GRADER_ERROR
-            record.message = (
-                f"The kernel did not finish the checks ({type(problem).__name__}). "
-                f"`sqcourse grade {grading.name} --engine isolated` can mark this submission."
-            )
-            return record, None
-        work, failing = choice.work, {check.task for check in record.checks if not check.passed}
-        record.review, record.lacked = doubts(work, record.checks, lambda task: [])
-        is_untidy = work.notes or work.problems
-        crashed = any(check.mistake == mistakes.CRASH.name for check in record.checks)
-        if failing and (
-            is_untidy or crashed or any(s.differs for t in failing for s in states(work, t))
-        ):
-            # A kernel runs a notebook only as it stands, where `sqcourse grade` can do better.
-            return scoring.score_folder(found, replace(grading, engine="isolated"))
-        return record, notebooks.dumps(marked.with_verdicts(cells, record, grading.assignment))
+            cause = f"The kernel did not finish the checks ({type(problem).__name__})."
+            return Verdict(GRADER_ERROR, f"{cause} {again} can mark this submission.")
+        verdict.review, verdict.lacked = doubts(work, verdict.checks, lambda task: [])
+        verdict.notes = [*work.notes, *(problem.message for problem in work.problems)][:20]
+        failing = [check for check in verdict.checks if not check.passed]
+        crashed = any(check.mistake == mistakes.CRASH.name for check in failing)
+        differs = any(state.differs for check in failing for state in states(work, check.task))
+        if crashed or differs or (failing and verdict.notes):
+            verdict.review.append(f"The kernel ran this only as it stands. {again} may find more.")
+        return verdict
 
 
-def _verdicts(cells: list[Cell], grading: Grading) -> list[CheckResult]:
+def _results(cells: list[Cell], grading: Grading) -> list[CheckResult]:
     """Only a check's own verdict earns marks. A cell that has none is an error, not a pass."""
     outputs = {cell["id"]: cell.get("outputs", []) for cell in cells}
     results = []
     for check in grading.assignment.hidden:
         shown = outputs[notebooks.hidden_cell(grading.name, check, False)["id"]]
-        (verdict,) = (
+        (result,) = (
             o["data"][kernel.VERDICT] for o in shown if kernel.VERDICT in o.get("data", {})
         )
-        results.append(records.read_result(verdict))
+        results.append(msgspec.convert(result, CheckResult))
     return results

@@ -9,19 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from sqcourse.course import files, sources
-from sqcourse.course.records import GRADED, GRADER_ERROR, Record, read_submission
 from sqcourse.grading import scoring
 from sqcourse.isolation import sandbox
 from sqcourse.isolation.engine import IsolatedEngine
 from sqcourse.isolation.judging import Grading
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqkit.checking.loading import Limits
 from sqkit.checking.text import describe
 from sqkit.checking.verdicts import CheckResult
 
-FORMAT = 1
-
 MEMORY_MB = 500
-"""With the judge, the nursery and the worker's own interpreter, this fits the default 768 MB."""
+"""With the judge, the fork server and the worker's own interpreter, it fits the default 768 MB."""
 
 WALL_SECONDS = 480
 """For all the checks together, however slow the container. Gradescope stops a run at 600."""
@@ -34,8 +32,9 @@ _NO_SANDBOX = (
 
 
 def _test(check: CheckResult) -> dict[str, Any]:
+    name = f"{check.task}: {check.label}"
     return {
-        "name": f"{check.task}: {check.label}" + " (public)" * check.public,
+        "name": f"{name} (public)" if check.public else name,
         "score": check.score,
         "max_score": check.points,
         "status": "passed" if check.passed else "failed",
@@ -45,22 +44,21 @@ def _test(check: CheckResult) -> dict[str, Any]:
     }
 
 
-def results(record: Record) -> dict[str, Any]:
+def results(verdict: Verdict) -> dict[str, Any]:
     """Gradescope insists on a score, so unreadable work gets 0 and is told at once to resubmit."""
     report: dict[str, Any] = {"output_format": "text", "stdout_visibility": "hidden"}
-    report["extra_data"] = {"status": record.status, "unprotected": record.unprotected}
-    report["extra_data"]["review"] = record.review
-    if record.status != GRADED:
-        return report | {"score": 0, "output": f"Not graded. {record.message} Please resubmit."}
-    doubts = [f"Tell your instructor if this seems unfair: {doubt}" for doubt in record.review]
-    output = "\n".join([f"Checked {record.file}.", *record.notes, *doubts])
-    return report | {"output": output, "tests": [_test(check) for check in record.checks]}
+    report["extra_data"] = {"status": verdict.status, "unprotected": verdict.unprotected}
+    report["extra_data"]["review"] = verdict.review
+    if verdict.status != GRADED:
+        return report | {"score": 0, "output": f"Not graded. {verdict.message} Please resubmit."}
+    doubts = [f"Tell your instructor if this seems unfair: {doubt}" for doubt in verdict.review]
+    output = "\n".join([f"Checked {verdict.file}.", *verdict.notes, *doubts])
+    return report | {"output": output, "tests": [_test(check) for check in verdict.checks]}
 
 
 def main(root: Path) -> int:
     """A fault writes no results, which Gradescope shows as a failed run and not as a mark."""
-    settings = files.read_versioned(root / "source" / "settings.json", FORMAT)
-    assert settings, "the zip holds its settings"
+    settings = json.loads((root / "source" / "settings.json").read_bytes())
     limits = Limits(**settings["limits"])
     limits = replace(limits, memory_mb=min(limits.memory_mb, MEMORY_MB))
     points = tuple((name, most) for name, most in settings["points"])
@@ -87,11 +85,11 @@ def main(root: Path) -> int:
     if sandbox.FILES in trial.unprotected:
         print(_NO_SANDBOX, file=sys.stderr)
         return 1
-    record, _ = scoring.score_folder(read_submission(root / "submission")[0], grading, True)
-    if record.status == GRADER_ERROR:
-        print(record.message, file=sys.stderr)
+    verdict = scoring.score_folder(root / "submission", grading, with_public=True)
+    if verdict.status == GRADER_ERROR:
+        print(verdict.message, file=sys.stderr)
         return 1
-    files.write(root / "results" / "results.json", json.dumps(results(record), indent=1))
+    files.write(root / "results" / "results.json", json.dumps(results(verdict), indent=1))
     return 0
 
 

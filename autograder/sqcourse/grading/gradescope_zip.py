@@ -10,31 +10,27 @@ from dataclasses import asdict
 from importlib.metadata import requires
 from pathlib import Path
 
-import sqcourse
-import sqcourse_aliases
 from sqcourse.course import files
-from sqcourse.grading.gradescope import FORMAT
 from sqcourse.isolation.judging import Grading, marking_code
 
 # All that grading imports, and what students may. nbgrader and the page builders are not needed.
-_LIBRARIES = ("numpy", "matplotlib", "psutil", "tomli", "tzdata", "py-landlock", "pyseccomp")
+_LIBRARIES = "numpy matplotlib msgspec psutil tomli tzdata py-landlock pyseccomp"
 
 
 def _requirements(packages: Sequence[str]) -> str:
     ours = [line.split(";")[0].strip() for line in requires("sqcourse") or []]
-    wanted = [line for line in ours if line.startswith(_LIBRARIES)]
+    wanted = [line for line in ours if line.startswith(tuple(_LIBRARIES.split()))]
     return "\n".join([*wanted, "scipy", *packages, ""])
 
 
 def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> None:
     """The zip holds the hidden checks and the seed, but no model answer or proof."""
-    settings = {"format": FORMAT, "assignment": grading.name, "points": grading.points}
-    settings |= {"seed": grading.seed, "limits": asdict(grading.limits)}
-    texts = {"settings.json": json.dumps(settings), "requirements.txt": _requirements(packages)}
-    for module in (sqcourse, sqcourse_aliases):
-        file = Path(str(module.__file__))
-        name = f"{module.__name__}/{file.name}" if module is sqcourse else file.name
-        texts[f"packages/{name}"] = file.read_text(encoding="utf-8")
+    settings = {"assignment": grading.name, "points": grading.points, "seed": grading.seed}
+    texts = {
+        "settings.json": json.dumps({**settings, "limits": asdict(grading.limits)}),
+        "requirements.txt": _requirements(packages),
+    }
+    texts["packages/sqcourse/__init__.py"] = ""
     for script in ("setup.sh", "run_autograder"):
         texts[script] = (Path(__file__).parent / "templates" / script).read_text(encoding="utf-8")
     entries = {name: text.encode() for name, text in texts.items()}

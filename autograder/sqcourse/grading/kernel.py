@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import asdict
 from pathlib import Path
+
+import msgspec
 
 from sqcourse.course import Course
 from sqkit.checking.judge import Judge
@@ -27,6 +28,6 @@ def grade(assignment: str, name: str) -> None:
     checks = [check for check in course.assignment(assignment).hidden if check.name == name]
     engine = KernelEngine(sys._getframe(1).f_globals)
     (result,) = Judge(engine, None, course.settings.seed, course.settings.limits).run(checks)
-    publish_display_data({"text/plain": describe(result), VERDICT: asdict(result)})  # type: ignore[no-untyped-call]
+    publish_display_data({"text/plain": describe(result), VERDICT: msgspec.to_builtins(result)})  # type: ignore[no-untyped-call]
     if not result.passed:
         raise ChecksFailed(f"No marks for this check of {result.task}.")

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sqcourse.course.records import UNREADABLE, Record, read_submission
 from sqcourse.grading.scoring import score_folder
 from sqcourse.isolation.judging import Grading, score_work
+from sqcourse.ledger.verdicts import UNREADABLE, Verdict
 from sqkit.reading.assembling import helpers_of, run_paths, with_runs
 from sqkit.reading.choose import is_clutter
 from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
@@ -16,10 +16,10 @@ from sqkit.reading.work import Unreadable, Work, parse_work, read_bytes
 _MAX_HELPERS = 200
 
 
-def score_path(path: Path, given: Collection[Path], grading: Grading) -> Record:
+def score_path(path: Path, given: Collection[Path], grading: Grading) -> Verdict:
     """A folder is one student's submission. `given` are all the paths being scored."""
     if path.is_dir():
-        return score_folder(read_submission(path)[0], grading)[0]
+        return score_folder(path, grading)
     tasks = grading.assignment.task_names
     try:
         work = parse_work(path.name, read_bytes(path), tasks)
@@ -30,7 +30,7 @@ def score_path(path: Path, given: Collection[Path], grading: Grading) -> Record:
         work = with_runs(work, beside)
         work.helpers = helpers_of(work, beside) | work.helpers
     except Unreadable as problem:
-        return Record(UNREADABLE, str(problem), engine=grading.engine)
+        return Verdict(UNREADABLE, str(problem))
     return score_work(work, grading)
 
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sqcourse.course import cell_ids, notebooks, papers
+from sqcourse.course import cell_ids, notebooks, submissions
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.notebooks import Cell
-from sqcourse.course.records import Record
 from sqcourse.grading.pictures import Album
 from sqcourse.grading.proofs import Proofs
+from sqcourse.ledger.verdicts import Verdict
 from sqkit.checking.text import describe
 from sqkit.reading.work import Work
 
@@ -26,8 +26,7 @@ _IMG = re.compile(r"(?i)<img\s[^<>]{0,500}?(attachment:\w+)[^<>]{0,500}>")
 
 _TOTALS = (
     "nbgrader's own screens add up these marks without the course's late policy or its changes. "
-    "The total that "
-    "counts is on the page from `sqcourse feedback`, and in the export."
+    "The total that counts is on the page from `sqcourse feedback`, and in the export."
 )
 
 
@@ -72,7 +71,7 @@ def _proof_notebook(proofs: Proofs, work: Work, assignment: Assignment) -> list[
             cells[number] = notebooks.cell("code", cell["source"], f"cell-{number + 1}")
     texts = proofs.texts
     for order, proof in enumerate(assignment.proofs):
-        name = cell_ids.proof(proof.name)
+        name = proof.name
         pieces = [] if proof.name in proofs.borrowed else proofs.pieces.get(proof.name, [])
         gathered = _markdown(texts.get(proof.name, notebooks.NO_PROOF), name, proofs.album)
         for piece in pieces:
@@ -111,16 +110,16 @@ def _markdown(source: str, name: str, album: Album) -> Cell:
     return cell | {"attachments": pictures} if pictures else cell
 
 
-def _preface(record: Record) -> Cell:
+def _preface(verdict: Verdict) -> Cell:
     """What a marker should know first. A student chose the names of the files."""
 
     def literal(text: str) -> str:
         return re.sub(r"[^\w ,.-]", lambda found: f"&#{ord(found[0])};", text)
 
-    lines = [f"**To look at:** {literal(doubt)}" for doubt in record.doubts()]
+    lines = [f"**To look at:** {literal(doubt)}" for doubt in verdict.doubts()]
     lines += [
         f"Also handed in: [{literal(name)}]({copy})"
-        for name, copy in papers.copies(record.papers).items()
+        for name, copy in submissions.copy_names(verdict.documents).items()
     ]
     return notebooks.cell("markdown", "\n\n".join([*lines, _TOTALS]), "preface")
 
@@ -139,9 +138,9 @@ def _track(cells: list[Cell], pattern: str, otherwise: Cell, name: str, **role: 
     cells.append(notebooks.tracked(otherwise, name, **role))
 
 
-def with_verdicts(cells: list[Cell], record: Record, assignment: Assignment) -> list[Cell]:
+def with_verdicts(cells: list[Cell], verdict: Verdict, assignment: Assignment) -> list[Cell]:
     """Each hidden cell shows its verdict, and not the line that ran it."""
-    results = {result.name: result for result in record.checks}
+    results = {result.name: result for result in verdict.checks}
     shown = {}
     for check in assignment.hidden:
         result, cell = results[check.name], notebooks.hidden_cell(assignment.name, check, False)
@@ -152,4 +151,4 @@ def with_verdicts(cells: list[Cell], record: Record, assignment: Assignment) -> 
             output = {"output_type": "error", "ename": "Failed", "evalue": result.label}
             output["traceback"] = text.splitlines()
         shown[cell["id"]] = cell | {"outputs": [output]}
-    return [_preface(record), *(shown.get(cell["id"], cell) for cell in cells)]
+    return [_preface(verdict), *(shown.get(cell["id"], cell) for cell in cells)]

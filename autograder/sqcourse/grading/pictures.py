@@ -8,11 +8,10 @@ import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from sqcourse.course.papers import PICTURES
+from sqcourse.course.submissions import PICTURES, picture_type
 from sqcourse.course.wording import INLINE, picture_name
 from sqkit.reading.assembling import file_named
 from sqkit.reading.work import joined
@@ -76,7 +75,7 @@ class Album:
             if name.startswith("attachment:") and isinstance(bundle, dict):
                 kept = (self._keep(kind, joined(data)) for kind, data in bundle.items())
                 return next(filter(None, kept), "")
-            kind = PICTURES.get(PurePosixPath(name).suffix.lower())
+            kind = picture_type(name)
             if kind and "://" not in name and (file := file_named([name], notebook, self.files)):
                 self.shown.add(file)
                 return self._keep(kind, base64.b64encode(self.files[file]).decode())

@@ -111,7 +111,8 @@ def _drain(
 ) -> Iterator[tuple[Job, Result | BaseException]]:
     running: dict[Future[Result], Job] = {}
     while True:
-        for job in () if lost else islice(waiting, window - len(running)):
+        room = 0 if lost else window - len(running)
+        for job in islice(waiting, room):
             try:
                 running[executor.submit(function, job)] = job
             except BrokenProcessPool:

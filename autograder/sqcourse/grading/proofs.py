@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sqcourse.course import cell_ids, notebooks
+from sqcourse.course import notebooks
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.notebooks import Cell
 from sqcourse.course.wording import Wording
@@ -99,7 +99,6 @@ def find(
 
 def _in_notebook(work: Work, assignment: Assignment, wording: Wording, album: Album) -> Proofs:
     found = Proofs(album, work, {proof.name: [] for proof in assignment.proofs})
-    ids = {cell_ids.proof(name): name for name in found.pieces}
     with_tasks = {each.cell for each in work.statements if each.binds & work.tasks}
     with_code, current = {each.cell for each in work.statements}, None
     for number, (cell, given) in enumerate(zip(work.cells, _ids(work.cells), strict=True)):
@@ -107,11 +106,13 @@ def _in_notebook(work: Work, assignment: Assignment, wording: Wording, album: Al
         text = album.text(cell, work.name) if kind == "markdown" else cell["source"]
         text = _NO_PROOF.sub("", text.replace("\r\n", "\n")).strip("\n").rstrip()
         asked = _question(text, given, assignment) if kind != "code" else None
-        found.asked.update(filter(None, [asked, ids.get(given)]))
+        if asked:
+            found.asked.add(asked)
         is_our_text = bool(_OUR_HEADING.search(text)) or wording.is_ours(text)
         has_heading = any(line in wording.lines for line in re.findall(r"(?m)^#+ .*\S", text))
-        if given in ids:
-            current = ids[given]
+        if given in found.pieces:
+            current = given
+            found.asked.add(given)
             found.pieces[current].append(Piece(number, kind, text, True))
         elif asked or _OUR_ID.fullmatch(given) or is_our_text:
             above, rest = _added(text, wording) if kind != "code" else ("", "")

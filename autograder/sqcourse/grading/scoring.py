@@ -1,54 +1,92 @@
-"""Scores one submitted folder: the choice of file, the checks, the proofs and the notebook."""
+"""Scores one hand-in: the choice of file, the checks, the proofs and the marked notebook."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import base64
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from sqcourse.course.notebooks import dumps
-from sqcourse.course.records import GRADED, UNREADABLE, Record
-from sqcourse.grading import elsewhere, marked, proofs
+from sqcourse.course import catalogue, notebooks, submissions
+from sqcourse.grading import marked, misplaced, proofs
+from sqcourse.grading.proofs import Proofs
 from sqcourse.isolation.judging import Grading, score_work
+from sqcourse.ledger import verdicts
+from sqcourse.ledger.verdicts import CHOICE, GRADED, UNREADABLE, Answer, Verdict
 from sqkit.reading.choose import Choice, choose
-from sqkit.reading.work import Unreadable
+from sqkit.reading.work import Unreadable, Work
 
 
-def choose_work(files: Mapping[str, bytes] | Unreadable, grading: Grading) -> Choice:
-    """The file to mark. Raises `Unreadable`."""
-    if isinstance(files, Unreadable):
-        raise files
-    return choose(files, grading.name, grading.assignment.task_names)
+@dataclass
+class Scored:
+    """If it is graded, the work has a `notebook` for the formgrader, and its proofs' `pictures`."""
+
+    verdict: Verdict
+    notebook: str = ""
+    pictures: list[bytes] = field(default_factory=list)
 
 
-def annotate(
-    record: Record, choice: Choice, grading: Grading, files: Mapping[str, bytes]
-) -> proofs.Proofs:
-    """Add to a record what was chosen, the written proofs, and where else they may be."""
-    works, assignment = [choice.work, *choice.others], grading.assignment
-    written = proofs.find(works, assignment, grading.wording, files)
-    names = [proof.name for proof in assignment.proofs]
-    away = elsewhere.look(written, names, works, files, grading.wording)
-    taken = [f"Took {name} from {file}." for name, file in written.borrowed.items()]
-    record.notes, record.ambiguous = choice.notes + record.notes + taken, choice.ambiguous
-    record.proofs, record.elsewhere, record.papers = written.texts, away.doubts, away.papers
-    record.definitions = written.definitions
-    for name, text in record.proofs.items():
-        if (pieces := [p.markdown for p in written.pieces[name] if p.text]) != [text]:
-            record.pieces[name] = pieces
-    return written
-
-
-def score_folder(
-    files: Mapping[str, bytes] | Unreadable, grading: Grading, with_public: bool = False
-) -> tuple[Record, str | None]:
-    """A submission's record, and its notebook for the formgrader if it was graded."""
+def score_files(
+    files: Mapping[str, bytes] | Unreadable,
+    grading: Grading,
+    chosen: str = "",
+    run: Callable[[Work, Proofs], Verdict] | None = None,
+) -> Scored:
+    """`chosen` is the file that was chosen before. `run` takes the place of the usual checks."""
+    assignment = grading.assignment
     try:
-        choice = choose_work(files, grading)
+        if isinstance(files, Unreadable):
+            raise files
+        choice = choose(files, grading.name, assignment.task_names, chosen)
     except Unreadable as problem:
-        return Record(UNREADABLE, str(problem), engine=grading.engine), None
-    record = score_work(choice.work, grading, with_public)
-    assert not isinstance(files, Unreadable)
-    written = annotate(record, choice, grading, files)
-    if record.status != GRADED:
-        return record, None
-    cells = marked.assemble(choice.work, written, grading.assignment)
-    return record, dumps(marked.with_verdicts(cells, record, grading.assignment))
+        return Scored(Verdict(UNREADABLE, str(problem)))
+    # With every proof, set or not, so that `include` changes no other proof's text.
+    whole = catalogue.of_source(assignment.source)
+    written = proofs.find([choice.work, *choice.others], whole, grading.wording, files)
+    verdict = run(choice.work, written) if run else score_work(choice.work, grading)
+    if verdict.status != GRADED:
+        return Scored(verdict)
+    pictures = _add_answers(verdict, choice, written, grading, files)
+    cells = marked.assemble(choice.work, written, assignment)
+    return Scored(
+        verdict, notebooks.dumps(marked.with_verdicts(cells, verdict, assignment)), pictures
+    )
+
+
+def score_folder(folder: Path, grading: Grading, with_public: bool = False) -> Verdict:
+    """One student's folder, which is in no course."""
+    try:
+        files = submissions.read(folder)
+    except Unreadable as problem:
+        return Verdict(UNREADABLE, str(problem))
+    return score_files(files, grading, run=lambda w, _: score_work(w, grading, with_public)).verdict
+
+
+def _add_answers(
+    verdict: Verdict, choice: Choice, written: Proofs, grading: Grading, files: Mapping[str, bytes]
+) -> list[bytes]:
+    """Say what was read, and where else a proof may be. Returns the pictures to store."""
+    names, texts = [proof.name for proof in grading.assignment.proofs], written.texts
+    away = misplaced.look(written, names, [choice.work, *choice.others], files, grading.wording)
+    taken = [f"Took {name} from {file}." for name, file in written.borrowed.items()]
+    verdict.notes = choice.notes + verdict.notes + taken
+    if choice.ambiguous:
+        verdict.review.insert(0, f"{CHOICE} {' '.join(verdict.notes[:3])}")
+    verdict.documents, verdict.definitions = away.documents, written.definitions
+    for task in grading.assignment.task_names:
+        verdict.answers[task] = Answer(verdicts.code_digest(choice.work, task))
+    others = [files[name] for name in away.documents] + [text.encode() for text in away.strays]
+    pictures = []
+    for name in names:
+        text, doubt = texts.get(name, ""), away.doubts.get(name, "")
+        answer = Answer(verdicts.proof_digest(text, others if doubt else ()), text, doubt=doubt)
+        cells = [piece.markdown for piece in written.pieces.get(name, ()) if piece.text]
+        if cells != [text]:
+            answer.cells = cells
+        for picture, bundle in written.album.in_text(text).items():
+            ((kind, data),) = bundle.items()
+            pictures.append(base64.b64decode(data))
+            answer.pictures[picture] = kind, hashlib.sha256(pictures[-1]).hexdigest()
+        verdict.answers[name] = answer
+    return pictures

@@ -10,7 +10,8 @@ from datetime import datetime, timezone, tzinfo
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from sqcourse.course import CourseError
+from sqcourse.course import CourseError, files
+from sqcourse.course.errors import FileError
 from sqcourse.intake.entries import DAMAGE, ESCAPES, Entry
 from sqcourse.lms import LMS, PLAIN, SYSTEMS
 from sqcourse.lms.base import Context, Supplier, Upload
@@ -20,7 +21,7 @@ _WORK_ENDINGS = re.compile(r"(?i)\.(ipynb|py|zip|tar|tar\.gz|tgz)$")
 
 
 @dataclass
-class HandIn:
+class Delivery:
     """One student's part of a download. Its entries are named as the student named them.
 
     `attachments` has the number of each file. `group` is set if it is a group's, and `earlier` has
@@ -34,7 +35,7 @@ class HandIn:
     flagged_late: bool = False
     typed: str = ""
     group: str = ""
-    earlier: list[HandIn] = field(default_factory=list)
+    earlier: list[Delivery] = field(default_factory=list)
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Download:
     """`strays` are the entries that belong to no student."""
 
     layout: Supplier
-    hand_ins: dict[str, HandIn] = field(default_factory=dict)
+    deliveries: dict[str, Delivery] = field(default_factory=dict)
     strays: list[Entry] = field(default_factory=list)
 
 
@@ -108,15 +109,17 @@ def _sort_uploads(
     tops = {entry.parts[0]: entry for entry in listed}
 
     def text(name: str) -> str:
-        with suppress(*DAMAGE):
+        with suppress(
+            *DAMAGE, FileError
+        ):  # the LMS's own notes are text; students' files may not be
             if not tops[name].fault and tops[name].size < 10**6:
-                return tops[name].read().decode("utf-8-sig", "replace")[:2000]
+                return files.decode(tops[name].read(), name)[:2000]
         return ""
 
     found = {name: upload for name in tops if (upload := lms.upload(name, assignment))}
     uploads, attempts = (
         lms.refine(found, Context(text, canvas_ids)),
-        dict[str, dict[datetime, HandIn]](),
+        dict[str, dict[datetime, Delivery]](),
     )
     for entry in listed:
         if upload := uploads.get(entry.parts[0]):
@@ -125,7 +128,7 @@ def _sort_uploads(
             )
             own = attempts.setdefault(upload.key, {})
             _add(
-                own.setdefault(upload.time or datetime.min, HandIn(person, upload.prefix)),
+                own.setdefault(upload.time or datetime.min, Delivery(person, upload.prefix)),
                 upload,
                 entry,
             )
@@ -139,27 +142,27 @@ def _sort_uploads(
             if not any(_WORK_ENDINGS.search(entry.name) for entry in each.entries):
                 names = {entry.name for entry in each.entries}
                 each.entries += [entry for entry in before.entries if entry.name not in names]
-        download.hand_ins[key] = replace(ordered[-1], earlier=ordered[:-1])
+        download.deliveries[key] = replace(ordered[-1], earlier=ordered[:-1])
 
 
-def _add(hand_in: HandIn, upload: Upload, entry: Entry) -> None:
+def _add(delivery: Delivery, upload: Upload, entry: Entry) -> None:
     name = upload.file
-    hand_in.flagged_late |= upload.late
-    hand_in.typed = upload.typed or hand_in.typed
+    delivery.flagged_late |= upload.late
+    delivery.typed = upload.typed or delivery.typed
     if upload.is_receipt:
         return
     if upload.attachment is not None:
-        if name in hand_in.attachments and len(entry.parts) == 1:
+        if name in delivery.attachments and len(entry.parts) == 1:
             name = f"{PurePosixPath(name).stem}-{upload.attachment}{PurePosixPath(name).suffix}"
-        hand_in.attachments[name] = upload.attachment
+        delivery.attachments[name] = upload.attachment
     parts = tuple(part for part in (name, *entry.parts[1:]) if part)
-    hand_in.entries.append(replace(entry, parts=parts or entry.parts))
+    delivery.entries.append(replace(entry, parts=parts or entry.parts))
 
 
 def _from_folder(entry: Entry, download: Download, assignment: str, has_folders: bool) -> bool:
     """A folder is named after its student. So is a notebook or an archive that is in no folder."""
     name, parts = entry.parts[0], entry.parts[1:]
-    if entry.fault == ESCAPES and name not in download.hand_ins:
+    if entry.fault == ESCAPES and name not in download.deliveries:
         return False
     if not parts:
         name, parts = _WORK_ENDINGS.sub("", name), entry.parts
@@ -167,6 +170,6 @@ def _from_folder(entry: Entry, download: Download, assignment: str, has_folders:
         if is_script or name == assignment or (name == entry.name and not entry.fault):
             return False
     person = Person(name, keys={ID: name}, aliases=name.split("\\")[1:][-1:])
-    hand_in = download.hand_ins.setdefault(name, HandIn(person))
-    hand_in.entries.append(replace(entry, parts=parts))
+    delivery = download.deliveries.setdefault(name, Delivery(person))
+    delivery.entries.append(replace(entry, parts=parts))
     return True

@@ -6,34 +6,23 @@ under one id lose a mark.
 
 from __future__ import annotations
 
-import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from itertools import count
 
-from sqcourse.course import Course, files, gradebook
-from sqcourse.course.gradebook import Student
+from msgspec.structs import replace
+
 from sqcourse.intake.entries import safe_name
+from sqcourse.ledger.facts import Facts, Student
 from sqcourse.lms.people import CANVAS, EMAIL, ID, Person, could_be_same, is_anonymous, spellings
 
-FORMAT = 1
+_KEY, _HINT, _NAME, _NUMBER = "key", "hint", "name", "participant"
 
 MAX_ID = 48
 """Characters. At four bytes each, a file named after the id still fits any file system."""
-
-
-@dataclass
-class Known:
-    """All that files have said of one student. `listed` means that a class list has them."""
-
-    name: str = ""
-    listed: bool = False
-    keys: dict[str, str] = field(default_factory=dict)
-    aliases: list[str] = field(default_factory=list)
-    participants: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -46,39 +35,23 @@ class Match:
 class Register:
     """The course's students. Nothing is stored until `save`."""
 
-    def __init__(self, course: Course) -> None:
-        self._course, self._file = course, course.root / "intake" / "students.json"
-        self._details: list[Student] = []
-        stored = (files.read_versioned(self._file, FORMAT) or {}).get("students", {})
-        with gradebook.opened(course.root) as book:
-            students = book.students()
-        for folder in course.root.glob("submitted/[!.]*/"):
-            students.setdefault(folder.name, Student(folder.name))
-        self.known: dict[str, Known] = {}
-        for id_, student in students.items():
-            given = {ID: id_, CANVAS: student.lms_user_id, EMAIL: (student.email or "").casefold()}
-            keys = {kind: value for kind, value in given.items() if value}
-            new = Known(student.name, bool(student.name), keys)
-            self.known[id_] = Known(**stored[id_]) if id_ in stored else new
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self.known = facts, facts.students()
+        self._changed: set[str] = set()
+        self._taken = {id_.casefold() for id_ in self.known}  # as macOS and Windows compare folders
+        self._owners: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for student in self.known.values():
+            self._index(student)
 
-    def students(self) -> dict[str, Student]:
-        """Everyone, with what a file of groups may know them by."""
-        return {
-            id_: Student(id_, email=known.keys.get(EMAIL), lms_user_id=known.keys.get(CANVAS))
-            for id_, known in self.known.items()
-        }
+    def _index(self, student: Student) -> None:
+        for handle in (*student.keys.items(), *((_NUMBER, n) for n in student.participants)):
+            self._owners[handle].add(student.id)
 
-    def include(self, students: Iterable[str]) -> None:
-        """A member of a group may be on no list, and have no folder."""
-        for id_ in students:
-            self.known.setdefault(id_, Known(keys={ID: id_}))
-
-    def forget(self, students: Collection[str]) -> None:
-        for id_ in students:
-            del self.known[id_]
-        if students:
-            self._details = []
-            self.save()
+    def _keep(self, student: Student) -> None:
+        self.known[student.id] = student
+        self._changed.add(student.id)
+        self._taken.add(student.id.casefold())
+        self._index(student)
 
     def match(
         self, people: Sequence[Person], is_list: bool, among: Collection[str] | None = None
@@ -117,41 +90,46 @@ class Register:
         return matches
 
     def _new_id(self, person: Person) -> str:
-        taken = {id_.casefold() for id_ in self.known}  # as macOS and Windows compare folders
         base = safe_id(person.wanted)
         ids = (f"{base}-{n}" if n > 1 else base for n in count(1))
-        return next(id_ for id_ in ids if id_.casefold() not in taken)
+        return next(id_ for id_ in ids if id_.casefold() not in self._taken)
 
     def _learn(self, id_: str, person: Person, is_list: bool) -> None:
-        known, keys = self.known.setdefault(id_, Known()), dict(person.keys)
-        others = [other for other in self.known.values() if other is not known]
-        if is_list or not known.name or is_anonymous(known.name):
-            known.name = person.name or known.name
+        known, keys = self.known.get(id_) or Student(id_), dict(person.keys)
+        if person.name and (is_list or not known.spelling or is_anonymous(known.spelling)):
+            known = replace(known, spelling=person.name)
         # Work filed before the class list came keeps its id, but the listed id gets all later work.
-        twin = EMAIL in keys and any(other.keys.get(EMAIL) == keys[EMAIL] for other in others)
-        if twin:
+        sharers = self._owners[EMAIL, keys.get(EMAIL, "")] - {id_}
+        is_twin = any(self.known[other].keys.get(EMAIL) == keys[EMAIL] for other in sharers)
+        if is_twin:
             del keys[EMAIL]
-        known.listed |= is_list and not (twin and person.participant)
-        known.keys |= keys
-        known.aliases = sorted({*known.aliases, *person.aliases})
-        for other in others:  # an LMS's number has one owner
-            if person.participant in other.participants:
-                other.participants.remove(person.participant)
-            if CANVAS in keys and other.keys.get(CANVAS) == keys[CANVAS]:
-                del other.keys[CANVAS]
-        if person.participant:
-            known.participants = sorted({*known.participants, person.participant})
-        named = person if is_list or not known.listed else Person("")
-        details = (named.first_name, named.last_name, person.email, person.keys.get(CANVAS))
-        self._details.append(Student(id_, *(detail or None for detail in details)))
+        known = replace(
+            known, listed=known.listed or (is_list and not (is_twin and person.participant))
+        )
+        if is_list or not known.listed:
+            first, last = person.first_name or known.first_name, person.last_name or known.last_name
+            known = replace(known, first_name=first, last_name=last)
+        # An LMS's number has one owner.
+        for other in map(self.known.__getitem__, self._owners[_NUMBER, person.participant] - {id_}):
+            numbers = tuple(each for each in other.participants if each != person.participant)
+            self._keep(replace(other, participants=numbers))
+        for other in map(
+            self.known.__getitem__, self._owners[CANVAS, keys.get(CANVAS, "")] - {id_}
+        ):
+            own = {k: v for k, v in other.keys.items() if (k, v) != (CANVAS, keys[CANVAS])}
+            self._keep(replace(other, keys=own))
+        aliases = tuple(sorted({*known.aliases, *person.aliases}))
+        numbers = tuple(sorted({*known.participants, person.participant} - {""}))
+        email = person.email or known.email
+        self._keep(
+            replace(
+                known, email=email, keys=known.keys | keys, aliases=aliases, participants=numbers
+            )
+        )
 
     def save(self) -> None:
-        students = {id_: asdict(known) for id_, known in sorted(self.known.items())}
-        text = json.dumps({"format": FORMAT, "students": students}, indent=1)
-        if not self._file.is_file() or self._file.read_text(encoding="utf-8") != text:
-            files.write(self._file, text)
-        with gradebook.opened(self._course.root) as book:
-            book.add_students(self._details)
+        for id_ in sorted(self._changed):
+            self._facts.put(self.known[id_], "", id_)
 
 
 def safe_id(text: str) -> str:
@@ -160,10 +138,7 @@ def safe_id(text: str) -> str:
     return safe_name(cleaned.lstrip(".@-")[:MAX_ID].rstrip(".-") or "student")
 
 
-_KEY, _HINT, _NAME = "key", "hint", "name"
-
-
-def _consistent(person: Person, known: Known, trust: str) -> bool:
+def _consistent(person: Person, known: Student, trust: str) -> bool:
     """Two ids of one kind are two people. An address or a name may change, if a key vouches."""
     differing = {
         kind for kind, value in person.keys.items() if known.keys.get(kind, value) != value
@@ -172,33 +147,33 @@ def _consistent(person: Person, known: Known, trust: str) -> bool:
         differing -= {ID}  # the class list has the login without its domain
     if trust == _KEY:
         return differing <= {EMAIL}
-    return not differing and (trust == _NAME or could_be_same(person.name, known.name))
+    return not differing and (trust == _NAME or could_be_same(person.name, known.spelling))
 
 
-def _keys(each: Person | Known) -> list[str]:
+def _keys(each: Person | Student) -> list[str]:
     return [f"{kind}={value}" for kind, value in each.keys.items() if kind != EMAIL]
 
 
-def _email(each: Person | Known) -> list[str]:
+def _email(each: Person | Student) -> list[str]:
     return [each.keys[EMAIL]] if EMAIL in each.keys else []
 
 
-def _ids(each: Person | Known) -> set[str]:
+def _ids(each: Person | Student) -> set[str]:
     return {each.keys[kind] for kind in (ID, CANVAS) if kind in each.keys}
 
 
-def _handles(each: Person | Known) -> set[str]:
+def _handles(each: Person | Student) -> set[str]:
     return {handle.casefold() for handle in (*_ids(each), *_email(each), *each.aliases)}
 
 
 _EVIDENCE: list[
-    tuple[Callable[[str, Known], Iterable[str]], Callable[[Person], Collection[str]], str]
+    tuple[Callable[[str, Student], Iterable[str]], Callable[[Person], Collection[str]], str]
 ] = [
     (lambda _, known: _keys(known), _keys, _KEY),
     (lambda _, known: known.participants, lambda person: {person.participant} - {""}, _HINT),
     (lambda _, known: _email(known), _email, _KEY),
     (lambda id_, _: [id_], _ids, _HINT),
     (lambda _, known: _handles(known), _handles, _HINT),
-    (lambda _, known: spellings(known.name), lambda person: spellings(person.name), _NAME),
+    (lambda _, known: spellings(known.spelling), lambda person: spellings(person.name), _NAME),
 ]
 """Strongest first: what a student has, what a person has, and how far a match is trusted."""

@@ -5,13 +5,21 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timezone
 from pathlib import Path
 
-from sqcourse.course import files, notebooks, records
+from msgspec.structs import replace
+
+from sqcourse.course import files, notebooks, submissions
 from sqcourse.course.assignment import Assignment
+from sqcourse.course.submissions import SECRET_FILE, TIME_FILE
 from sqcourse.intake import unpack
-from sqcourse.intake.layouts import HandIn
+from sqcourse.intake.entries import Entry
+from sqcourse.intake.layouts import Delivery
 from sqcourse.intake.unpack import Unpacked
+from sqcourse.ledger import hand_ins
+from sqcourse.ledger.facts import HandIn, Receipt
+from sqcourse.ledger.store import Store
 from sqkit.reading.choose import CAUSE_FILE, Choice, choose
 from sqkit.reading.work import Unreadable, parse_work
 
@@ -21,33 +29,72 @@ _SHOWN = 3  # sentences about one student
 
 @dataclass
 class Staged:
-    """`cause` says why the hand-in is unreadable, if it is. `doubts` say why it is ambiguous."""
+    """`cause` says why the hand-in is unreadable, if it is. `doubts` say why it is ambiguous.
 
+    `trusted` are the entries that may be nbgrader's own files.
+    """
+
+    delivery: Delivery
+    layout: str
+    trusted: list[Entry]
     folder: Path
     digest: str
+    file: str = ""
     cause: str = ""
     doubts: list[str] = field(default_factory=list)
 
+    def stored(self, store: Store) -> tuple[HandIn, Receipt]:
+        """Stores the files, both as they are laid out and as they came."""
+        delivery, time = self.delivery, self.delivery.person.handed_in
+        originals = unpack.as_they_came(delivery.entries)
+        hand_in = replace(
+            hand_ins.of_folder(self.folder, store),
+            file=self.file,
+            time=time and time.astimezone(timezone.utc),
+            source=self.layout if time else "",
+            flagged=delivery.flagged_late,
+            download=self.digest,
+            originals={"/".join(parts): store.put(data) for parts, data in originals},
+        )
+        given = {entry.parts[-1]: entry.read() for entry in self.trusted}
+        hand_in = hand_ins.with_bookkeeping(hand_in, given.get(TIME_FILE), given.get(SECRET_FILE))
+        if hand_in.unclear_time:
+            self.doubts.append(f"Its {TIME_FILE} holds no clear time. Mend it under submitted/.")
+        attachment = max(delivery.attachments.values(), default=0)
+        packed = max((entry.packed for entry in delivery.entries), default="")
+        sent = self.layout, delivery.prefix, attachment
+        return hand_in, Receipt(*sent, hand_in.time, packed, delivery.group)
 
-def stage(hand_in: HandIn, assignment: Assignment, folder: Path) -> Staged:
-    """Write a hand-in's files to `folder`, which is new."""
-    opened = unpack.unpack(hand_in.entries)
+
+def stage(
+    delivery: Delivery, assignment: Assignment, folder: Path, layout: str, is_trusted: bool
+) -> Staged:
+    """Write a hand-in's files to `folder`, which is new.
+
+    nbgrader's files are trusted in an instructor's own folder, and nowhere else.
+    """
+    opened = unpack.unpack(delivery.entries)
     contents = {"/".join(parts): data for parts, data in opened.files}
-    staged = Staged(folder, files.digest(contents | dict.fromkeys(opened.refusals, b"")))
-    staged.doubts = _drop_earlier_uploads(opened, hand_in, assignment)
+    digest = files.digest(contents | dict.fromkeys(opened.refusals, b""))
+    places = [(*top, file) for top in ((), (assignment.name,)) for file in (TIME_FILE, SECRET_FILE)]
+    small = [each for each in delivery.entries if not each.fault and each.size < 1000]
+    trusted = [each for each in small if is_trusted and each.parts in places]
+    staged = Staged(delivery, layout, trusted, folder, digest)
+    staged.doubts = _drop_earlier_uploads(opened, delivery, assignment)
     unpack.write(opened.files, folder)
     refusals = opened.refusals[:_SHOWN]
     try:
         choice = find_work(folder, assignment)
     except Unreadable as problem:
-        typed = [f"A {hand_in.typed} was handed in, not a file."] if hand_in.typed else []
+        typed = [f"A {delivery.typed} was handed in, not a file."] if delivery.typed else []
         staged.cause = " ".join([*refusals, *typed] or [str(problem)])
     else:
+        staged.file = choice.work.name
         if refusals and not choice.work.answers:  # the work was probably in what was refused
             staged.cause = " ".join(refusals)
         staged.doubts += [f"Left out: {refusal}" for refusal in refusals]
         staged.doubts += choice.notes[:_SHOWN] if choice.ambiguous else []
-    if staged.cause and (refusals or hand_in.typed):
+    if staged.cause and (refusals or delivery.typed):
         staged.folder = folder = folder.with_name(f"{folder.name}-refused")
         folder.mkdir()
         (folder / CAUSE_FILE).write_text(staged.cause, encoding="utf-8")
@@ -60,16 +107,15 @@ def stage(hand_in: HandIn, assignment: Assignment, folder: Path) -> Staged:
 
 def find_work(folder: Path, assignment: Assignment) -> Choice:
     """Raises `Unreadable`."""
-    found, _ = records.read_submission(folder)
-    if isinstance(found, Unreadable):
-        raise found
-    return choose(found, assignment.name, assignment.task_names)
+    return choose(submissions.read(folder), assignment.name, assignment.task_names)
 
 
-def _drop_earlier_uploads(opened: Unpacked, hand_in: HandIn, assignment: Assignment) -> list[str]:
+def _drop_earlier_uploads(
+    opened: Unpacked, delivery: Delivery, assignment: Assignment
+) -> list[str]:
     """Canvas names a second upload `name-1`. If that holds work, it stands for the first."""
     versions: dict[str, list[str]] = {}
-    for name in sorted(hand_in.attachments, key=hand_in.attachments.__getitem__):
+    for name in sorted(delivery.attachments, key=delivery.attachments.__getitem__):
         versions.setdefault(_RENAMED_BY_CANVAS.sub("", name), []).append(name)
     notes = []
     for *earlier, latest in versions.values():

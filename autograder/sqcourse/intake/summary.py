@@ -1,53 +1,40 @@
-"""What `collect` and `roster` tell the instructor."""
+"""What `collect` tells the instructor."""
 
 from __future__ import annotations
 
-import textwrap
-from collections import Counter
-from collections.abc import Mapping, Sequence
-
-from sqcourse.course import Course, review
-from sqcourse.course.standing import EXCUSED, MISSING, Standing, standings
+from sqcourse.bridge.term import Term
+from sqcourse.course.phrases import listing, tally
+from sqcourse.intake.attributing import still_anonymous
 from sqcourse.intake.collecting import Collection
 from sqcourse.intake.filing import OLDER, REPLACED
 from sqcourse.lms import CANVAS, MOODLE
+from sqcourse.policy.attempts import MISSING
+from sqcourse.policy.groups import NO_MEMBERS
 
 
-def listing(groups: Mapping[str, Sequence[str]]) -> str:
-    """Each group that has members, under its heading. Sentences get a line each."""
-    lines = []
-    for heading, members in groups.items():
-        if members:
-            lines.append(f"{heading} ({len(members)}):")
-            if any(member.endswith(".") for member in members):
-                lines += [f"  {member}" for member in members]
-            else:
-                wrapped = textwrap.wrap(
-                    ", ".join(members), 98, break_long_words=False, break_on_hyphens=False
-                )
-                lines += [f"  {line}" for line in wrapped]
-    return "".join(f"{line}\n" for line in lines)
-
-
-def of_collection(course: Course, assignment: str, done: Collection) -> str:
-    everyone, outcomes = standings(course, assignment), done.outcomes
-    who = {each.student.id: named(each) for each in everyone}
-    grouped = {each.student.id: bool(each.group) for each in everyone}
-    layout = done.download.layout
-    changes = ", ".join(f"{n} {c}" for c, n in Counter(o.change for o in outcomes).items())
+def of_collection(term: Term, assignment: str, done: Collection) -> str:
+    everyone, outcomes, layout = term.everyone(assignment), done.outcomes, done.download.layout
+    who = {each.student.id: each.label for each in everyone}
+    listed = {each.student.id for each in everyone if each.student.listed}
+    rules, anonymous = term.rules(assignment), still_anonymous(term.ledger, assignment)
+    doubts = [doubt for each in everyone if each.group for doubt in each.group.doubts]
+    doubts += [
+        NO_MEMBERS.format(o.group) for o in outcomes if o.group and o.student not in rules.groups
+    ]
+    changes = tally(each.change for each in outcomes)
     text = f"{assignment}: {len(outcomes)} hand-ins from {layout.download} ({changes}).\n"
     text += listing(
         {
             "In": [o.student for o in outcomes if not o.cause and o.change != OLDER],
-            "Missing": [named(each) for each in everyone if each.status == MISSING],
-            "Late": [f"{named(e)}: {e.lateness.reason}" for e in everyone if e.lateness.reason],
+            "Missing": [each.label for each in everyone if each.status == MISSING],
+            "Late": [f"{e.label}: {e.lateness.reason}" for e in everyone if e.lateness.reason],
             "Unreadable": [f"{who[o.student]}: {o.cause}" for o in outcomes if o.cause],
             "Ambiguous": [
                 f"{who[o.student]}: {' '.join(o.doubts)}"
                 for o in outcomes
                 if o.doubts and not o.cause
             ],
-            f"Replaced; the earlier work is in intake/{assignment}/superseded/": [
+            "Replaced; the earlier work is kept": [
                 o.student for o in outcomes if o.change == REPLACED
             ],
             "Older than the work already held, so not filed; --force files it": [
@@ -58,28 +45,17 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
                 for e in everyone
                 if e.group and e.group.holder == e.student.id
             ],
-            "Groups that need a person": list(
-                dict.fromkeys(
-                    [
-                        *(doubt for e in everyone for doubt in review.of_group(e.group, {})),
-                        *(
-                            review.NO_MEMBERS.format(hand_in.group)
-                            for hand_in, o in zip(
-                                done.download.hand_ins.values(), outcomes, strict=True
-                            )
-                            if hand_in.group and not grouped[o.student]
-                        ),
-                    ]
-                )
-            ),
+            "Groups that need a person": list(dict.fromkeys(doubts)),
             "With a later deadline of their own": [
-                named(e) for e in everyone if e.deadline and e.status != MISSING
+                e.label for e in everyone if e.deadline and e.status != MISSING
             ],
             "Marked anonymously; the work and its marks now have their name": done.revealed,
-            "Still anonymous, as no upload here has their attachment's number": done.anonymous,
+            "Still anonymous, as no upload here has their attachment's number": (
+                [] if set(anonymous) & {o.student for o in outcomes} else anonymous
+            ),
             "Matched to the class list by name alone": [who[each] for each in done.by_name],
             "Not on the class list, or sharing a name there; filed as new students": (
-                done.unlisted if done.has_list else []
+                [o.student for o in outcomes if listed and o.student not in listed]
             ),
             "Belonging to no student, and left out": [
                 f"{entry.name} {entry.fault}." if entry.fault else entry.name
@@ -87,17 +63,12 @@ def of_collection(course: Course, assignment: str, done: Collection) -> str:
             ],
         }
     )
-    untimed = sum(each.status not in (MISSING, EXCUSED) and not each.handed_in for each in everyone)
-    if untimed and (layout is CANVAS or course.settings.schedules[assignment].due):
-        rule = layout.without_times.format(days=course.settings.late.days_when_flagged)
+    untimed = sum(bool(each.counted) and not each.handed_in for each in everyone)
+    if untimed and (layout is CANVAS or rules.due):
+        rule = layout.without_times.format(days=rules.late.days_when_flagged)
         text += f"{untimed} submissions have no time of handing in. {rule}\n"
-    if not done.has_list:
+    if not listed:
         text += "Without a class list (--roster), students who never hand in are not known.\n"
         if layout is MOODLE:
             text += "With the worksheet as --roster, students also keep one id all term.\n"
     return f"{text}Next: sqcourse grade {assignment}\n"
-
-
-def named(standing: Standing) -> str:
-    student = standing.student
-    return f"{student.id} ({student.name})" if student.name else student.id

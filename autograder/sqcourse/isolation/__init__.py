@@ -1,1 +1,1 @@
-"""Runs checks on work in a sandbox. A worker loads `nursery` and `serving`, and no check."""
+"""Runs checks on work in a sandbox. A worker loads `fork_server` and `serving`, and no check."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 
-from sqcourse.course.writer import is_installed
 from sqkit.checking import mistakes
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult
@@ -48,14 +48,20 @@ def doubts(
             text = "\n".join(failures + obstacles(task) * crashed)
             lacked.update(name for name in re.findall(_PACKAGE, text) if not is_installed(name))
             causes = list(_causes(text))
-            if not causes and all(each.mistake in _NEVER_RAN for each in checks):
-                causes += ["code that ran at home, by its saved check, and does not run here"] * (
-                    _passed_at_home(work, task)
-                )
+            never_ran = all(each.mistake in _NEVER_RAN for each in checks)
+            if not causes and never_ran and _passed_at_home(work, task):
+                causes.append("code that ran at home, by its saved check, and does not run here")
             for cause in causes:
                 tasks.setdefault(cause, []).append(task)
     found = [f"{', '.join(names)} lost marks to {cause}." for cause, names in tasks.items()]
     return found, sorted(lacked)
+
+
+def is_installed(package: str) -> bool:
+    try:
+        return find_spec(package) is not None
+    except (ImportError, ValueError):
+        return False
 
 
 def _causes(text: str) -> Iterator[str]:

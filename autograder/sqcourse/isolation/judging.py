@@ -16,12 +16,12 @@ from typing import Any
 
 from sqcourse.course import Course, catalogue, files, sources
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.records import GRADED, GRADER_ERROR, Record, stamp
 from sqcourse.course.sources import Source, package_folder
 from sqcourse.course.wording import Wording
 from sqcourse.isolation import sandbox
 from sqcourse.isolation.doubts import doubts
 from sqcourse.isolation.engine import IsolatedEngine
+from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqkit.checking import mistakes
 from sqkit.checking.conversation import as_stat
 from sqkit.checking.declare import Check
@@ -40,7 +40,8 @@ KERNEL_UNPROTECTED = [
 PUBLIC_SHARE = 0.2
 """Of `wall_seconds`. The public checks carry no points."""
 
-MARKING_CODE = ("sqkit", "sqref", "sqcourse/course", "sqcourse/isolation", "sqcourse/grading")
+_ROOMS = ("course", "ledger", "isolation", "grading")
+MARKING_CODE = ("sqkit", "sqref", *(f"sqcourse/{room}" for room in _ROOMS))
 """All the code that decides a mark or a message, beside an assignment's own."""
 
 
@@ -84,17 +85,20 @@ class Grading:
         points = [(task, assignment.points(task)) for task in assignment.task_names]
         points += [(proof.name, proof.points) for proof in assignment.proofs]
         name, source = assignment.name, assignment.source
-        return cls(name, tuple(points), seed, source=source, wording=Wording.of(source, name))
+        return cls(name, tuple(points), seed, source=source, wording=Wording.of_template(source))
 
     @classmethod
-    def in_course(cls, course: Course, name: str, engine: str | None = None) -> Grading:
+    def in_course(
+        cls, course: Course, name: str, engine: str | None = None, released: Wording | None = None
+    ) -> Grading:
         settings = course.settings
+        grading = cls.of(course.assignment(name), settings.seed)
         return replace(
-            cls.of(course.assignment(name), settings.seed),
+            grading,
             engine=engine or settings.engine,
             limits=settings.limits,
             private=(course.root,),
-            wording=Wording.of(course.assignment(name).source, name, course.root),
+            wording=released if released and released.is_exact else grading.wording,
         )
 
     @property
@@ -109,7 +113,7 @@ class Grading:
         settings = repr(
             (self.name, source.digest, self.points, self.seed, self.engine, self.limits, python)
         )
-        return stamp(source.edition, files.digest({code_digest(): settings.encode()}))
+        return files.fingerprint([code_digest(), settings])
 
     def runtime(self) -> IsolatedEngine | KernelEngine:
         if self.engine == "kernel":
@@ -186,25 +190,25 @@ def _taking_foreign_oracles(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
-def score_work(work: Work, grading: Grading, with_public: bool = False) -> Record:
+def score_work(work: Work, grading: Grading, with_public: bool = False) -> Verdict:
     """Run the hidden checks. Public ones go first, so that they can pass on nothing hidden."""
     assignment, engine = grading.assignment, grading.runtime()
-    record, work = Record(GRADED, file=work.name, engine=grading.engine), assignment.equipped(work)
+    verdict, work = Verdict(GRADED, file=work.name), assignment.equipped(work)
     start, wall = time.monotonic(), grading.wall_seconds
     try:
         if with_public:
             end = wall and start + PUBLIC_SHARE * wall
             public = TimedJudge(grading.runtime(), work, PUBLIC_SEED, grading.limits, end)
-            record.checks = public.run(assignment.public)
+            verdict.checks = public.run(assignment.public)
         judge = TracingJudge(engine, work, grading, assignment.reference(), wall and start + wall)
-        record.checks += judge.run(assignment.hidden)
-        if isinstance(engine, IsolatedEngine) and not all(each.passed for each in record.checks):
+        verdict.checks += judge.run(assignment.hidden)
+        if isinstance(engine, IsolatedEngine) and not all(each.passed for each in verdict.checks):
             engine.require_room()
-        record.notes = judge.problems[:20]
-        record.review, record.lacked = doubts(work, record.checks, judge.obstacles)
+        verdict.notes = judge.problems[:20]
+        verdict.review, verdict.lacked = doubts(work, verdict.checks, judge.obstacles)
     except GraderError as problem:
-        record.status, record.message, record.checks = GRADER_ERROR, str(problem), []
-    record.unprotected = (
+        verdict.status, verdict.message, verdict.checks = GRADER_ERROR, str(problem), []
+    verdict.unprotected = (
         engine.unprotected if isinstance(engine, IsolatedEngine) else KERNEL_UNPROTECTED
     )
-    return record
+    return verdict

@@ -1,4 +1,4 @@
-"""Starts and ends workers: forked from a nursery on Linux, where that is safe, or else afresh."""
+"""Starts and ends workers: by a fork server on Linux, where that is safe, or else afresh."""
 
 from __future__ import annotations
 
@@ -57,34 +57,39 @@ class Launcher:
     def __init__(self, fork: bool = sys.platform == "linux") -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="sqcourse-")).resolve()
         self.owner, self._fork = os.getpid(), fork
-        self._nursery: subprocess.Popen[bytes] | None = None
+        self._server: subprocess.Popen[bytes] | None = None
         atexit.register(self.close)
 
     def start(self) -> Child:
         try:
             return self._forked() if self._fork else self._fresh()
         except (OSError, struct.error, psutil.Error) as problem:
-            self._close_nursery()
+            self._close_server()
             raise GraderError(f"A worker could not be started: {problem}") from problem
 
     def close(self) -> None:
         if os.getpid() == self.owner:
-            self._close_nursery()
+            self._close_server()
             files.remove(self.scratch)
 
-    def _close_nursery(self) -> None:
-        if self._nursery:
+    def _close_server(self) -> None:
+        if self._server:
             self._control.close()
-            self._nursery.wait()
-            self._nursery = None
+            self._server.wait()
+            self._server = None
             self.scratch.mkdir(mode=0o700, exist_ok=True)
 
     def _forked(self) -> Child:
-        if self._nursery is None or self._nursery.poll() is not None:
+        if self._server is None or self._server.poll() is not None:
             self._control, theirs = socket.socketpair()
-            command = ["-m", "sqcourse.isolation.nursery", str(theirs.fileno()), str(self.scratch)]
+            command = [
+                "-m",
+                "sqcourse.isolation.fork_server",
+                str(theirs.fileno()),
+                str(self.scratch),
+            ]
             with theirs:
-                self._nursery = subprocess.Popen(
+                self._server = subprocess.Popen(
                     [sys.executable, *command],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
@@ -110,7 +115,7 @@ class Launcher:
             self._control.sendall(b"k")
             return self._number()
         except (OSError, struct.error) as problem:
-            self._close_nursery()
+            self._close_server()
             raise GraderError("The process that starts workers was killed.") from problem
 
     def _fresh(self) -> Child:
@@ -134,7 +139,7 @@ class Launcher:
 
 
 def shared_launcher() -> Launcher:
-    """This thread's launcher, whose nursery stays warm from one submission to the next."""
+    """This thread's launcher, whose fork server stays warm from one submission to the next."""
     launcher: Launcher | None = getattr(_local, "launcher", None)
     if launcher is None or launcher.owner != os.getpid():
         launcher = _local.launcher = Launcher()

@@ -27,7 +27,9 @@ _SYSTEM = (
 
 def library_folders() -> list[Path]:
     """Where installed packages are."""
-    found = [*site.getsitepackages(), *([site.getusersitepackages()] * bool(site.ENABLE_USER_SITE))]
+    found = site.getsitepackages()
+    if site.ENABLE_USER_SITE:
+        found.append(site.getusersitepackages())
     folders = [*map(Path, found), Path(np.__file__).parents[1]]
     return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
 

@@ -1,18 +1,14 @@
-"""Messages as bytes: two lengths, a JSON tree, then the tree's arrays. Never pickle.
-
-A message with no tree is in one of the fixed layouts of `compact`.
-"""
+"""Messages as bytes: two lengths, a tree in MessagePack, then the tree's arrays. Never pickle."""
 
 from __future__ import annotations
 
-import json
 import math
 import struct
 from typing import IO, Any
 
 import numpy as np
+from msgspec import msgpack
 
-from sqcourse.isolation import compact
 from sqkit.checking.values import Malformed, Tree
 
 MAX_TREE_BYTES = 4_000_000
@@ -20,55 +16,74 @@ MAX_ARRAY_BYTES = 60_000_000
 """The most that the judge accepts in one message from a worker."""
 
 _LENGTHS = struct.Struct("<QQ")
-_DTYPES = {"b": np.dtype(np.bool_), "i": np.dtype("<i8"), "f": np.dtype("<f8")}
+_DTYPES = {ord("b"): np.dtype(np.bool_), ord("i"): np.dtype("<i8"), ord("f"): np.dtype("<f8")}
+_LONG_NUMBER, _ODD_TEXT = 0, 1
 
 
 def encode(tree: Tree) -> bytes:
     """One message."""
-    if packed := compact.pack(tree):
-        return _LENGTHS.pack(0, len(packed)) + packed
     blobs: list[bytes] = []
 
-    def array(value: Any) -> dict[str, Any]:
-        blobs.append(value.astype(_DTYPES[value.dtype.kind], copy=False).tobytes())
-        return {value.dtype.kind: value.shape}
+    def array(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        code = ord(value.dtype.kind)
+        blobs.append(value.astype(_DTYPES[code], copy=False).tobytes())
+        return msgpack.Ext(code, msgpack.encode(value.shape))
 
-    text = json.JSONEncoder(default=array, check_circular=False).encode(tree).encode()
-    return b"".join([_LENGTHS.pack(len(text), sum(map(len, blobs))), text, *blobs])
+    try:
+        packed = msgpack.encode(tree, enc_hook=array)
+    except (OverflowError, UnicodeEncodeError):
+        blobs.clear()
+        packed = msgpack.encode(_extended(tree), enc_hook=array)
+    return b"".join([_LENGTHS.pack(len(packed), sum(map(len, blobs))), packed, *blobs])
+
+
+def _extended(tree: Tree) -> Any:
+    """MessagePack has no type for a number over 64 bits, or for text with a lone surrogate."""
+    if isinstance(tree, list | tuple):
+        return [_extended(each) for each in tree]
+    if isinstance(tree, str):
+        return msgpack.Ext(_ODD_TEXT, tree.encode(errors="surrogatepass"))
+    if type(tree) is int:
+        return msgpack.Ext(_LONG_NUMBER, b"%x" % tree)
+    return tree
 
 
 def receive(stream: IO[bytes], trusted: bool = False) -> Tree:
     """The next message. Raises `EOFError` if the stream ends first, or else only `Malformed`."""
-    text_size, blob_size = _LENGTHS.unpack(_read(stream, _LENGTHS.size))
-    if not trusted and (text_size > MAX_TREE_BYTES or blob_size > MAX_ARRAY_BYTES):
+    tree_size, blob_size = _LENGTHS.unpack(_read(stream, _LENGTHS.size))
+    if not trusted and (tree_size > MAX_TREE_BYTES or blob_size > MAX_ARRAY_BYTES):
         raise Malformed(
             f"it is garbled, or larger than {MAX_TREE_BYTES // 10**6} MB of values and "
             f"{MAX_ARRAY_BYTES // 10**6} MB of arrays"
         )
     try:
-        if not text_size:
-            return compact.unpack(_read(stream, blob_size))
-        return _decode(_read(stream, text_size), _read(stream, blob_size))
-    except (ValueError, TypeError, KeyError, RecursionError, struct.error):
+        return _decode(_read(stream, tree_size), _read(stream, blob_size))
+    except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
         raise Malformed("it is garbled") from None
 
 
-def _decode(text: bytes, blob: bytes) -> Tree:
+def _decode(packed: bytes, blob: bytes) -> Tree:
     offset = 0
 
-    def array(fields: dict[str, Any]) -> Any:
+    def extension(code: int, data: memoryview) -> Any:
         nonlocal offset
-        ((kind, shape),) = fields.items()
-        if len(shape) > 4 or not all(type(n) is int and 0 <= n < 2**31 for n in shape):
-            raise ValueError
+        if code == _LONG_NUMBER:
+            return int(bytes(data), 16)
+        if code == _ODD_TEXT:
+            return bytes(data).decode(errors="surrogatepass")
+        shape = msgpack.decode(data, type=list[int])
         # An empty array takes no bytes, so its other sides need a bound of their own.
-        if math.prod(n or 1 for n in shape) > max(len(blob), 10**6):
+        if len(shape) > 4 or math.prod(n or 1 for n in shape) > max(len(blob), 10**6):
             raise ValueError
-        flat = np.frombuffer(blob, _DTYPES[kind], math.prod(shape), offset)
+        if min(shape, default=0) < 0:
+            raise ValueError
+        flat = np.frombuffer(blob, _DTYPES[code], math.prod(shape), offset)
         offset += flat.nbytes
-        return (flat.view(np.uint8) != 0 if kind == "b" else flat.copy()).reshape(shape)
+        return (flat.view(np.uint8) != 0 if code == ord("b") else flat.copy()).reshape(shape)
 
-    return json.JSONDecoder(object_hook=array).decode(text.decode())
+    return msgpack.decode(packed, ext_hook=extension)
 
 
 def _read(stream: IO[bytes], size: int) -> bytes:

@@ -3,62 +3,74 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from sqcourse.course import CourseError
-from sqcourse.course.desk import FIRST, SECOND, Desk, Item, Tally
+from sqcourse.ledger.facts import Item, Mark, SavedComments
 from sqcourse.marking import cases, progress, queue, showing
-from sqcourse.marking.question import Assessment, Clash, Question
-from sqcourse.marking.shelf import Shelf
+from sqcourse.marking.desk import Desk, Entry
+from sqcourse.marking.question import Clash, Question
 from sqcourse.marking.showing import Json
+from sqcourse.marking.table import MAX_COMMENT
 
-MAX_COMMENT = 20_000
 MAX_ITEMS = 40
-DEFAULT_SAMPLE = 10
 
-T = TypeVar("T")
+Text = Annotated[str, Meta(max_length=MAX_COMMENT)]
+Number = Annotated[float, Meta(gt=-1e12, lt=1e12)]
 
 
+class EditedItem(Struct):
+    id: int
+    text: Text
+    points: Number
+
+
+class Body(Struct):
+    """What a page may send. Each action reads the fields that it needs."""
+
+    proof: str = ""
+    second: bool = False
+    id: str = ""
+    kept: list[str] | None = None
+    passed: list[str] = []
+    request: Text = ""
+    base: str = ""
+    ticks: tuple[int, ...] = ()
+    adjustment: Number = 0
+    marked: bool = False
+    outdated: bool = False
+    comment: Text = ""
+    flag: Text | None = None
+    remove: bool = False
+    items: Annotated[list[EditedItem], Meta(max_length=MAX_ITEMS)] | None = None
+    check: str = ""
+    seen: Number | None = None
+    score: Number | None = None
+    reason: Text = ""
+    doubts: list[str] = []
+
+
+@dataclass
 class Request:
-    """A marker's request about one assignment. Nothing in `body` is trusted."""
+    desk: Desk
+    marker: str
+    body: Body
 
-    def __init__(self, desk: Desk, shelf: Shelf, marker: str, body: Json) -> None:
-        self.desk, self.shelf, self.marker, self._body = desk, shelf, marker, body
+    @property
+    def entry(self) -> Entry:
+        return self.desk.entry(self.body.id)
 
-    def get(self, name: str, kind: type[T], within: Any = None) -> T:
-        value: Any = (self._body if within is None else within).get(name)
-        is_number = type(value) in (int, float) and abs(value) < 1e12
-        if not (is_number if kind is float else type(value) is kind):
-            raise CourseError(f"The request has no usable {name}. Reload the page.")
-        if isinstance(value, str | list) and len(value) > MAX_COMMENT:
-            raise CourseError(f"The {name} is longer than {MAX_COMMENT:,} characters.")
-        return cast(T, value.encode(errors="replace").decode() if kind is str else value)
-
-    def optional(self, name: str, kind: type[T]) -> T | None:
-        return None if self._body.get(name) is None else self.get(name, kind)
-
-    def each(self, name: str, kind: type[T]) -> list[T]:
-        return [self.get(name, kind, {name: value}) for value in self.optional(name, list) or ()]
+    @property
+    def question(self) -> Question:
+        return Question(self.desk, self.body.proof, self.body.second)
 
     def words(self, name: str) -> str:
-        if text := self.get(name, str).strip():
+        if text := str(getattr(self.body, name)).strip():
             return text
         raise CourseError(f"Give a {name}.")
-
-    def students(self, name: str) -> list[str]:
-        return [self.shelf.student(alias) for alias in self.each(name, str)]
-
-    @property
-    def student(self) -> str:
-        return self.shelf.student(self.get("id", str))
-
-    @property
-    def percent(self) -> float:
-        return float(self.desk.setting("sample") or DEFAULT_SAMPLE)
-
-    def question(self) -> Question:
-        round_ = SECOND if self.optional("second", bool) else FIRST
-        return Question(self.desk, self.shelf, self.get("proof", str), round_)
 
 
 ACTIONS: dict[str, Callable[[Request], Json]] = {}
@@ -70,146 +82,130 @@ def _action(function: Callable[[Request], Json]) -> Callable[[Request], Json]:
 
 @_action
 def overview(request: Request) -> Json:
-    return {
-        "proofs": [
-            {"name": proof.name, "title": proof.title, "points": proof.points}
-            | progress.summary(
-                Question(request.desk, request.shelf, proof.name), request.marker, request.percent
+    desk, found = request.desk, []
+    for proof in desk.assignment.proofs:
+        if proof.name not in desk.term.rules(desk.name).settled:
+            summary = progress.summary(Question(desk, proof.name), request.marker)
+            found.append(
+                {"name": proof.name, "title": proof.title, "points": proof.points} | summary
             )
-            for proof in request.shelf.to_mark
-        ]
-    }
+    return {"proofs": found}
 
 
 @_action
 def guide(request: Request) -> Json:
-    question = request.question()
-    found = request.shelf.guides[question.proof]
-    title = next(p.title for p in request.shelf.assignment.proofs if p.name == question.proof)
-    return {
-        "title": title,
-        "question": found.question,
-        "model": found.model,
-        "rubric": showing.rubric(question),
-    }
+    question = request.question
+    found = request.desk.guides[question.proof]
+    texts = {"title": question.title, "question": found.question, "model": found.model}
+    return texts | {"rubric": showing.rubric(question)}
 
 
 @_action
 def deal(request: Request) -> Json:
-    question = request.question()
-    waiting, kept = (
-        queue.waiting(question, request.marker, request.percent),
-        request.students("kept"),
-    )
-    student = queue.deal(question, request.marker, kept, request.students("passed"), waiting)
-    answer = showing.answer(question, student) if student else None
+    question, body = request.question, request.body
+    waiting = queue.waiting(question, request.marker)
+    entry = queue.deal(question, request.marker, body.kept or [], body.passed, waiting)
+    answer = showing.answer(question, entry) if entry else None
     return {"answer": answer, "waiting": len(waiting), "rubric": showing.rubric(question)}
 
 
 @_action
 def show(request: Request) -> Json:
-    question, student = request.question(), request.student
-    holder = queue.holders(question).get(question.key(student), "")
-    if request.optional("kept", list) is not None:
-        queue.hold(question, request.marker, [*request.students("kept"), student])
-    answer = showing.answer(question, student, "" if holder == request.marker else holder)
+    question, entry = request.question, request.entry
+    holder = queue.holder(question, entry)
+    if request.body.kept is not None:
+        queue.hold(question, request.marker, [*request.body.kept, entry.id])
+    answer = showing.answer(question, entry, "" if holder == request.marker else holder)
     return {"answer": answer, "rubric": showing.rubric(question)}
 
 
 @_action
 def stay(request: Request) -> Json:
-    question = request.question()
-    queue.hold(question, request.marker, request.students("kept"))
-    return {"rubric": showing.rubric(question)}
+    queue.hold(request.question, request.marker, request.body.kept or [])
+    return {"rubric": showing.rubric(request.question)}
 
 
 @_action
 def mark(request: Request) -> Json:
-    question, student = request.question(), request.student
-    ticks, flag = tuple(request.each("ticks", int)), request.optional("flag", str)
-    sheet = Tally(ticks, request.get("adjustment", float), flag=flag)
-    score = 0.0 if request.get("marked", bool) else None  # the ticks decide the amount
-    wanted = Assessment(sheet, score, request.get("comment", str), request.get("outdated", bool))
+    question, entry, body = request.question, request.entry, request.body
+    marker = request.marker if body.marked else ""
+    wanted = Mark(
+        marker, body.ticks, body.adjustment, 0, body.comment.strip(), body.flag, body.outdated
+    )
     try:
-        state = question.mark(
-            student, wanted, request.get("base", str), request.marker, request.words("request")
-        )
+        given = question.change(entry, wanted, body.base, request.marker, request.words("request"))
     except Clash:
         return {"clash": True}
-    return {"state": showing.state(question, student, state), **_after_a_change(question)}
+    return {"state": showing.state(question, entry, given), **_after_a_change(request)}
 
 
-def _after_a_change(question: Question) -> Json:
-    waiting = (
-        set(question.desk.book.waiting(question.shelf.name, question.proof)) - question.shelf.spare
-    )
-    return {
-        "waiting": len(waiting) if question.round == FIRST else None,
-        "rubric": showing.rubric(question),
-    }
+def _after_a_change(request: Request) -> Json:
+    waiting = queue.waiting(request.question, request.marker)
+    return {"waiting": len(waiting), "rubric": showing.rubric(request.question)}
 
 
 @_action
 def copy(request: Request) -> Json:
-    question, base = request.question(), request.get("base", str)
-    copied = question.copy(request.student, base, request.marker, request.words("request"))
-    return {"copied": copied, **_after_a_change(question)}
+    base, marker = request.body.base, request.marker
+    copied = request.question.copy(request.entry, base, marker, request.words("request"))
+    return {"copied": copied, **_after_a_change(request)}
 
 
 @_action
 def undo(request: Request) -> Json:
-    question = request.question()
-    student = question.undo(request.marker, request.words("request"))
-    return {"id": request.shelf.alias(student), **_after_a_change(question)}
+    undone = request.question.undo(request.marker, request.words("request"))
+    return {"id": undone, **_after_a_change(request)}
 
 
 @_action
 def rubric(request: Request) -> Json:
-    question, items = request.question(), list[Item]()
-    for given in request.each("items", dict):
-        text, points = request.get("text", str, given).strip(), request.get("points", float, given)
-        if not text or abs(points) > question.points or len(items) == MAX_ITEMS:
-            most = f"at most {question.points:g} points. There may be {MAX_ITEMS}"
-            raise CourseError(f"Each item needs its words, and {most}.")
-        items.append(Item(request.get("id", int, given), text, points / question.points))
-    moved = question.reweigh(items, request.get("base", str), request.marker)
+    question, given = request.question, request.body.items
+    if given is None or any(not i.text.strip() or abs(i.points) > question.points for i in given):
+        raise CourseError(f"Each item needs its words, and at most {question.points:g} points.")
+    items = [Item(each.id, each.text.strip(), each.points / question.points) for each in given]
+    moved = question.reweigh(items, request.body.base, request.marker)
     return {"moved": moved, "rubric": showing.rubric(question)}
 
 
 @_action
 def remark(request: Request) -> Json:
-    question = request.question()
-    statement = "INSERT OR IGNORE INTO desk.remark VALUES (?, ?, ?)"
-    if request.optional("remove", bool):
-        statement = "DELETE FROM desk.remark WHERE assignment = ? AND proof = ? AND text = ?"
-    request.desk.db.execute(
-        statement, (request.shelf.name, question.proof, request.words("comment"))
-    )
+    question, text = request.question, request.words("comment")
+    place = question.name, "", question.proof
+    saved = question.ledger.get(SavedComments, *place) or SavedComments()
+    texts = dict.fromkeys([*saved.texts, text])
+    if request.body.remove:
+        del texts[text]
+    question.ledger.put(SavedComments(tuple(texts)), *place)
     return {"rubric": showing.rubric(question)}
 
 
 @_action
 def rows(request: Request) -> Json:
-    return {"rows": progress.rows(request.question())}
+    return {"rows": progress.rows(request.question)}
+
+
+@_action
+def review(request: Request) -> Json:
+    doubted = [e for e in request.desk.entries().values() if e.result.review and e.is_latest]
+    found = [cases.line(request.desk, entry) for entry in doubted]
+    return {"cases": sorted(found, key=lambda case: case["label"])}
 
 
 @_action
 def case(request: Request) -> Json:
-    return cases.case(request.desk, request.shelf, request.student)
+    return cases.case(request.desk, request.entry)
 
 
 @_action
 def override(request: Request) -> Json:
-    scores = request.optional("seen", float), request.optional("score", float)
-    check, reason = request.get("check", str), request.words("reason")
+    body = request.body
     cases.override(
-        request.desk, request.shelf, request.student, check, scores, reason, request.marker
+        request.desk, request.entry, body.check, body.seen, body.score, request.words("reason")
     )
     return case(request)
 
 
 @_action
 def dismiss(request: Request) -> Json:
-    seen, reason = request.each("doubts", str), request.get("reason", str).strip()
-    cases.dismiss(request.desk, request.shelf, request.student, seen, reason, request.marker)
+    cases.dismiss(request.desk, request.entry, request.body.doubts)
     return case(request)

@@ -4,128 +4,95 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from sqcourse.course import CourseError, cell_ids, writer
-from sqcourse.course.desk import Desk
-from sqcourse.course.gradebook import Marks
-from sqcourse.course.standing import HELD, Standing, standings
+from msgspec.structs import replace
+
+from sqcourse.bridge import history
+from sqcourse.course import CourseError, cell_ids
+from sqcourse.ledger import hand_ins
+from sqcourse.ledger.facts import Dismissal
 from sqcourse.marking import showing
+from sqcourse.marking.desk import Desk, Entry
 from sqcourse.marking.question import Clash
-from sqcourse.marking.shelf import Shelf
-from sqcourse.marking.showing import Json, Names
-from sqkit.reading.choose import choose, read_folder
+from sqcourse.marking.showing import Json
+from sqcourse.policy.attempts import HELD
+from sqkit.reading.choose import choose
 from sqkit.reading.work import Unreadable
 
 
-def line(shelf: Shelf, names: Names, each: Standing) -> Json:
-    student = each.student.id
-    doubts = [names.masked(student, doubt) for doubt in each.review]
-    return {
-        "id": shelf.alias(student),
-        "label": names.label(student),
-        "status": each.status,
-        "doubts": doubts,
-    }
+def line(desk: Desk, entry: Entry) -> Json:
+    doubts = [showing.masked(desk, entry, doubt) for doubt in entry.result.review]
+    return showing.heading(desk, entry) | {"status": entry.result.status, "doubts": doubts}
 
 
-def _standing(desk: Desk, shelf: Shelf, student: str) -> Standing:
-    return standings(shelf.course, shelf.name, only=student, opened=desk)[0]
-
-
-def case(desk: Desk, shelf: Shelf, student: str) -> Json:
-    """One student's verdicts and files, whether or not anything is in doubt."""
-    each, names, work = (
-        _standing(desk, shelf, student),
-        Names(desk, shelf, student),
-        shelf.work(student),
-    )
-    grades = desk.book.entries(shelf.name, student).get(student, Marks()).grades
+def case(desk: Desk, entry: Entry) -> Json:
+    """One hand-in's verdicts and files, whether or not anything is in doubt."""
+    verdict, grades = entry.attempt.verdict, entry.attempt.grades
     checks = [
         {
-            **{"name": result.name, "task": result.task, "label": result.label},
-            **{"passed": result.passed, "points": grade.most, "auto": result.score},
-            "manual": None if grade.manual is None else max(min(grade.manual, 1e9), -1e9),
-            "message": "" if result.passed else names.masked(student, result.message),
+            "name": check.name,
+            "task": check.task,
+            "label": check.label,
+            "passed": check.passed,
+            "points": grade.cell.points,
+            "auto": grade.auto,
+            "manual": showing.finite(grade.manual),
+            "message": "" if check.passed else showing.masked(desk, entry, check.message),
         }
-        for result in (work.record.checks if work else [])
-        if (grade := grades.get(cell_ids.hidden(result.name)))
+        for check in (verdict.checks if verdict else [])
+        if (grade := grades.get(cell_ids.hidden(check.name)))
     ]
-    marked = work.record.file if work else None
-    files = showing.files(shelf, student, names)
-    for file, (name, _) in zip(files, showing.submitted(shelf, student), strict=False):
-        file["isMarked"] = name == marked
-    history = [
-        {key: row[key] for key in ("time", "marker", "action", "proof")}
-        | {key: _brief(row[key]) for key in ("before", "after")}
-        for row in desk.history(assignment=shelf.name, student=student, round=1)
+    changes = [
+        {"time": each.time, "marker": each.who, "what": showing.masked(desk, entry, each.what)}
+        for each in history.of_student(desk.term, desk.name, entry.result.holder)
     ]
-    found = {"checks": checks, "files": files, "history": history, "code": _code(shelf, student)}
-    return line(shelf, names, each) | found
+    found = {"checks": checks, "files": showing.files(desk, entry), "history": changes}
+    return line(desk, entry) | found | {"code": _code(desk, entry)}
 
 
-def _code(shelf: Shelf, student: str) -> str:
+def _code(desk: Desk, entry: Entry) -> str:
     """What the tasks need, without the handout's own cells."""
-    with suppress(Unreadable):
-        folder = shelf.course.folder("submitted", student, shelf.name)
-        work = choose(read_folder(folder), shelf.name, shelf.assignment.task_names).work
-        return "\n\n".join(each.source for each in work.statements if each in work.needed)
+    verdict, found = (
+        entry.attempt.verdict,
+        hand_ins.contents(entry.attempt.hand_in, desk.ledger.store),
+    )
+    if verdict and not isinstance(found, Unreadable):
+        with suppress(Unreadable):
+            work = choose(found, desk.name, desk.assignment.task_names, verdict.file).work
+            return "\n\n".join(each.source for each in work.statements if each in work.needed)
     return ""
 
 
-def _brief(stored: Json | None) -> str:
-    score = (stored or {}).get("score")
-    said = [] if score is None else [f"{score:g}"]
-    return ", ".join(
-        said + [text for key in ("reason", "comment") if (text := (stored or {}).get(key))]
-    )
-
-
 def override(
-    desk: Desk,
-    shelf: Shelf,
-    student: str,
-    check: str,
-    scores: tuple[float | None, float | None],
-    reason: str,
-    marker: str,
+    desk: Desk, entry: Entry, check: str, seen: float | None, score: float | None, reason: str
 ) -> None:
-    """`scores` are the mark by hand that the marker saw, and the new one. None is the check's own.
+    """`seen` is the mark by hand that the marker saw. A `score` of None is the check's own.
 
-    The student sees the reason, among the comments on the task.
+    The student sees the reason for as long as the override stands.
     """
-    entry, (seen, score) = desk.book.entries(shelf.name, student).get(student), scores
-    found = next((each for each in shelf.assignment.hidden if each.name == check), None)
-    if not (entry and found and shelf.work(student)):
+    grade = entry.attempt.grades.get(cell_ids.hidden(check))
+    if not grade:
         raise CourseError("That work is not graded, so it has no check to override.")
-    grade, task = entry.grades[cell_ids.hidden(check)], cell_ids.answer(found.task)
-    if score is not None and not 0 <= score <= grade.most:
-        raise CourseError(f"That check is worth from 0 to {grade.most:g}.")
-    if grade.manual != seen:
+    if score is not None and not 0 <= score <= grade.cell.points:
+        raise CourseError(f"That check is worth from 0 to {grade.cell.points:g}.")
+    if showing.finite(grade.manual) != seen:
         raise Clash
-    desk.book.set_mark(shelf.name, student, cell_ids.hidden(check), score)
-    if reason not in (comment := entry.comments.get(task, "")):
-        desk.book.set_comment(shelf.name, student, task, f"{comment}\n\n{reason}".strip())
-    writer.update_penalty(shelf.course, shelf.name, student, desk.book)
-    about = {
-        "assignment": shelf.name,
-        "proof": cell_ids.hidden(check),
-        "round": 1,
-        "student": student,
-    }
-    desk.log(
-        marker, "override", {"score": grade.score}, {"score": score, "reason": reason}, **about
-    )
+    mark = replace(grade.mark, marker="", adjustment=0, comment="", outdated=False)
+    if score is not None:
+        mark = replace(
+            mark, marker=desk.ledger.who, adjustment=score / grade.cell.worth, comment=reason
+        )
+    desk.ledger.put(mark, desk.name, grade.owner, grade.key)
 
 
-def dismiss(
-    desk: Desk, shelf: Shelf, student: str, seen: list[str], reason: str, marker: str
-) -> None:
+def dismiss(desk: Desk, entry: Entry, seen: list[str]) -> None:
     """Take the doubts off every list, until the work changes. No mark or status moves."""
-    each, names = _standing(desk, shelf, student), Names(desk, shelf, student)
-    if each.status == HELD or not each.record:
-        raise CourseError(f"This cannot be dismissed. {names.masked(student, each.message)}")
-    if line(shelf, names, each)["doubts"] != seen:
+    result = entry.result
+    if result.status == HELD or not result.verdict:
+        raise CourseError(
+            f"This cannot be dismissed. {showing.masked(desk, entry, result.message)}"
+        )
+    if line(desk, entry)["doubts"] != seen:
         raise Clash
-    rows = [(shelf.name, student, each.record.submission, doubt) for doubt in each.review]
-    desk.db.executemany("INSERT INTO desk.dismissal VALUES (?, ?, ?, ?)", rows)
-    about = {"assignment": shelf.name, "proof": "", "round": 1, "student": student}
-    desk.log(marker, "dismiss", {"doubts": each.review}, {"reason": reason}, **about)
+    place = desk.name, result.holder, result.attempts[-1].hand_in.digest
+    earlier = desk.ledger.get(Dismissal, *place) or Dismissal()
+    desk.ledger.put(Dismissal((*earlier.doubts, *result.review)), *place)

@@ -11,8 +11,8 @@ PAST_THE_END = 3
 _WIDTH, _MOST_HEIGHT = 1400, 4000
 
 
-def main(file: str, number: int) -> int:
-    document = pypdfium2.PdfDocument(file)
+def main(number: int) -> int:
+    document = pypdfium2.PdfDocument(sys.stdin.buffer.read())
     if number >= len(document):
         return PAST_THE_END
     width, height = document[number].get_size()
@@ -22,4 +22,4 @@ def main(file: str, number: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], int(sys.argv[2])))
+    sys.exit(main(int(sys.argv[1])))

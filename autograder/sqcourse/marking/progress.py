@@ -4,79 +4,66 @@ from __future__ import annotations
 
 from statistics import fmean
 
-from sqcourse.course.desk import SECOND
-from sqcourse.marking import queue
-from sqcourse.marking.question import Assessment, Question
-from sqcourse.marking.showing import Json, Names
+from sqcourse.ledger.facts import Mark
+from sqcourse.marking import queue, showing
+from sqcourse.marking.desk import Entry
+from sqcourse.marking.question import Question
+from sqcourse.marking.showing import Json
 
 
-def _answered(question: Question) -> dict[str, Assessment]:
-    """Without the blank answers that the grader has given 0, and that nobody has touched."""
-
-    def counts(student: str, state: Assessment) -> bool:
-        record = question.work(student).record
-        is_touched = state.score is not None or state.sheet.flag is not None
-        return is_touched or question.proof in record.proofs.keys() | record.elsewhere.keys()
-
-    return {
-        student: state for student, state in question.states().items() if counts(student, state)
-    }
+def _is_blank(question: Question, entry: Entry) -> bool:
+    """The grader has given it 0, and nobody has touched it."""
+    mark = question.grade(entry).mark
+    return question.answer(entry).is_blank and not mark.marker and mark.flag is None
 
 
 def rows(question: Question) -> list[Json]:
     """A line for every answer, for the page to filter. Identical ones are neighbours."""
-    names, answered = Names(question.desk, question.shelf), _answered(question)
     return [
-        {
-            **{"id": question.shelf.alias(student), "label": names.label(student)},
-            **{"ticks": state.sheet.ticks, "marker": state.sheet.marker, "flag": state.sheet.flag},
-            "score": None if state.score is None else max(min(state.score, 1e9), -1e9),
-            **{"outdated": state.outdated, "blank": student not in answered},
-        }
-        for student, state in sorted(question.states().items(), key=lambda s: question.key(s[0]))
+        showing.heading(question.desk, entry)
+        | showing.mark(question, question.mark_of(entry))
+        | {"blank": _is_blank(question, entry)}
+        for entry in sorted(question.entries(), key=question.key)
     ]
 
 
-def summary(question: Question, marker: str, percent: float) -> Json:
-    answered, names = _answered(question), Names(question.desk, question.shelf)
-    scores: dict[str, list[float]] = {}
-    for state in answered.values():
-        if state.score is not None and not state.outdated and 0 <= state.score <= question.points:
-            scores.setdefault(state.sheet.marker, []).append(state.score)
-    again = Question(question.desk, question.shelf, question.proof, SECOND)
-    pairs = [
-        (student, answered[student], second)
-        for student, second in again.states().items()
-        if second.score is not None and student in answered and answered[student].score is not None
-    ]
+def summary(question: Question, marker: str) -> Json:
+    again = Question(question.desk, question.proof, is_second=True)
+    answers, flagged, scores, pairs = 0, 0, dict[str, list[float]](), []
+    for entry in question.entries():
+        grade = question.grade(entry)
+        answers += bool(grade.mark.marker) or question.waits(entry)
+        flagged += grade.mark.flag is not None
+        if grade.manual is None:
+            continue
+        if not grade.mark.outdated and 0 <= grade.manual <= question.points:
+            scores.setdefault(grade.mark.marker, []).append(grade.manual)
+        if (second := again.mark_of(entry)).marker:
+            pairs.append((entry, grade.mark, second))
     return {
-        "answers": len(answered),
+        "answers": answers,
         "marked": sum(map(len, scores.values())),
-        "flagged": sum(state.sheet.flag is not None for state in answered.values()),
+        "flagged": flagged,
         "markers": [
             {"name": name, "marked": len(given), "mean": fmean(given)}
             for name, given in sorted(scores.items())
         ],
         "twice": len(pairs),
-        "toMarkTwice": len(queue.waiting(again, marker, percent)),
+        "toMarkTwice": len(queue.waiting(again, marker)),
         "disagreements": [
-            {
-                "id": question.shelf.alias(student),
-                "label": names.label(student),
-                "marks": [_said(question, each) for each in (first, second)],
-            }
-            for student, first, second in pairs
-            if _disagree(first, second)
+            showing.heading(question.desk, entry) | {"marks": [_said(question, m) for m in marks]}
+            for entry, *marks in pairs
+            if _disagree(question, *marks)
         ],
     }
 
 
-def _disagree(first: Assessment, second: Assessment) -> bool:
+def _disagree(question: Question, first: Mark, second: Mark) -> bool:
     """A mark from outside has no ticks to compare."""
-    ticks_differ = bool(first.sheet.ticks) and first.sheet.ticks != second.sheet.ticks
-    return ticks_differ or abs((first.score or 0) - (second.score or 0)) > 1e-4
+    ticks_differ = bool(first.ticks) and set(first.ticks) != set(second.ticks)
+    return ticks_differ or abs((question.score(first) or 0) - (question.score(second) or 0)) > 1e-4
 
 
-def _said(question: Question, state: Assessment) -> Json:
-    items = [n for n, item in enumerate(question.items, 1) if item.id in state.sheet.ticks]
-    return {"marker": state.sheet.marker, "score": min(state.score or 0, 1e9), "items": items}
+def _said(question: Question, mark: Mark) -> Json:
+    items = [n for n, item in enumerate(question.rubric.items, 1) if item.id in mark.ticks]
+    return showing.mark(question, mark) | {"items": items}

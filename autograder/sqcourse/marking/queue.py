@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqcourse.course.desk import FIRST
+from sqcourse.marking import desk
+from sqcourse.marking.desk import Entry
 from sqcourse.marking.question import Question
 
 HOLD_SECONDS = 120
@@ -13,65 +14,62 @@ HOLD_SECONDS = 120
 
 LEAST_SAMPLE = 3
 
-
-def holders(question: Question) -> dict[str, str]:
-    """The marker who holds each answer, by its key."""
-    return dict(
-        question.desk.db.execute(
-            """SELECT answer, marker FROM desk.hold WHERE until > :now
-            AND assignment = :assignment AND proof = :proof AND round = :round""",
-            {"now": time.time(), **question.about},
-        )
-    )
+_HOLDS = "open answers"
 
 
-def hold(question: Question, marker: str, students: Collection[str]) -> None:
+def _place(question: Question, entry: Entry) -> str:
+    return f"{question.name} {question.proof} {question.is_second} {question.key(entry)}"
+
+
+def _holds(question: Question) -> dict[str, tuple[str, float]]:
+    holds = question.ledger.scratch(_HOLDS).items()
+    return {place: (marker, until) for place, (marker, until) in holds if until > time.time()}
+
+
+def holder(question: Question, entry: Entry) -> str:
+    return _holds(question).get(_place(question, entry), ("", 0))[0]
+
+
+def hold(question: Question, marker: str, ids: Collection[str]) -> None:
     """Hold these, unless another marker does, and let go of this marker's others."""
-    db, taken = question.desk.db, holders(question)
-    db.execute("DELETE FROM desk.hold WHERE marker = ?", (marker,))
-    for work in filter(None, map(question.shelf.work, students)):
-        if taken.get(key := work.keys[question.proof], marker) == marker:
-            row = *question.about.values(), key, marker, time.time() + HOLD_SECONDS
-            db.execute("REPLACE INTO desk.hold VALUES (?, ?, ?, ?, ?, ?)", row)
+    holds = {place: each for place, each in _holds(question).items() if each[0] != marker}
+    for entry in map(question.desk.entry, ids):
+        if question.proof in entry.attempt.grades:
+            holds.setdefault(_place(question, entry), (marker, time.time() + HOLD_SECONDS))
+    question.ledger.set_scratch(_HOLDS, holds)
 
 
-def waiting(question: Question, marker: str, percent: float) -> list[str]:
+def waiting(question: Question, marker: str) -> list[Entry]:
     """Those that this marker could be given, in an order that says nothing of who they are."""
-    shelf = question.shelf
-    if question.round == FIRST:
-        students = question.desk.book.waiting(shelf.name, question.proof)
+    if question.is_second:
+        found = []
+        for entry in sample(question):
+            first = question.grade(entry).mark
+            is_anothers = first.marker not in ("", marker) and not first.outdated
+            if is_anothers and not question.mark_of(entry).marker:
+                found.append(entry)
     else:
-        first, second = Question(question.desk, shelf, question.proof).states(), question.states()
-        students = [
-            student
-            for student in sample(question, first, percent)
-            if first[student].score is not None and not first[student].outdated
-            if first[student].sheet.marker != marker and second[student].score is None
-        ]
-    keyed = ((work.keys[question.proof], s) for s in students if (work := shelf.work(s)))
-    return [student for _, student in sorted(keyed)]
+        found = list(filter(question.waits, question.entries()))
+    return sorted(found, key=lambda entry: (question.grade(entry).answer, entry.id))
 
 
-def sample(question: Question, students: Collection[str], percent: float) -> list[str]:
+def sample(question: Question) -> list[Entry]:
     """The written answers to mark twice. No marker can tell which they are beforehand."""
-    written = [s for s in students if question.proof in question.work(s).record.proofs]
+    written = [entry for entry in question.entries() if question.answer(entry).text]
+    percent = desk.settings(question.ledger).sample
     size = max(LEAST_SAMPLE, round(len(written) * percent / 100)) if percent else 0
-    return sorted(written, key=lambda s: question.shelf.alias(f"{s}\0{question.proof}"))[:size]
+    return sorted(written, key=lambda e: question.desk.alias(f"{e.id}\0{question.proof}"))[:size]
 
 
 def deal(
-    question: Question, marker: str, kept: list[str], passed: Collection[str], candidates: list[str]
-) -> str | None:
+    question: Question, marker: str, kept: list[str], passed: list[str], waiting: Sequence[Entry]
+) -> Entry | None:
     """The next answer that nobody else holds. One identical to the last `kept` comes first."""
-    taken, left_out = holders(question), {*kept, *passed}
-    last = question.shelf.work(kept[-1]) if kept else None
-    chosen = None
-    for student in candidates:
-        work = None if student in left_out else question.shelf.work(student)
-        if work and taken.get(key := work.keys[question.proof], marker) == marker:
-            chosen = chosen or student
-            if not last or key == last.keys[question.proof]:
-                chosen = student
-                break
-    hold(question, marker, [*kept, *filter(None, [chosen])])
+    taken = {place for place, (other, _) in _holds(question).items() if other != marker}
+    left_out = {*kept, *passed}
+    last = question.desk.entry(kept[-1]).attempt.grades.get(question.proof) if kept else None
+    ordered = sorted(waiting, key=lambda e: not last or question.grade(e).answer != last.answer)
+    free = (e for e in ordered if e.id not in left_out and _place(question, e) not in taken)
+    chosen = next(free, None)
+    hold(question, marker, [*kept, chosen.id] if chosen else kept)
     return chosen

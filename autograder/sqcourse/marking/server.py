@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import hmac
-import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from tornado import web
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from sqcourse.authoring import templating
-from sqcourse.course import Course, CourseError, desk, papers
-from sqcourse.course.standing import Standing, standings
-from sqcourse.marking import api, cases, pdf_page, showing
+from sqcourse.bridge.term import BACKUP_SECONDS, Term
+from sqcourse.course import Course, CourseError, submissions
+from sqcourse.marking import api, desk, pdf_page, showing
+from sqcourse.marking.desk import Desk
 from sqcourse.marking.question import Clash
-from sqcourse.marking.shelf import Shelf
 
 MAX_BODY = 1_000_000
 PDF_SECONDS = 30
@@ -38,32 +39,30 @@ _HEADERS = {
 }
 
 
-class Room:
+class Desks:
     """The course as it is now. An edit to `course.toml` takes effect without a restart."""
 
-    def __init__(self, root: Path) -> None:
-        self.root, self._settings = root, b""
-        self._shelves: dict[str, Shelf] = {}
+    def __init__(self, term: Term) -> None:
+        self.term, self._settings = term, b""
+        self._desks: dict[str, Desk] = {}
 
-    @property
-    def course(self) -> Course:
-        if (settings := (self.root / "course.toml").read_bytes()) != self._settings:
-            self._course, self._settings, self._shelves = Course.open(self.root), settings, {}
-        return self._course
+    def refresh(self) -> None:
+        if (settings := (self.term.root / "course.toml").read_bytes()) != self._settings:
+            self.term.use(Course.open(self.term.root))
+            self._settings, self._desks = settings, {}
+        self.term.exchange_with_gradebook()
 
-    def shelf(self, name: str) -> Shelf:
-        course = self.course
-        if name not in course.settings.schedules:
+    def desk(self, name: str) -> Desk:
+        if name not in self.term.course.settings.schedules:
             raise CourseError("This course has no such assignment.")
-        if name not in self._shelves:
-            with desk.opened(self.root) as opened:
-                self._shelves[name] = Shelf(course, name, opened.setting("secret"))
-        return self._shelves[name]
+        if name not in self._desks:
+            self._desks[name] = Desk(self.term, name)
+        return self._desks[name]
 
 
 class _Handler(web.RequestHandler):
-    def initialize(self, room: Room) -> None:
-        self.room = room
+    def initialize(self, desks: Desks) -> None:
+        self.desks, self.term = desks, desks.term
 
     def set_default_headers(self) -> None:
         for name, value in _HEADERS.items():
@@ -71,12 +70,13 @@ class _Handler(web.RequestHandler):
 
     def prepare(self) -> None:
         given = self.request.path.split("/")[1].encode()
-        with desk.opened(self.room.root) as opened:
-            known = opened.markers().items()
+        with self.term.ledger.step("desk"):  # a link may have been revoked just now
+            known = desk.settings(self.term.ledger).tokens.items()
         found = [name for name, token in known if hmac.compare_digest(token.encode(), given)]
         if not found:
             self.refuse(403, "This link is not valid, or has been revoked. Ask the instructor.")
         self.marker = found[0]
+        self.desks.refresh()
 
     def refuse(self, status: int, message: str) -> None:
         self.set_status(status)
@@ -94,7 +94,7 @@ class _Handler(web.RequestHandler):
             self.set_status(503 if problem.__cause__ else 400)
             is_settings = str(problem).startswith("course.toml")
             message = "The instructor must mend course.toml." if is_settings else str(problem)
-        self.finish({"error": message.replace(str(self.room.root), "")})
+        self.finish({"error": message.replace(str(self.term.root), "")})
 
     def log_exception(self, kind: Any, problem: Any, trace: Any) -> None:
         """Tornado's own line would print the token."""
@@ -112,8 +112,8 @@ class _Nothing(_Handler):
 
 class _Page(_Handler):
     def get(self) -> None:
-        course = self.room.course
-        begun = [course.assignment(n) for n in course.settings.schedules if course.submitters(n)]
+        self.term.read_folders()
+        begun = [self.term.course.assignment(name) for name in self.term.begun()]
         self.write(templating.render("desk.html", marker=self.marker, assignments=begun))
 
 
@@ -126,70 +126,53 @@ class _Script(_Handler):
 
 
 class _Action(_Handler):
-    async def post(self, assignment: str, action: str) -> None:
+    def post(self, assignment: str, action: str) -> None:
         # Another site's page cannot send this type without a preflight, which is never granted.
         is_ours = self.request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
         if not is_ours or self.request.headers.get("Content-Type") != "application/json":
             self.refuse(403, "Only the desk's own page may send this.")
-        try:
-            body = dict(json.loads(self.request.body))
-        except (ValueError, TypeError, RecursionError):
-            self.refuse(400, "The request is not a JSON object.")
-        shelf = self.room.shelf(assignment)
-        if action == "review":
-            return self.write(await self._review(shelf))
         if action not in api.ACTIONS:
             self.refuse(404, "There is no such action.")
-        with desk.opened(self.room.root, writing=True) as opened:
-            reply = api.ACTIONS[action](api.Request(opened, shelf, self.marker, body))
-        return self.write(reply)  # only now that it is on the disk
-
-    async def _review(self, shelf: Shelf) -> showing.Json:
-        """This reads every submission, so it runs beside the markers' requests."""
-        everyone = await asyncio.to_thread(standings, shelf.course, shelf.name)
-        with desk.opened(self.room.root) as opened:
-            names = showing.Names(opened, shelf)
-        found = [cases.line(shelf, names, each) for each in _one_of_each_group(everyone)]
-        return {"cases": sorted(found, key=lambda case: case["label"])}
-
-
-def _one_of_each_group(everyone: list[Standing]) -> list[Standing]:
-    return [
-        each
-        for each in everyone
-        if each.review and each.holder == each.student.id and each.notebook
-    ]
+        try:
+            body = msgspec.json.decode(self.request.body, type=api.Body)
+        except (ValueError, RecursionError) as problem:
+            self.refuse(400, f"The desk cannot take that: {problem}.")
+        request = api.Request(self.desks.desk(assignment), self.marker, body)
+        self.term.rules(assignment)
+        with self.term.ledger.step(action, body.reason.strip(), self.marker):
+            reply = api.ACTIONS[action](request)
+        self.term.exchange_with_gradebook()
+        self.write(reply)  # only now that it is on the disk
 
 
 class _File(_Handler):
     """A picture as it is, a PDF page by page, anything as text, or any file to download."""
 
     async def get(self, assignment: str, alias: str, number: str) -> None:
-        shelf = self.room.shelf(assignment)
-        found = showing.submitted(shelf, shelf.student(alias))[int(number) :]
+        entry, store = self.desks.desk(assignment).entry(alias), self.term.ledger.store
+        found = showing.file_names(entry)[int(number) :]
         if not found:
             self.refuse(404, "There is no such file.")
-        (name, path), how = found[0], self.get_query_argument("as", "")
-        suffix = (
-            "".join(filter(str.isalnum, path.suffix.lower())).encode("ascii", "ignore").decode()
-        )
+        name, how = found[0], self.get_query_argument("as", "")
+        content = await asyncio.to_thread(store.get, entry.attempt.hand_in.files[name])
+        suffix = re.sub(r"[^a-z0-9]", "", Path(name).suffix.lower())
         self.set_header("Content-Security-Policy", "default-src 'none'; sandbox")
         if how == "text":
             self.set_header("Content-Type", "text/plain; charset=utf-8")
-            self.write(showing.as_text(name, path))
+            self.write(showing.as_text(name, content))
         elif how.isdecimal() and len(how) < 4:
-            await self._page(path, how)
+            await self._page(content, how)
         else:
-            kind = papers.PICTURES.get(f".{suffix}", "application/octet-stream")
+            kind = submissions.PICTURES.get(f".{suffix}", "application/octet-stream")
             self.set_header("Content-Type", kind)
             self.set_header("Content-Disposition", f'attachment; filename="{alias[:5]}.{suffix}"')
-            self.write(await asyncio.to_thread(path.read_bytes))
+            self.write(content)
 
-    async def _page(self, path: Path, number: str) -> None:
-        command = [sys.executable, "-m", pdf_page.__name__, str(path), number]
+    async def _page(self, pdf: bytes, number: str) -> None:
+        command = [sys.executable, "-m", pdf_page.__name__, number]
         try:
             done = await asyncio.to_thread(
-                subprocess.run, command, capture_output=True, timeout=PDF_SECONDS
+                subprocess.run, command, input=pdf, capture_output=True, timeout=PDF_SECONDS
             )
         except subprocess.TimeoutExpired:
             self.refuse(422, "This PDF takes too long to draw. Download it.")
@@ -199,18 +182,23 @@ class _File(_Handler):
         self.write(done.stdout)  # nothing, past the last page
 
 
-async def serve(root: Path, host: str, port: int, ready: Callable[[int], None]) -> None:
+async def serve(term: Term, host: str, port: int, ready: Callable[[int], None]) -> None:
     """Run until cancelled. `ready` is told the port."""
-    options = {"room": Room(root)}
+    options = {"desks": Desks(term)}
     routes: list[Any] = [
         (r"/[^/]+/", _Page, options),
         (r"/[^/]+/([a-z]+\.js)", _Script, options),
-        (r"/[^/]+/api/(\w+)/(\w+)", _Action, options),
-        (r"/[^/]+/file/(\w+)/(\w+)/([0-9]{1,4})", _File, options),
+        (r"/[^/]+/api/([\w-]+)/(\w+)", _Action, options),
+        (r"/[^/]+/file/([\w-]+)/(\w+)/([0-9]{1,4})", _File, options),
         (r"/.*", _Nothing, options),
     ]
     sockets = bind_sockets(port, host)
     application = web.Application(routes, log_function=lambda handler: None)
     HTTPServer(application, max_body_size=MAX_BODY).add_sockets(sockets)
     ready(sockets[0].getsockname()[1])
-    await asyncio.Event().wait()
+    while True:
+        await asyncio.sleep(BACKUP_SECONDS)
+        try:
+            term.ledger.back_up()
+        except (CourseError, OSError) as problem:
+            print(f"sqcourse: {problem}", file=sys.stderr)

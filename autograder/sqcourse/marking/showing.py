@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import difflib
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from sqcourse.authoring import typesetting
-from sqcourse.course import CourseError, papers
-from sqcourse.course.desk import FIRST, Desk
-from sqcourse.course.gradebook import Student
-from sqcourse.marking.question import Assessment, Question
-from sqcourse.marking.shelf import Shelf
+from sqcourse.course import submissions
+from sqcourse.ledger.facts import Mark, SavedComments
+from sqcourse.marking.desk import Desk, Entry, settings
+from sqcourse.marking.question import Question
 from sqcourse.pages import feedback
-from sqkit.reading.choose import walk
-from sqkit.reading.work import Unreadable, decode, parse_work, read_bytes
+from sqkit.reading.work import Unreadable, decode, parse_work
 
 Json = dict[str, Any]
 
@@ -25,28 +23,31 @@ MAX_COMPARED = 5000
 """Words. Longer versions of a proof are shown one above the other."""
 
 
-class Names:
-    """Labels students, and takes their ids and names out of what the grader wrote of them."""
+def heading(desk: Desk, entry: Entry) -> Json:
+    student, label = entry.result.student, f"Anonymous {desk.alias(entry.result.holder)[:5]}"
+    if settings(desk.ledger).shows_names:
+        label = f"{student.name} ({student.id})" if student.name else student.id
+    if not entry.is_latest:
+        label += f", hand-in {entry.result.place(entry.attempt)}"
+    return {"id": entry.id, "label": label}
 
-    def __init__(self, desk: Desk, shelf: Shelf, only: str | None = None) -> None:
-        self._shelf, self._students = shelf, desk.book.students(only)
-        self.are_shown = bool(desk.setting("names"))
 
-    def label(self, student: str) -> str:
-        name = self._students.get(student, Student(student)).name
-        if self.are_shown:
-            return f"{name} ({student})" if name else student
-        return f"Anonymous {self._shelf.alias(student)[:5]}"
-
-    def masked(self, student: str, text: str) -> str:
-        name = self._students.get(student, Student(student)).name
-        given = [] if self.are_shown or not text else submitted(self._shelf, student)
-        for number, (file, _) in sorted(enumerate(given), key=lambda each: -len(each[1][0])):
-            for spelling in (file, PurePosixPath(file).name):
-                text = text.replace(spelling, _numbered(number, file)) if "." in spelling else text
-        words = "|".join(re.escape(word) for word in (student, *name.split()) if len(word) > 1)
-        hides = words and not self.are_shown
-        return re.sub(rf"(?i)(?<![^\W_])({words})(?![^\W_])", "…", text) if hides else text
+def masked(desk: Desk, entry: Entry, text: str) -> str:
+    """What the grader wrote of a student, without their id, their name or their files' names."""
+    if not text or settings(desk.ledger).shows_names:
+        return text
+    for number, file in sorted(enumerate(file_names(entry)), key=lambda each: -len(each[1])):
+        for spelling in (file, PurePosixPath(file).name):
+            if "." in spelling:
+                text = text.replace(spelling, _numbered(number, file))
+    student = entry.result.student
+    own = [
+        student.id,
+        *student.name.split(),
+        *(entry.result.group.members if entry.result.group else ()),
+    ]
+    words = "|".join(re.escape(word) for word in own if len(word) > 1)
+    return re.sub(rf"(?i)(?<![^\W_])({words})(?![^\W_])", "…", text) if words else text
 
 
 def _numbered(number: int, name: str) -> str:
@@ -54,61 +55,70 @@ def _numbered(number: int, name: str) -> str:
 
 
 def rubric(question: Question) -> Json:
-    items = [
-        {
-            "id": item.id,
-            "text": item.text,
-            "html": typesetting.comment(item.text),
-            "share": item.share,
-        }
-        for item in question.items
-    ]
-    query = "SELECT text FROM desk.remark WHERE assignment = ? AND proof = ? ORDER BY rowid"
-    saved = question.desk.db.execute(query, (question.shelf.name, question.proof))
-    remarks = [{"text": text, "html": typesetting.comment(text)} for (text,) in saved]
+    saved = question.ledger.get(SavedComments, question.name, "", question.proof) or SavedComments()
     return {
-        "items": items,
-        "remarks": remarks,
+        "items": [
+            {"id": i.id, "share": i.share, **_typeset(i.text)} for i in question.rubric.items
+        ],
+        "remarks": [_typeset(text) for text in saved.texts],
         "points": question.points,
         "version": question.rubric_version,
     }
 
 
-def state(question: Question, student: str, given: Assessment | None = None) -> Json:
-    shown = given or question.state(student)
-    return {
-        **{"ticks": shown.sheet.ticks, "adjustment": _finite(shown.sheet.adjustment)},
-        **{"marker": shown.sheet.marker, "flag": shown.sheet.flag, "outdated": shown.outdated},
-        **{"marked": shown.score is not None, "score": _finite(shown.score)},
-        **{"comment": shown.comment, "commentHtml": typesetting.comment(shown.comment)},
-        "version": shown.version(question.key(student)),
-        "key": question.key(student),
-    }
+def _typeset(text: str) -> Json:
+    return {"text": text, "html": typesetting.comment(text)}
 
 
-def _finite(value: float | None) -> float | None:
+def finite(value: float | None) -> float | None:
     """JSON has no infinity, and the formgrader takes any number."""
     return None if value is None else max(min(value, 1e9), -1e9)
 
 
-def answer(question: Question, student: str, holder: str = "") -> Json:
-    """`holder` is another marker who has it open."""
-    shelf, proof, record = question.shelf, question.proof, question.work(student).record
-    names, now = Names(question.desk, shelf, student), question.state(student)
-    earlier = record.earlier.get(proof) if now.outdated and question.round == FIRST else None
+def mark(question: Question, given: Mark) -> Json:
     return {
-        "id": shelf.alias(student),
-        "label": names.label(student),
-        "html": feedback.typeset_proofs(shelf.course, shelf.name, student, record)[proof],
-        "doubt": names.masked(student, record.elsewhere.get(proof, "")),
-        "files": [f for f in files(shelf, student, names) if f.pop("isPaper")]
-        if record.papers
-        else [],
-        "changes": None if earlier is None else changes(earlier, record.proofs.get(proof, "")),
-        "twins": len(question.twins(student)),
-        "holder": holder,
-        "state": state(question, student, now),
+        "ticks": [item.id for item in question.rubric.items if item.id in given.ticks],
+        "adjustment": finite(given.adjustment),
+        "marker": given.marker,
+        "marked": bool(given.marker),
+        "score": finite(question.score(given)),
+        "comment": given.comment,
+        "flag": given.flag,
+        "outdated": given.outdated,
     }
+
+
+def state(question: Question, entry: Entry, given: Mark) -> Json:
+    return mark(question, given) | {
+        "commentHtml": typesetting.comment(given.comment),
+        "version": question.version(entry, given),
+        "key": question.key(entry),
+    }
+
+
+def answer(question: Question, entry: Entry, holder: str = "") -> Json:
+    """`holder` is another marker who has it open. `offer` is the mark of an earlier answer."""
+    desk, proof, written = question.desk, question.proof, question.answer(entry)
+    assert entry.attempt.verdict
+    found = heading(desk, entry) | {
+        "html": feedback.typeset_proofs(entry.attempt.verdict, desk.ledger.store)[proof],
+        "doubt": masked(desk, entry, written.doubt),
+        "files": [file for file in files(desk, entry) if file["isDocument"]],
+        "twins": len(question.twins(entry)),
+        "holder": holder,
+        "state": state(question, entry, question.mark_of(entry)),
+        "offer": None,
+        "changes": None,
+    }
+    own = question.grade(entry)
+    if question.is_second or (own.mark.marker and not own.mark.outdated):
+        return found
+    for other in entry.result.attempts:
+        grade = other.grades.get(proof)
+        if other.verdict and grade and grade.mark.marker and grade.answer != own.answer:
+            found["offer"] = None if own.mark.marker else mark(question, grade.mark)
+            found["changes"] = changes(other.verdict.answers[proof].text, written.text)
+    return found
 
 
 def changes(before: str, after: str) -> list[tuple[str, str]]:
@@ -123,35 +133,33 @@ def changes(before: str, after: str) -> list[tuple[str, str]]:
     return found
 
 
-def submitted(shelf: Shelf, student: str) -> list[tuple[str, Path]]:
+def file_names(entry: Entry) -> list[str]:
     """A marker asks for a file by its place in this list, and so can ask for no other."""
-    work, folder = shelf.work(student), shelf.course.folder("submitted", student, shelf.name)
-    first = work.record.papers if work else []
-    return sorted(walk(folder), key=lambda file: file[0] not in first)[:MAX_FILES]
+    first = entry.attempt.verdict.documents if entry.attempt.verdict else []
+    return sorted(entry.attempt.hand_in.files, key=lambda name: (name not in first, name))[
+        :MAX_FILES
+    ]
 
 
-def files(shelf: Shelf, student: str, names: Names) -> list[Json]:
-    work, found = shelf.work(student), []
-    for number, (name, _) in enumerate(submitted(shelf, student)):
+def files(desk: Desk, entry: Entry) -> list[Json]:
+    verdict, found = entry.attempt.verdict, []
+    for number, name in enumerate(file_names(entry)):
         suffix = PurePosixPath(name).suffix.lower()
-        kind = "picture" if suffix in papers.PICTURES else "pdf" if suffix == ".pdf" else "text"
+        kinds = dict.fromkeys(submissions.PICTURES, "picture") | {".pdf": "pdf"}
         found.append(
             {
-                "name": name if names.are_shown else _numbered(number, name),
-                "url": f"file/{shelf.name}/{shelf.alias(student)}/{number}",
-                "kind": kind,
-                "isPaper": bool(work and name in work.record.papers),
+                "name": name if settings(desk.ledger).shows_names else _numbered(number, name),
+                "url": f"file/{desk.name}/{entry.id}/{number}",
+                "kind": kinds.get(suffix, "text"),
+                "isDocument": bool(verdict and name in verdict.documents),
+                "isMarked": bool(verdict and name == verdict.file),
             }
         )
     return found
 
 
-def as_text(name: str, path: Path) -> str:
+def as_text(name: str, data: bytes) -> str:
     """A notebook's cells, or any other file's start."""
-    try:
-        data = read_bytes(path)
-    except Unreadable as problem:
-        raise CourseError(str(problem)) from None
     if b"\0" in data[:4096]:
         return "This file is not text. Download it to open it."
     try:

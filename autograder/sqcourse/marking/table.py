@@ -1,83 +1,128 @@
-"""The marks by hand for an assignment's proofs, as a CSV that goes out and comes back."""
+"""The marks by hand for an assignment's proofs, as a CSV that goes out and comes back.
+
+Each row's token says which answer it was for, and what it showed. So an import changes only what
+a marker has changed in the file, and gives it to the text that the marker read.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from sqcourse.authoring.templating import number as written
-from sqcourse.course import Course, CourseError, desk, groups, sheets
-from sqcourse.course.desk import Desk, Tally
+from msgspec.structs import replace
+
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError, files, sheets
 from sqcourse.course.errors import nearest
+from sqcourse.course.phrases import number
+from sqcourse.course.rules import PROOF, Cell
 from sqcourse.course.sheets import squash
-from sqcourse.marking.api import MAX_COMMENT
-from sqcourse.marking.question import Question
-from sqcourse.marking.shelf import Shelf
+from sqcourse.ledger.facts import FORMGRADER, Mark, Submission, mark_key
+from sqcourse.policy import grades
 
-COLUMNS = ("student_id", "proof", "score", "comment", "marker")
+COLUMNS = ("student_id", "proof", "score", "comment", "marker", "max_score", "state", "token")
 IMPORTED = "import"
+MAX_COMMENT = 20_000
+
+_CLOSE = 1e-4
 
 
-def _questions(opened: Desk, course: Course, name: str) -> dict[str, Question]:
-    shelf = Shelf(course, name, opened.setting("secret"))
-    return {proof.name: Question(opened, shelf, proof.name) for proof in shelf.assignment.proofs}
+class Shown(NamedTuple):
+    """What a row showed, as text. `comment` is a digest."""
+
+    answer: str
+    score: str
+    most: str
+    comment: str
+
+    def token(self, name: str, student: str, proof: str) -> str:
+        """It starts with a letter, so no spreadsheet takes it for a number."""
+        return "_".join(["t", *self, files.fingerprint([name, student, proof, self])[:8]])
 
 
-def dumps(course: Course, name: str) -> str:
+@dataclass
+class Imported:
+    """The answers of the `replaced` rows are not the latest. The `rescaled` had other points."""
+
+    changed: int = 0
+    replaced: list[str] = field(default_factory=list)
+    rescaled: list[str] = field(default_factory=list)
+
+
+def _shown(answer: str, mark: Mark, score: float | None, points: float) -> Shown:
+    return Shown(
+        answer, "" if score is None else number(score), number(points), _digest(mark.comment)
+    )
+
+
+def _digest(comment: str) -> str:
+    """A spreadsheet may change the ends of lines, or drop the apostrophe before a formula."""
+    return files.fingerprint(comment.lstrip("' \t\r\n").split())[:8]
+
+
+def dumps(term: Term, name: str) -> str:
     """A row for each proof of each graded submission. A score is blank until one is given."""
-    with desk.opened(course.root, writing=True) as opened:
-        rows = [
-            [
-                *map(sheets.inert, (student, proof)),
-                "" if state.score is None else written(state.score),
-                *map(sheets.inert, (state.comment, state.sheet.marker)),
-            ]
-            for proof, question in _questions(opened, course, name).items()
-            for student, state in question.states().items()
-        ]
-    return sheets.as_csv([COLUMNS, *sorted(rows, key=lambda row: row[0])])
+    rows = []
+    for result in term.everyone(name):
+        student = result.student.id
+        if result.holder != student or not result.attempts:
+            continue
+        for proof, grade in result.attempts[-1].grades.items():
+            if grade.cell.kind != PROOF:
+                continue
+            mark, shown = (
+                grade.mark,
+                _shown(grade.answer, grade.mark, grade.manual, grade.cell.points),
+            )
+            state = "marked" if mark.marker else "blank"
+            if grade.is_unmarked or mark.outdated:
+                state = "unmarked"
+            comment, marker = sheets.inert(mark.comment), sheets.inert(mark.marker)
+            token = shown.token(name, student, proof)
+            rows.append(
+                [
+                    sheets.inert(student),
+                    proof,
+                    shown.score,
+                    comment,
+                    marker,
+                    shown.most,
+                    state,
+                    token,
+                ]
+            )
+    return sheets.as_csv([COLUMNS, *rows])
 
 
-def load(course: Course, name: str, path: Path) -> int:
-    """Returns how many rows changed anything. A blank cell, or a bad file, changes nothing."""
+def load(term: Term, name: str, path: Path) -> Imported:
+    """A blank cell changes nothing. If any row is refused, no row changes anything."""
     wanted = set(map(squash, COLUMNS))
     sheet = sheets.read(
-        path, lambda cells: len(wanted & set(map(squash, cells))), ",".join(COLUMNS)
+        path, lambda cells: len(wanted & set(map(squash, cells))), ",".join(COLUMNS[:3])
     )
-    columns = dict(zip(COLUMNS, map(sheet.column, COLUMNS), strict=True))
-    for column in (each for each in COLUMNS[:3] if columns[each] is None):
+    columns = {title: sheet.column(title) for title in COLUMNS}
+    if missing := [title for title in COLUMNS[:3] if columns[title] is None]:
         raise CourseError(
-            f"{sheet.name} has no column {column}. It needs {', '.join(COLUMNS[:3])}."
+            f"{sheet.name} has no column {missing[0]}. It needs {', '.join(COLUMNS[:3])}."
         )
-    seen: dict[tuple[str, str], tuple[int, object]] = {}
-    changed = 0
-    with desk.opened(course.root, writing=True) as opened:
-        questions, students = _questions(opened, course, name), course.submitters(name)
-        teams = groups.find(course, name, opened.book.students(), opened.book.entries(name))
-        holders = {student: group.holder for student, group in teams.items() if group.holder}
+    term.rules(name)
+    with term.ledger.step("import"):
+        merge, refusals = _Merge(term, name), []
         for row in sheet.rows:
-            student, proof = (
-                sheet.id(row, columns["student_id"]),
-                row.text(columns["proof"]).lower(),
-            )
-            comment = "" if columns["comment"] is None else _plain(row.cells[columns["comment"]])
+            cells = {title: row.text(column) for title, column in columns.items()}
+            cells["student_id"] = sheet.id(row, columns["student_id"])
+            if columns["comment"] is not None:
+                cells["comment"] = _plain(row.cells[columns["comment"]])
             try:
-                student = holders.get(student, student)
-                if student not in students:
-                    advice = nearest(student, students, or_list=False)
-                    raise CourseError(f"nobody with the id {student!r} handed in {name}. {advice}")
-                if proof not in questions:
-                    raise CourseError(f"{name} has no proof {proof!r}. {nearest(proof, questions)}")
-                given = _score(row.text(columns["score"]), questions[proof]), comment
-                line, earlier = seen.setdefault((student, proof), (row.line, given))
-                if earlier != given:
-                    raise CourseError(f"line {line} gives {student} another mark for {proof}.")
-                changed += _enter(
-                    questions[proof], student, *given, _plain(row.text(columns["marker"]))
-                )
+                merge.row(row.line, cells)
             except CourseError as problem:
-                raise sheet.error(row, f"{str(problem).strip()} Nothing was imported.") from None
-    return changed
+                refusals.append(str(sheet.error(row, str(problem).strip())))
+            if len(refusals) == 20:
+                break
+        if refusals:
+            raise CourseError("\n".join([*refusals, "Nothing was imported."]))
+    return merge.done
 
 
 def _plain(cell: str) -> str:
@@ -86,29 +131,97 @@ def _plain(cell: str) -> str:
     return cell[1:] if cell[1:] and sheets.inert(cell[1:]) == cell else cell
 
 
-def _score(text: str, question: Question) -> float | None:
-    score = sheets.number(f"0{text}" if text.startswith((".", ",")) else text)
-    if text and (score is None or not 0 <= score <= question.points):
-        raise CourseError(f"the score {text!r} is not a number from 0 to {question.points:g}.")
-    return score
+class _Merge:
+    def __init__(self, term: Term, name: str) -> None:
+        self.term, self.ledger, self.name, self.done = term, term.ledger, name, Imported()
+        self._results = {each.student.id: each for each in term.everyone(name)}
+        for student, facts in term.ledger.table(Submission, name).items():
+            for former in facts[""].former_ids:
+                if not term.ledger.current(name, former):
+                    self._results[former] = self._results[student]
+        self._proofs = {c.id.lower(): c for c in term.rules(name).cells if c.kind == PROOF}
+        self._seen: dict[tuple[str, str], tuple[int, object]] = {}
 
-
-def _enter(
-    question: Question, student: str, score: float | None, comment: str, marker: str
-) -> bool:
-    """A score that is as it was keeps its ticks."""
-    if len(comment) > MAX_COMMENT:
-        raise CourseError(f"the comment is longer than {MAX_COMMENT:,} characters.")
-    if score is None and not comment:
-        return False
-    new = now = question.state(student)
-    if comment and comment != _plain(sheets.inert(now.comment)):
-        new = replace(new, comment=comment)
-    if score is not None and (now.score is None or abs(score - now.score) > 1e-4):
-        sheet = Tally(
-            (), score / question.points, marker or IMPORTED, now.sheet.flag, question.key(student)
+    def row(self, line: int, cells: dict[str, str]) -> None:
+        student, token = cells["student_id"], cells["token"]
+        result, cell = self._results.get(student), self._proofs.get(cells["proof"].lower())
+        if not result or not (result.attempts or token):
+            advice = nearest(student, self.ledger.submitters(self.name), or_list=False)
+            raise CourseError(f"nobody with the id {student!r} handed in {self.name}. {advice}")
+        if not cell:
+            advice = nearest(cells["proof"], self._proofs)
+            raise CourseError(f"{self.name} has no proof {cells['proof']!r}. {advice}")
+        if not (cells["score"] or cells["comment"]):
+            return
+        present = result.attempts[-1].grades.get(cell.id) if result.attempts else None
+        if token:
+            shown = Shown(*[*token.split("_"), "", "", "", ""][1:5])
+            if shown.token(self.name, student, cell.id) != token:
+                raise CourseError(
+                    "the token is not this row's. Sort whole rows, and edit no token."
+                )
+        elif present:
+            shown = _shown(present.answer, present.mark, present.manual, cell.points)
+        else:
+            raise CourseError("that work is not graded now, so it cannot be marked.")
+        key, score = mark_key(cell.id, shown.answer), _score(cells["score"], shown)
+        first, given = self._seen.setdefault(
+            (result.holder, key), (line, (score, cells["comment"]))
         )
-        new = replace(new, sheet=sheet, score=score, outdated=False)
-    if new != now:
-        question.change(student, new, marker or IMPORTED, "import")
-    return new != now
+        if given != (score, cells["comment"]):
+            raise CourseError(f"line {first} gives {student} another mark for {cell.id}.")
+        team = [result.holder, *self.term.results.team(self.name, result.holder)]
+        owner, mark = grades.find_mark(self.ledger, self.name, team, key)
+        marker = _plain(cells["marker"])
+        if not marker or marker == FORMGRADER or (token and marker == mark.marker):
+            marker = IMPORTED  # the name in the file is that of the earlier mark
+        new = self._merged(mark, cell, shown, score, cells["comment"], marker)
+        if score is not None and not token:
+            new = replace(new, outdated=False)
+        if new != mark:
+            with self.ledger.step("import", who=marker):
+                self.ledger.put(new, self.name, owner, key)
+            self.done.changed += 1
+            if not present or present.answer != shown.answer:
+                self.done.replaced.append(f"{student} {cell.id}")
+            if shown.most != number(cell.points):
+                self.done.rescaled.append(f"{student} {cell.id}")
+
+    def _merged(
+        self, mark: Mark, cell: Cell, shown: Shown, score: float | None, comment: str, marker: str
+    ) -> Mark:
+        """A score or a comment changes if the file has changed it, and nobody else has."""
+        items = grades.rubric_items(self.ledger, self.name, cell.id)
+        was, now = sheets.number(shown.score), grades.score_of(mark, items, float(shown.most))
+        if score is not None and _differ(score, was) and _differ(score, now):
+            if _differ(was, now):
+                theirs = "no mark" if now is None else f"{number(now)} from {mark.marker}"
+                raise CourseError(
+                    f"the score was changed to {number(score)} here, and to {theirs} since this "
+                    "file was written. Clear the score to keep that, or the token to replace it."
+                )
+            mark = replace(
+                mark, marker=marker, ticks=(), adjustment=score / float(shown.most), outdated=False
+            )
+        if len(comment) > MAX_COMMENT:
+            raise CourseError(f"the comment is longer than {MAX_COMMENT:,} characters.")
+        if comment and _digest(comment) not in (shown.comment, _digest(mark.comment)):
+            if _digest(mark.comment) != shown.comment:
+                raise CourseError(
+                    "the comment was changed both here and since this file was written. Clear "
+                    "the comment to keep that one, or the token to replace it."
+                )
+            mark = replace(mark, comment=comment)
+        return mark
+
+
+def _differ(one: float | None, other: float | None) -> bool:
+    return one != other if one is None or other is None else abs(one - other) > _CLOSE
+
+
+def _score(text: str, shown: Shown) -> float | None:
+    """An impossible mark from the formgrader may come back as it went out."""
+    score = sheets.number(f"0{text}" if text.startswith((".", ",")) else text)
+    if text not in ("", shown.score) and (score is None or not 0 <= score <= float(shown.most)):
+        raise CourseError(f"the score {text!r} is not a number from 0 to {shown.most}.")
+    return score

@@ -79,7 +79,8 @@ def _axis(
 def _label(digit: int, exponent: int) -> str:
     if -2 <= exponent <= 3:
         return f"{digit * 10.0**exponent:g}"
-    return f"{digit}·" * (digit != 1) + "10" + str(exponent).translate(_RAISED)
+    power = "10" + str(exponent).translate(_RAISED)
+    return power if digit == 1 else f"{digit}·{power}"
 
 
 def histogram(marks: Sequence[float], most: float) -> list[tuple[float, int]]:

@@ -1,4 +1,4 @@
-"""One student's marks, by task and by proof. Every figure is the gradebook's."""
+"""One student's marks, by task and by proof."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 from sqcourse.course import cell_ids
 from sqcourse.course.assignment import Assignment, Proof
-from sqcourse.course.gradebook import Grade
-from sqcourse.course.standing import Standing
+from sqcourse.ledger.facts import Facts, Item, Mark
+from sqcourse.policy.grades import Grade, rubric_items
+from sqcourse.policy.results import Result
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult
-
-_NO_GRADE = Grade(auto=None, manual=None, extra_credit=None, needs_manual=True)
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class CheckMark:
     @property
     def is_fine(self) -> bool:
         """Whether it passed, and no marker has anything to say of it."""
-        return self.result.passed and self.grade.manual is None and not self.grade.extra_credit
+        return self.result.passed and self.grade.mark == Mark()
 
     @property
     def finding(self) -> str:
@@ -35,7 +34,7 @@ class CheckMark:
 
 @dataclass(frozen=True)
 class TaskMark:
-    """`added` is what a marker gave in the task's self-check cell, which has no points itself."""
+    """`added` is what a marker gave in the task's own cell, which has no points itself."""
 
     name: str
     points: float
@@ -51,68 +50,60 @@ class TaskMark:
 
 @dataclass(frozen=True)
 class ProofMark:
-    """`text` is empty if the student wrote nothing."""
+    """`text` is empty if the student wrote nothing, and `rubric` unless the mark came from it."""
 
     proof: Proof
     grade: Grade
     text: str
-    comment: str
+    rubric: Sequence[Item]
 
     @property
     def score(self) -> float | None:
-        """None until it has a mark."""
-        waits = self.grade.manual is None and self.grade.auto is None
-        return None if waits else self.grade.score
+        return None if self.grade.is_unmarked else self.grade.score
 
 
-def task_marks(standing: Standing, assignment: Assignment) -> list[TaskMark]:
+def is_by_rubric(mark: Mark) -> bool:
+    return bool(mark.marker) and (bool(mark.ticks) or not mark.adjustment)
+
+
+def task_marks(result: Result, assignment: Assignment) -> list[TaskMark]:
     """Empty unless the work is graded."""
-    if standing.record is None or standing.score is None:
+    if not (result.verdict and result.total):
         return []
-    results, grades = by_task(standing.record.checks), standing.entry.grades
-    return [
-        TaskMark(
-            task.name,
-            assignment.points(task.name),
-            task.extra_credit,
-            [CheckMark(each, grades[cell_ids.hidden(each.name)]) for each in results[task.name]],
-            grades.get(cell_ids.self_check(task.name), _NO_GRADE).score,
-            standing.entry.comments.get(cell_ids.answer(task.name), ""),
+    found, checks, grades = [], by_task(result.verdict.checks), result.grades
+    for task in assignment.tasks:
+        own = grades[cell_ids.self_check(task.name)]
+        marks = [CheckMark(each, grades[cell_ids.hidden(each.name)]) for each in checks[task.name]]
+        found.append(
+            TaskMark(
+                task.name, own.cell.worth, task.extra_credit, marks, own.score, own.mark.comment
+            )
         )
-        for task in assignment.tasks
-    ]
+    return found
 
 
-def proof_marks(standing: Standing, assignment: Assignment) -> list[ProofMark]:
+def proof_marks(result: Result, assignment: Assignment, facts: Facts) -> list[ProofMark]:
     """Empty unless the work is graded."""
-    if standing.record is None or standing.score is None:
+    if not (result.verdict and result.total):
         return []
-    return [
-        ProofMark(
-            proof,
-            standing.entry.grades.get(cell_ids.proof(proof.name), _NO_GRADE),
-            standing.record.proofs.get(proof.name, ""),
-            standing.entry.comments.get(cell_ids.proof(proof.name), ""),
-        )
-        for proof in assignment.proofs
-    ]
+    found = []
+    for proof in assignment.proofs:
+        grade, text = result.grades[proof.name], result.verdict.answers[proof.name].text
+        items = rubric_items(facts, assignment.name, proof.name) if is_by_rubric(grade.mark) else ()
+        found.append(ProofMark(proof, grade, text, items))
+    return found
 
 
 def losses(
     tasks: Sequence[TaskMark], proofs: Sequence[ProofMark], settled: Collection[str]
 ) -> dict[str, float]:
     """The points lost in each part that lost any. A waiver, a drop and extra credit lose none."""
-    lost = {
-        task.name: sum(
-            check.result.points - check.grade.score
-            for check in task.checks
-            if cell_ids.hidden(check.result.name) not in settled
-        )
-        - task.added
-        for task in tasks
-        if not task.extra_credit
-    }
+    lost = {}
+    for task in tasks:
+        counted = [check.grade for check in task.checks if check.grade.cell.id not in settled]
+        if not task.extra_credit:
+            lost[task.name] = sum(each.cell.points - each.score for each in counted) - task.added
     for each in proofs:
-        if each.score is not None and cell_ids.proof(each.proof.name) not in settled:
+        if each.score is not None and each.proof.name not in settled:
             lost[each.proof.name] = each.proof.points - each.score
     return {name: round(points, 4) for name, points in lost.items() if round(points, 4) > 0}

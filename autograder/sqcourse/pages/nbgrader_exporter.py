@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import weakref
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter
 from nbgrader.converters.base import NbGraderException
 
-from sqcourse.course import Course, CourseError, files, journal
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError, files
 from sqcourse.pages import feedback
 
 
@@ -19,30 +21,28 @@ class FeedbackExporter(HTMLExporter):
         super().__init__(**options)  # type: ignore[no-untyped-call]
         converter = options["parent"]
         try:
-            self._course = course = Course.open(Path(converter.coursedir.root))
-            ours = [
-                p for p in map(Path, converter.assignments) if p.name in course.settings.schedules
-            ]
-            self._standings = {}
+            self._term = term = Term(Path(converter.coursedir.root))
+            weakref.finalize(self, term.close)  # nbgrader does not say when it has finished
+            ours = [p for p in map(Path, converter.assignments) if p.name in term.results.order]
             for name in {folder.name for folder in ours}:
-                self._standings[name] = {
-                    each.student.id: each for each in journal.settle(course, name)
-                }
+                term.rules(name)
         except CourseError as problem:
             converter.log.error("%s", problem)
             raise NbGraderException(str(problem)) from None
         for folder in ours:  # nbgrader would skip a page that is there, however old its marks
-            files.remove(course.folder("feedback", folder.parent.name, folder.name))
+            files.remove(term.course.folder("feedback", folder.parent.name, folder.name))
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         name, student = (resources["nbgrader"][key] for key in ("assignment", "student"))
-        if name not in self._standings:
+        term = self._term
+        if name not in term.results.order:
             return super().from_filename(filename, resources, **options)
-        standing = self._standings[name][student]
-        if standing.score is None:
-            raise CourseError(f"{student} has no mark ({standing.status}): {standing.message}")
-        for other in self._standings[name].values():  # nbgrader knows only who handed in
-            if other.holder == student != other.student.id and other.score is not None:
-                feedback.write_page(self._course, name, other)
+        result = term.result(name, student)
+        if result.score is None:
+            raise CourseError(f"{student} has no mark ({result.status}): {result.message}")
+        for member in term.results.team(name, student):  # nbgrader knows only who handed in
+            other = term.result(name, member)
+            if other.holder == student != member and other.score is not None:
+                feedback.write_page(term, name, other)
         resources.update(output_extension=".html")
-        return feedback.write_page(self._course, name, standing), resources
+        return feedback.write_page(term, name, result), resources

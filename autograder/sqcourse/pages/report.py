@@ -10,11 +10,16 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sqcourse.authoring.templating import render
-from sqcourse.course import Course, files, review
-from sqcourse.course.assignment import Assignment
-from sqcourse.course.records import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
-from sqcourse.course.standing import HELD, MISSING, NOT_GRADED, Standing, standings
-from sqcourse.pages import charts, feedback, marks, rubric_marks
+from sqcourse.bridge.term import Term
+from sqcourse.course import files
+from sqcourse.course.assignment import Assignment, Proof
+from sqcourse.course.rules import PROOF
+from sqcourse.ledger.facts import Item
+from sqcourse.ledger.verdicts import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
+from sqcourse.pages import charts, feedback, marks
+from sqcourse.policy.attempts import HELD, MISSING, NOT_GRADED
+from sqcourse.policy.grades import Grade, rubric_items
+from sqcourse.policy.results import Result
 from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
@@ -51,23 +56,60 @@ class CommonMistake:
     students: list[str] = field(default_factory=list)
 
 
-def write(course: Course, name: str) -> Path:
+@dataclass(frozen=True)
+class ProofSummary:
+    """`grades` has the answer of each student or group."""
+
+    proof: Proof
+    items: Sequence[Item]
+    grades: dict[str, Grade]
+
+    @property
+    def scores(self) -> list[float]:
+        return [grade.score for grade in self.grades.values() if grade.manual is not None]
+
+    @property
+    def missed(self) -> list[tuple[Item, int, int]]:
+        """Each item that cost someone, most often first: how many it cost, and out of how many."""
+        ticked = [g.mark.ticks for g in self.grades.values() if marks.is_by_rubric(g.mark)]
+        counts = [
+            (item, sum((item.id in ticks) == (item.share < 0) for ticks in ticked), len(ticked))
+            for item in self.items
+            if item.share
+        ]
+        return sorted((each for each in counts if each[1]), key=lambda each: -each[1])
+
+
+def write(term: Term, name: str) -> Path:
     """Write `reports/NAME.html`, and return its path."""
-    path = course.root / "reports" / f"{name}.html"
-    with course.writing():
-        files.write(path, page(course, name, standings(course, name)))
+    path = term.root / "reports" / f"{name}.html"
+    files.write(path, page(term, name))
     return path
 
 
-def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
+def page(term: Term, name: str) -> str:
     """A student's id links to their feedback, if it has been written."""
+    course, everyone = term.course, term.everyone(name)
     assignment = course.assignment(name)
     graded = [each for each in everyone if each.status == GRADED]
-    code = {each.student.id: code_score(each, assignment) for each in graded}
+    code = {each.student.id: code_score(each) for each in graded}
     # The students who are marked first are no fair sample, so a part would mislead.
     is_done = not any(each.unmarked or each.status == HELD for each in everyone)
     final = [each.score for each in graded if each.score is not None and is_done]
-    rubrics = rubric_marks.rubrics(course, name).values()
+    proofs = [
+        ProofSummary(
+            p, rubric_items(term.ledger, name, p.name), {r.holder: r.grades[p.name] for r in graded}
+        )
+        for p in assignment.proofs
+    ]
+    flags = [
+        (proof.title, grade.mark.flag, each.holder)
+        for each in everyone
+        for proof in assignment.proofs
+        for attempt in each.rivals[-1:]
+        if each.holder == each.student.id and (grade := attempt.grades.get(proof.name))
+        if grade.mark.flag is not None
+    ]
     paged = (s.student.id for s in everyone if s.status in (GRADED, UNREADABLE))
     return render(
         "report.html",
@@ -77,20 +119,19 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
         everyone=everyone,
         statuses=Counter(each.status for each in everyone),
         links={
-            student: f"../feedback/{quote(student, errors='replace')}/{name}/{name}.html"
+            student: f"../feedback/{quote(student)}/{name}/{name}.html"
             for student in paged
             if feedback.page_file(course, student, name).is_file()
         },
         code=code,
         code_marks=Spread(list(code.values()), assignment.max_autograded),
-        final_marks=Spread(final, course.settings.schedules[name].max_score),
+        final_marks=Spread(final, term.rules(name).max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=common_mistakes(graded),
-        graded=graded,
-        flagged=any(s.flag is not None for each in rubrics for s in each.sheets.values()),
-        rubrics=rubrics,
+        flags=flags,
+        proofs=proofs,
         names={each.student.id: each.student.name for each in everyone},
-        notices=review.notices(course, name),
+        notices=term.notices(name),
         cases=list(_cases(everyone)),
         unmarked=_unmarked(graded, assignment),
         unprotected=_unprotected(everyone),
@@ -98,18 +139,18 @@ def page(course: Course, name: str, everyone: Sequence[Standing]) -> str:
     )
 
 
-def code_score(standing: Standing, assignment: Assignment) -> float:
+def code_score(result: Result) -> float:
     """The marks for the tasks, with a marker's changes, before any penalty."""
-    return round(sum(task.score for task in marks.task_marks(standing, assignment)), 4)
+    return round(sum(g.score for g in result.grades.values() if g.cell.kind != PROOF), 4)
 
 
-def _verdicts(graded: Sequence[Standing]) -> Iterator[tuple[str, CheckResult]]:
+def _verdicts(graded: Sequence[Result]) -> Iterator[tuple[str, CheckResult]]:
     for each in graded:
-        for result in each.record.checks if each.record else ():
-            yield each.student.id, result
+        if each.verdict:
+            yield from ((each.student.id, check) for check in each.verdict.checks)
 
 
-def common_mistakes(graded: Sequence[Standing]) -> list[CommonMistake]:
+def common_mistakes(graded: Sequence[Result]) -> list[CommonMistake]:
     """Commonest first. A student counts once a mistake, however many checks it fails.
 
     A failure that no hint recognises is grouped by its check. One that only follows from another
@@ -128,7 +169,7 @@ def common_mistakes(graded: Sequence[Standing]) -> list[CommonMistake]:
     )
 
 
-def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]:
+def _cases(everyone: Sequence[Result]) -> Iterator[tuple[str, str, list[str]]]:
     """What is wrong with a submission, and the cause, with every student whom both describe."""
     cases: dict[tuple[str, str], list[str]] = {}
     for each in everyone:
@@ -142,20 +183,20 @@ def _cases(everyone: Sequence[Standing]) -> Iterator[tuple[str, str, list[str]]]
         yield what, cause, students
 
 
-def _unmarked(graded: Sequence[Standing], assignment: Assignment) -> dict[str, list[str]]:
+def _unmarked(graded: Sequence[Result], assignment: Assignment) -> dict[str, list[str]]:
     """The students who wait for each proof's mark."""
     waiting: dict[str, list[str]] = {}
     for each in graded:
         for proof in assignment.proofs:
-            if proof.name in each.never_marked:
+            if any(g.is_unmarked and g.cell.id == proof.name for g in each.unmarked):
                 waiting.setdefault(f"Proof to mark: {proof.title}", []).append(each.student.id)
     return dict(sorted(waiting.items()))
 
 
-def _unprotected(everyone: Sequence[Standing]) -> dict[tuple[str, ...], list[str]]:
+def _unprotected(everyone: Sequence[Result]) -> dict[tuple[str, ...], list[str]]:
     """The students who were graded with each set of gaps in the sandbox."""
     gaps: dict[tuple[str, ...], list[str]] = {}
     for each in everyone:
-        if each.record and each.record.unprotected:
-            gaps.setdefault(tuple(each.record.unprotected), []).append(each.student.id)
+        if each.verdict and each.verdict.unprotected:
+            gaps.setdefault(tuple(each.verdict.unprotected), []).append(each.student.id)
     return gaps

@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqcourse.authoring import handout, model
-from sqcourse.course import Course, CourseError, gradebook, groups, records, standing
+from sqcourse.bridge.term import Term
+from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.wording import Wording
 from sqcourse.grading import proofs
 from sqcourse.grading.pictures import Album
+from sqcourse.ledger.facts import Release
 from sqcourse.similarity import code, prose
 from sqcourse.similarity.traits import Response, Trait
 from sqkit.checking import mistakes
@@ -61,55 +63,50 @@ class Cohort:
         return [*self.assignment.task_names, *(proof.name for proof in self.assignment.proofs)]
 
 
-def read(course: Course, name: str, also: Sequence[Path] = ()) -> Cohort:
+def read(term: Term, name: str, also: Sequence[Path] = ()) -> Cohort:
     """Nobody's code is run. What was handed out, in any of the terms, is left out of all."""
+    course, release = term.course, term.ledger.get(Release, name)
     assignment = course.assignment(name)
-    if not (course.root / "release" / name).is_dir():
+    if not (release and (course.root / "release" / name).is_dir()):
         raise CourseError(f"{name} has no release to discount. Run `sqcourse build {name}` first.")
     earlier = {folder.resolve(): _hand_ins(folder, name) for folder in also}
     if {course.root, course.root / "submitted"} & earlier.keys():
         raise CourseError("--also names this course. Name an earlier term's folder.")
     roots = [course.root, *(f.parent if f.name == "submitted" else f for f in earlier)]
-    wordings = {root: Wording.of(assignment.source, name, root) for root in roots}
+    wordings = {root: _wording(root / "release" / name, assignment) for root in roots[1:]}
+    wordings[course.root] = release.wording
     given = _given((root / "release" / name, wording) for root, wording in wordings.items())
     reader = _Reader(Cohort(assignment), given)
     reader.add_model(handout.render(course, assignment))
-    for author in _students(course, name):
+    for author in _students(term, name):
         reader.add(author, course.folder("submitted", author.id, name), wordings[course.root])
     reader.cohort.students = len(reader.cohort.authors) - 1
     terms = [root.name for root in roots[1:]]
     for root, hand_ins in zip(roots[1:], earlier.values(), strict=True):
-        term = root.name if terms.count(root.name) == 1 else root.as_posix()
+        label = root.name if terms.count(root.name) == 1 else root.as_posix()
         for student, path in hand_ins.items():
-            reader.add(Author(f"{term}/{student}", term=term), path, wordings[root])
+            reader.add(Author(f"{label}/{student}", term=label), path, wordings[root])
     return reader.cohort
 
 
-def _students(course: Course, name: str) -> Iterator[Author]:
-    with gradebook.opened(course.root) as book:
-        known, entries = book.students(), book.entries(name)
-    teams = groups.find(course, name, known, entries)
-    spare = groups.spare(teams)
-    for student in course.submitters(name):
-        if student not in spare:
+def _wording(release: Path, assignment: Assignment) -> Wording:
+    """An earlier term is only read, so its ledger is not opened."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return Wording().with_release(release)
+    return Wording.of_template(assignment.source)
+
+
+def _students(term: Term, name: str) -> Iterator[Author]:
+    """Each has the first mistake that grading named in each task."""
+    for result in term.everyone(name):
+        student, group = result.student, result.group
+        if result.attempts and result.holder == student.id:
+            verdict = result.attempts[-1].verdict
+            checks = reversed(verdict.checks if verdict else [])
+            named = {c.task: c.mistake for c in checks if c.mistake and c.mistake not in _GENERAL}
             yield Author(
-                student,
-                name=known[student].name if student in known else "",
-                group=teams[student].name if student in teams else "",
-                mistakes=_mistakes(course, name, student),
+                student.id, name=student.name, group=group.name if group else "", mistakes=named
             )
-
-
-def _mistakes(course: Course, name: str, student: str) -> dict[str, str]:
-    """The first that grading named in each task, if it graded these very files."""
-    record = standing.stored_record(course, name, student)
-    named = {
-        check.task: check.mistake
-        for check in reversed(record.checks if record else [])
-        if check.mistake and check.mistake not in _GENERAL
-    }
-    folder = course.folder("submitted", student, name)
-    return named if record and named and record.is_of(records.submission_digest(folder)) else {}
 
 
 def _hand_ins(folder: Path, name: str) -> dict[str, Path]:

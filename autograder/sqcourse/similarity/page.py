@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from sqcourse.authoring.templating import counted, render
+from sqcourse.authoring.templating import render
 from sqcourse.course import Course, files
+from sqcourse.course.phrases import counted
 from sqcourse.similarity.authors import Author
 from sqcourse.similarity.rarity import clusters
 from sqcourse.similarity.traits import COMMENT, FORMULA, NAME, PICTURE, SHAPE, WORDS, Response

@@ -84,8 +84,8 @@ def _could_be_text(path: Path) -> bool:
         return b"\0" not in file.read(4096)
 
 
-def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
-    """The file in which the most tasks are worked on. Raises `Unreadable` if there is none."""
+def choose(files: Files, assignment: str, tasks: Collection[str], chosen: str = "") -> Choice:
+    """The file `chosen` earlier, or that with most tasks worked on. Raises `Unreadable` if none."""
     works, damaged, files = [], [], _without_public(files)
     if CAUSE_FILE in files:
         damaged.append("".join(filter(str.isprintable, decode(files[CAUSE_FILE])[:1000])))
@@ -102,7 +102,7 @@ def choose(files: Files, assignment: str, tasks: Collection[str]) -> Choice:
             continue
         if work.defines_a_task:
             works.append(work)
-    works.sort(key=lambda work: _rank(work, assignment))
+    works.sort(key=lambda work: (work.name != chosen, _rank(work, assignment)))
     # Beside an untouched stub, a damaged file is probably where the work was.
     if damaged and not (works and works[0].answers):
         raise Unreadable(" ".join(damaged[:3]))

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbgrader.api import Gradebook
 
 from sqcourse.authoring import model
 from sqcourse.building import verify
 from sqcourse.cli import main
-from sqcourse.course import Course, CourseError, catalogue, files, gradebook
+from sqcourse.course import Course, CourseError, catalogue, files
 from sqcourse.isolation.judging import Grading
 from support.courses import (
     cell,
@@ -152,7 +153,7 @@ def test_points_may_change_after_grading_but_tasks_may_not(course, capsys):
         course, "# points = { significant_literals = 4 }", "points = { significant_literals = 0.3 }"
     )
     assert marks(course) == {"a": "not_graded"}
-    assert main(["grade", "conjunctions", "--course", str(course)]) == 1
+    assert main(["status", "--course", str(course)]) == 0
     assert "sqcourse build conjunctions" in capsys.readouterr().err
     assert build(course) == main(["grade", "conjunctions", "--course", str(course)]) == 0
     assert marks(course) == {"a": 12.3}
@@ -161,8 +162,8 @@ def test_points_may_change_after_grading_but_tasks_may_not(course, capsys):
         "[assignments.conjunctions]",
         '[assignments.conjunctions]\ninclude = ["harmful_literals"]',
     )
-    assert build(course) == 1
-    assert "has begun" in capsys.readouterr().err
+    assert build(course) == main(["grade", "conjunctions", "--course", str(course)]) == 0
+    assert marks(course) == {"a": 4}
 
 
 def test_the_course_sets_names_dates_and_tasks(course):
@@ -223,8 +224,8 @@ def test_a_first_build_needs_no_activated_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
     assert main(["init", str(tmp_path)]) == 0
     assert build(tmp_path) == 0
-    with gradebook.opened(tmp_path) as book:
-        assert book.points("conjunctions")
+    with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
+        assert book.find_assignment("conjunctions").max_score == 25
 
 
 def test_pdf_needs_chromium(course, monkeypatch, capsys):

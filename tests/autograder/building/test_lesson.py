@@ -10,9 +10,8 @@ from sqcourse.authoring import handout
 from sqcourse.building import alone
 from sqcourse.cli import main
 from sqcourse.course import Course, catalogue
-from sqcourse.course.records import Record
 from support.authoring import write
-from support.courses import cell, configure, released, solved, submit
+from support.courses import cell, configure, proofs_of, released, results, solved, submit
 
 EVERY = pytest.mark.parametrize("name", catalogue.names())
 DERIVED_FIRST = {
@@ -104,6 +103,6 @@ def test_a_reworded_handout_adds_nothing_to_the_proofs_in_an_older_notebook(cour
     write(course, {"templates/conjunctions/handout.md.j2": reworded.encode()})
     for command in ("build", "grade"):
         assert main([command, "conjunctions", "--course", str(course)]) == 0
-    record = Record.load(course / "results/conjunctions/ada.json")
-    assert set(record.proofs.values()) == {"Mine."} and record.doubts() == []
+    record = results(course)[0].verdict
+    assert set(proofs_of(record).values()) == {"Mine."} and record.doubts() == []
     assert "mkdtemp" not in (course / "autograded/ada/conjunctions/conjunctions.ipynb").read_text()

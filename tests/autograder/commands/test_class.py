@@ -7,10 +7,8 @@ from itertools import cycle
 
 import pytest
 
-from sqcourse.course import Course
-from sqcourse.course.standing import standings
 from support import lms, untidy
-from support.courses import known, marks, released, solved
+from support.courses import known, marks, proofs_of, released, results, solved
 from support.lms import Pupil, rows_of, section
 
 SIZE = int(os.environ.get("SQCOURSE_CLASS_SIZE", "40"))
@@ -40,7 +38,7 @@ def expected(way, twin):
 
 
 def by_id(course):
-    return {each.student.id: each for each in standings(Course.open(course), "conjunctions")}
+    return {each.student.id: each for each in results(course, "conjunctions")}
 
 
 def test_every_untidy_way_earns_what_its_clean_twin_does(course, tmp_path, capsys):
@@ -52,14 +50,16 @@ def test_every_untidy_way_earns_what_its_clean_twin_does(course, tmp_path, capsy
     sq("collect", "conjunctions", tmp_path / "in")
     sq("grade", "conjunctions")
     found = by_id(course)
-    twin = found.pop("clean").record
+    twin = found.pop("clean").verdict
     assert 0 < expected("answer_cell_deleted", twin) < twin.score < 16
     assert {n: each.score for n, each in found.items()} == {n: expected(n, twin) for n in WAYS}
     for name, (_, cause) in untidy.BROKEN.items():
         assert found[name].status == "unreadable"
         assert cause in found[name].message
     scripts = {name for name in untidy.UNTIDY if "script" in name or "exported" in name}
-    with_proofs = {name for name in untidy.UNTIDY if found[name].record.proofs == twin.proofs}
+    with_proofs = {
+        name for name in untidy.UNTIDY if proofs_of(found[name].verdict) == proofs_of(twin)
+    }
     assert with_proofs == untidy.UNTIDY.keys() - scripts
 
 
@@ -93,7 +93,7 @@ def test_a_class_goes_from_download_to_upload(course, tmp_path, capsys, kind):
     ids = [pupil.canvas_id if is_canvas else pupil.email for pupil in pupils]
     found, column = by_id(course), "Conjunctions (501)" if is_canvas else "Grade"
     assert sorted(found) == sorted(ids)
-    twins = [found[id_].record for id_ in ids[:3]]
+    twins = [found[id_].verdict for id_ in ids[:3]]
     assert twins[0].score == 16
     assert len({twin.score for twin in twins}) == 3
     rows, before = rows_of(upload)[-SIZE:], rows_of(sheet)[-SIZE:]

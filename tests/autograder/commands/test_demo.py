@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 from sqcourse.cli import main
 from sqcourse.commands import sample_course
 from sqcourse.course import catalogue
-from support.courses import marks, run
+from support.courses import marks, results, run
 from support.pages import feedback_file, parsed
 
 
@@ -25,8 +24,7 @@ def test_the_demo_grades_a_class_and_names_pages_that_exist(tmp_path):
             assert re.search(rf"(?m)^{student} .* {score:g}/{full:g}\b", said)
             assert feedback_file(course, student, name).is_file()
     assert said.splitlines()[-1].endswith("sqcourse mark --course 'my démo'")
-    records = (course / "results/conjunctions").glob("*.json")
-    assert len({json.loads(p.read_bytes())["proofs"].get("proof_error") for p in records}) == 7
+    assert len({each.verdict.answers["proof_error"].text for each in results(course)}) == 7
     copying = parsed(course / "reports/conjunctions-similar.html").select(".cluster h2")
     assert any(each.text.endswith(". sample-copy, sample-original") for each in copying)
     pages = re.findall(r"(?m)  (\S+ démo.*\.html)$", said)

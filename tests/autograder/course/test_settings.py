@@ -1,17 +1,15 @@
-"""course.toml, and the policy for late work."""
+"""course.toml."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sqcourse.course import CourseError, catalogue, settings
-from sqcourse.course.late import LatePolicy
 
 HEAD = '[course]\nseed = "s"\ntimezone = "America/New_York"\n'
 WEEK = f"{HEAD}[assignments.conjunctions]\n"
-DUE = datetime(2027, 3, 13, 12, tzinfo=timezone.utc)
 
 
 def schedule(text):
@@ -81,33 +79,3 @@ def test_a_tasks_checks_share_out_exactly_its_points(tenths):
     assert changed.points("estimate_noisy_query") == tenths / 10
     assert all(check.points > 0 for check in changed.hidden)
     assert changed.points("decompose") == shipped.points("decompose")
-
-
-POLICY = LatePolicy(grace_minutes=15, percent_per_day=10, max_percent=30)
-
-
-@pytest.mark.parametrize(
-    ("minutes", "percent"), [(-5, 0), (15, 0), (16, 10), (1440, 10), (1441, 20), (10**5, 30)]
-)
-def test_each_started_day_costs_its_share_up_to_the_cap(minutes, percent):
-    assert POLICY.judge(DUE + timedelta(minutes=minutes), False, DUE, None).percent == percent
-
-
-def test_a_flag_counts_only_without_a_time_or_an_extension():
-    assert POLICY.judge(None, True, DUE, None).percent == 10
-    assert "no time given" in POLICY.judge(None, True, DUE, None).reason
-    assert POLICY.judge(DUE, True, DUE, None).percent == 0
-    assert POLICY.judge(None, True, DUE, DUE + timedelta(days=1)).percent == 0
-
-
-@given(st.integers(-(10**6), 10**6), st.integers(0, 10**6), st.integers(-23, 23))
-def test_later_is_never_cheaper_and_the_zone_is_irrelevant(seconds, more, offset):
-    moment = DUE + timedelta(seconds=seconds)
-    penalty = POLICY.judge(moment, False, DUE, None)
-    assert (
-        POLICY.judge(moment + timedelta(seconds=more), False, DUE, None).percent >= penalty.percent
-    )
-    assert (
-        POLICY.judge(moment.astimezone(timezone(timedelta(hours=offset))), False, DUE, None)
-        == penalty
-    )

@@ -6,10 +6,9 @@ import shutil
 import pytest
 
 from sqcourse.authoring import rubrics
-from sqcourse.course import Course, catalogue
-from sqcourse.course.standing import standings
+from sqcourse.course import catalogue
 from support import lms
-from support.courses import cell, configure, known, marks, solved, submit
+from support.courses import cell, configure, known, marks, results, solved, submit
 from support.desk import Marker, serving
 from support.pages import feedback_file, mark, parsed, words
 
@@ -163,9 +162,7 @@ def test_a_file_of_groups_gives_the_clean_result_or_names_the_cause(sq, course, 
     configure(course, SECTION, f'{SECTION}\ngroups = "g.csv"')
     assert said in sq("export", NAME, status=int(bool(said)))
     if not said:
-        groups = [
-            each.group and each.group.members for each in standings(Course.open(course), NAME)
-        ]
+        groups = [each.group and each.group.members for each in results(course, NAME)]
         assert groups == [("ann", "bo"), ("ann", "bo"), None, None]
 
 

@@ -1,6 +1,5 @@
 """One total everywhere, and a word to staff wherever it could be wrong."""
 
-import json
 import re
 import shutil
 from datetime import datetime
@@ -11,10 +10,8 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
 from sqcourse.cli import main
-from sqcourse.course import Course, writer
-from sqcourse.course.standing import standings
 from support import lms
-from support.courses import cell, configure, known, marks, run, solved, submit
+from support.courses import configure, known, marks, results, run, solved, submit
 from support.pages import feedback_file, mark, parsed, words
 
 NAME, SECTION = "conjunctions", "[assignments.conjunctions]"
@@ -45,7 +42,7 @@ def marked(course, sq):
 
 
 def ada(course):
-    return standings(Course.open(course), NAME)[0]
+    return results(course, NAME)[0]
 
 
 def exported(course):
@@ -97,7 +94,7 @@ def test_any_order_of_grading_marking_and_reweighing_gives_one_total(
             mark(course, "ada", "proof_error", score=(share := value) * points)
         elif step == "points":
             configure(course, f"proof_error = {points} ", f"proof_error = {(points := value)} ")
-            writer.reweigh(Course.open(course), NAME)  # all that `build` does to the marks
+            marks(course)  # any command gives the gradebook the new points
         else:
             assert main(["grade", NAME, "--jobs", "1", "--course", str(course)]) == 0
     assert (
@@ -155,49 +152,22 @@ def test_verdicts_under_another_seed_or_limit_do_not_count(marked, old, new):
     assert (exported(marked)["status"], exported(marked)["score"]) == ("not_graded", "")
 
 
-@pytest.mark.parametrize(
-    "damage", ["", '{"format": 1}', '{"format": 1, "status": 3, "checks": []}']
-)
-def test_a_damaged_record_is_regraded_and_a_changed_proof_still_flagged(marked, sq, damage):
-    mark(marked, "ada", "proof_band", score=1)
-    notebook = solved(marked, answers=[WASTEFUL], proof="Mine.")
-    cell(notebook, "proof_error")["source"] = "Rewritten."
-    submit(marked, "ada", notebook)
-    (marked / f"results/{NAME}/ada.json").write_text(damage)
-    assert marks(marked) == {"ada": "not_graded"}
-    assert "The work changed after proof_error was marked" in sq("grade", NAME)
-    assert ada(marked).outdated == ["proof_error"]
+def test_lateness_outlasts_the_files_that_told_of_it(marked, sq):
+    (marked / f"submitted/ada/{NAME}/timestamp.txt").unlink()
+    assert "review" not in sq("grade", NAME) and marks(marked) == {"ada": 16.2}
 
 
-def test_a_record_from_a_newer_release_is_never_overwritten(marked, sq):
-    (file := marked / f"results/{NAME}/ada.json").write_text('{"format": 2}')
-    for more in ([], ["--force"]):
-        assert "Upgrade sqcourse" in sq("grade", NAME, *more, status=1)
-    assert json.loads(file.read_text()) == {"format": 2}
-
-
-def test_lost_evidence_of_lateness_is_listed(course, sq):
-    with_a_deadline(course)
-    work = {"a.ipynb": json.dumps(solved(course)).encode()}
-    lms.canvas_zip(course / "all.zip", [lms.Pupil(0, "First", "Sample", work, late=True)])
-    sq("collect", NAME, course / "all.zip")
-    assert "review" not in sq("grade", NAME) and marks(course) == {"1000": 14.4}
-    (course / f"intake/{NAME}/1000.json").unlink()
-    assert f"intake/{NAME}/1000.json is missing, so it counts as on time" in sq("grade", NAME)
-
-
-def test_the_words_match_the_total_when_a_marked_proof_comes_back_blank(marked, sq):
+def test_a_marked_proof_that_comes_back_blank_earns_nothing(marked, sq):
     submit(marked, "ada", solved(marked, answers=[WASTEFUL]))
     sq("grade", NAME), sq("feedback")
     row, page = exported(marked), parsed(feedback_file(marked, "ada"))
-    assert row["raw_score"] == "18.0" and "still counts" in row["review"]
-    assert row["note"].startswith("Counted as marked before the work changed: proof_error.")
-    assert "not marked yet" not in page.text and "It counts until then" in page.text
+    assert (row["raw_score"], row["review"]) == ("14.0", "")
+    assert "not marked yet" not in page.text and words(page, "#proof_error h2 .figure") == "0 / 4"
 
 
 @pytest.mark.parametrize("hooked", [True, False])
 def test_generate_feedback_then_release_feedback(marked, sq, hooked):
-    """A course begun with release 1.0.0 lacks the hook, and gets nbgrader's page."""
+    """A course that has taken the hook out gets nbgrader's page."""
     config = marked / "nbgrader_config.py"
     if not hooked:
         config.write_text(re.sub(r"c\.GenerateFeedback.*", "", config.read_text()))

@@ -8,7 +8,7 @@ import pytest
 from nbconvert.filters import markdown2html_mistune
 
 from sqcourse.course import Course, catalogue
-from sqcourse.grading.scoring import score_folder
+from sqcourse.grading.scoring import score_files
 from support.courses import cell, configure, known, marks, released, run, solved, submit
 from support.scoring import grading
 
@@ -130,7 +130,7 @@ def test_stock_feedback_and_export_work_and_leak_nothing(course):
 )
 def test_a_students_markdown_stays_text_in_the_formgrader(built_conjunctions, text):
     files = {"a.ipynb": json.dumps(solved(built_conjunctions, proof=text)).encode()}
-    _, notebook = score_folder(files, grading(engine="kernel"))
+    notebook = score_files(files, grading(engine="kernel")).notebook
     html = markdown2html_mistune(cell(json.loads(notebook), "proof_band")["source"])
     assert not any(live in html for live in ("<a ", "<img", "\\href"))
 

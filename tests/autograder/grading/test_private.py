@@ -86,10 +86,10 @@ def test_nbgraders_own_commands_grade_and_export_it(root, engine):
 
 def test_a_job_needs_no_course_folder(root):
     grading = Grading.in_course(Course.open(root), NAME)
-    job = pickle.dumps(batch.Job("a", {"a.py": USES_DATA.encode()}, "", grading, code_digest()))
+    job = pickle.dumps(batch.Job(0, {"a.py": USES_DATA.encode()}, "", grading, code_digest()))
     shutil.rmtree(root)
     code = "import pickle, sys; from sqcourse.grading.batch import score_job as s; "
-    code += "print(s(pickle.load(sys.stdin.buffer))[0].score)"
+    code += "print(s(pickle.load(sys.stdin.buffer)).verdict.score)"
     assert subprocess.check_output([sys.executable, "-c", code], input=job).strip() == b"2"
 
 

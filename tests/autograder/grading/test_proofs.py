@@ -2,29 +2,36 @@
 
 import base64
 import json
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sqcourse.course import Course
-from sqcourse.course.standing import standings
 from sqcourse.grading import proofs
-from sqcourse.isolation.judging import Grading
 from sqkit.reading.work import parse_work
 from support import lms
-from support.courses import cell, marks, released, solved, submit
-from support.hand_ins import NAME, after, code, scored, text
+from support.courses import cell, marks, released, results, solved, submit
+from support.hand_ins import NAME, after, code, grading_in, scored, text
 from support.pages import feedback_file, mark, parsed, words
 from support.scoring import FULL, MODEL
 
 PROOFS = ["proof_band", "proof_error", "proof_one_query"]
 
 
+@cache
+def released_grading(course):
+    return grading_in(course)
+
+
 def found(course, notebook):
-    grading = Grading.in_course(Course.open(course), "conjunctions")
+    grading = released_grading(course)
     work = parse_work(NAME, json.dumps(notebook).encode(), FULL)
     return proofs.find([work], grading.assignment, grading.wording, {})
+
+
+def misplaced(verdict):
+    return {name: answer.doubt for name, answer in verdict.answers.items() if answer.doubt}
 
 
 def saved_by(editor, notebook):
@@ -155,9 +162,10 @@ def test_proofs_in_another_file_wait_for_a_marker_who_can_open_it(course, capsys
     assert name in words(parsed(course / "reports/conjunctions.html"), "#person")
     for proof in PROOFS:
         mark(course, "a", proof, score=1)
-    assert standings(Course.open(course), "conjunctions")[0].review == []
+    assert results(course, "conjunctions")[0].review == []
     submit(course, "a", b"%PDF\0two", name=name)
-    assert "The work changed after proof_" in sqcourse("grade", "conjunctions")
+    assert f"proof_one_query may be in {name}." in sqcourse("grade", "conjunctions")
+    assert marks(course) == {"a": 16}
 
 
 @pytest.mark.parametrize(
@@ -174,7 +182,7 @@ def test_proofs_in_another_file_wait_for_a_marker_who_can_open_it(course, capsys
 )
 def test_proofs_that_may_be_elsewhere_are_not_a_final_zero(built_conjunctions, files, where):
     record, _ = scored(built_conjunctions, files(solved(built_conjunctions)))
-    assert record.elsewhere == dict.fromkeys(PROOFS, f"may be in {where}")
+    assert misplaced(record) == dict.fromkeys(PROOFS, f"may be in {where}")
 
 
 def test_a_print_of_finished_proofs_is_not_listed_but_a_pointer_to_one_is(built_conjunctions):
@@ -201,5 +209,5 @@ def test_a_proof_that_goes_on_elsewhere_or_has_lost_its_question_is_listed(built
         c for c in notebook["cells"] if c["id"] not in ("proof_error", "text-proof_error")
     ]
     notebook["cells"].append(text("Part 2. " * 9))
-    doubts = scored(built_conjunctions, {NAME: notebook})[0].elsewhere
+    doubts = misplaced(scored(built_conjunctions, {NAME: notebook})[0])
     assert list(doubts) == PROOFS[:2] and "lost its question" in doubts["proof_error"]

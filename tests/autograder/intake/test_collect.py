@@ -2,14 +2,13 @@
 
 import json
 import shutil
-import zipfile
 
 import pytest
 
-from sqcourse.course import Course, catalogue
-from sqcourse.course.standing import standings
+from sqcourse.course import catalogue
+from sqcourse.ledger.store import Store
 from support import lms
-from support.courses import marks, run, solved
+from support.courses import marks, results, run, solved
 from support.lms import Pupil, canvas_zip, moodle_sheet, moodle_zip, saved, section, zipped
 
 FIRST, SECOND, THIRD = (
@@ -32,14 +31,18 @@ def held(course, student):
     return {name: path.read_bytes() for name, path in found.items() if name != "placeholder.ipynb"}
 
 
+def kept(course, digests):
+    return {name: Store(course / "files").get(digest) for name, digest in digests.items()}
+
+
 def snapshot(course):
     found = (p for p in course.rglob("*") if p.is_file() and p.suffix not in (".lock", ".db"))
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
 
 
 def only(course):
-    (standing,) = standings(Course.open(course), "conjunctions")
-    return standing
+    (result,) = results(course, "conjunctions")
+    return result
 
 
 @pytest.mark.parametrize(
@@ -72,8 +75,7 @@ def test_each_layout_names_its_student(course, sq, tmp_path, entry, student, fil
         download = saved(tmp_path / "in" / entry, FIRST).parents[entry.count("/")]
     assert section(sq("collect", "conjunctions", download), "In").split() == [student]
     assert held(course, student) == {file: FIRST}
-    receipt = json.loads((course / "intake" / "conjunctions" / f"{student}.json").read_text())
-    assert (receipt["format"], receipt["flagged_late"]) == (1, late)
+    assert only(course).counted.hand_in.flagged == late
 
 
 def test_a_hand_in_of_nothing_but_clutter_is_not_missing(course, sq, tmp_path):
@@ -96,8 +98,7 @@ def test_collecting_twice_changes_nothing_even_after_a_repair(course, sq, tmp_pa
     before = snapshot(course)
     assert "2 unchanged" in sq("collect", "conjunctions", download)
     assert snapshot(course) == before
-    (kept,) = (course / "intake" / "conjunctions" / "originals").iterdir()
-    assert kept.read_bytes() == download.read_bytes()
+    assert kept(course, results(course)[0].counted.hand_in.originals) == {"work.py": FIRST}
 
 
 def test_a_resubmission_replaces_the_folder_whole_and_keeps_the_old(course, sq, tmp_path):
@@ -111,7 +112,7 @@ def test_a_resubmission_replaces_the_folder_whole_and_keeps_the_old(course, sq, 
     assert "1001" in section(output, "Replaced")
     assert "1001" in section(output, "Late")
     assert (held(course, "1001"), held(course, "1002")) == ({"new.py": SECOND}, {"b.py": FIRST})
-    assert (course / "intake/conjunctions/superseded/1001/1/work.py").read_bytes() == FIRST
+    assert kept(course, results(course)[0].attempts[0].hand_in.files)["work.py"] == FIRST
 
 
 @pytest.mark.parametrize("evidence", ["attachment", "zip date", "history", "timestamp"])
@@ -221,8 +222,8 @@ def test_an_instructors_folder_gives_the_time_and_the_secret(course, sq, tmp_pat
         "timestamp.txt": time,
         "submission_secret.txt": b"abc",
     }
-    (kept,) = (course / "intake" / "conjunctions" / "originals").rglob("work.zip")
-    assert zipfile.is_zipfile(kept)
+    originals = kept(course, only(course).counted.hand_in.originals)
+    assert originals["conjunctions/work.zip"] == (theirs / "conjunctions/work.zip").read_bytes()
 
 
 def test_a_worksheet_gives_times_in_the_courses_zone(course, sq, tmp_path):
@@ -252,9 +253,8 @@ def test_a_collection_that_was_cut_is_finished_by_the_next(course, sq, tmp_path)
         tmp_path / "in.zip", [ada(late=True), Pupil(2, "B", "C", {"b.py": THIRD})]
     )
     sq("collect", "conjunctions", download)
-    (course / "intake" / "conjunctions" / "1001.json").unlink()
     shutil.rmtree(course / "submitted" / "1002" / "conjunctions")
-    saved(course / "intake" / ".staging" / "1" / "left.py", FIRST)
+    saved(course / ".collecting" / "1" / "left.py", FIRST)
     assert "1001" in section(sq("collect", "conjunctions", download), "Late")
     assert held(course, "1002") == {"b.py": THIRD}
 

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqcourse.cli import main
-from sqcourse.course import Course
 from sqcourse.intake import entries, layouts
 from sqcourse.intake.register import Register
+from sqcourse.ledger.facts import Facts
 from support import lms
-from support.courses import marks, solved
+from support.courses import marks, solved, students
 from support.hand_ins import as_bytes
 
 NAME = "conjunctions"
@@ -35,7 +35,7 @@ def test_logins_with_a_domain_are_two_students_of_the_class_list(
     rows = [["id", "name"], *([listed.format(who), f"{who} Sample"] for who in ("jo", "al"))]
     lms.sheet(tmp_path / "list.csv", rows)
     lms.command(course, capsys)("collect", NAME, download, "--roster", tmp_path / "list.csv")
-    known = Register(Course.open(course)).known
+    known = students(course)
     assert len(known) == 2
     for student, each in known.items():
         assert repr(each.name[:2]) in (course / "submitted" / student / NAME / "a.py").read_text()
@@ -48,14 +48,14 @@ IDS = st.text("aA1 \t\xa0\u200b\\:*?[].-_éß%#'", min_size=0, max_size=4).map("
 @given(
     st.lists(IDS, min_size=2, max_size=6, unique_by=lambda id_: unicodedata.normalize("NFC", id_))
 )
-def test_distinct_ids_stay_distinct(built_conjunctions, tmp_path_factory, ids):
+def test_distinct_ids_stay_distinct(tmp_path_factory, ids):
     download = tmp_path_factory.mktemp("ids")
     for each in ids:
         (download / each).mkdir()
         (download / each / "a.py").write_text(each)
     sorted_ = layouts.sort(list(entries.in_folder(download)), NAME, (), zipped=False)
-    people = [hand_in.person for hand_in in sorted_.hand_ins.values()]
-    register = Register(Course.open(built_conjunctions))
+    people = [hand_in.person for hand_in in sorted_.deliveries.values()]
+    register = Register(Facts())
     students = [match.student for match in register.enrol(people, is_list=False)]
     assert len({student.casefold() for student in students}) == len(ids)
     again = [match.student for match in register.enrol(people[::-1], is_list=False)]
@@ -89,7 +89,7 @@ def test_a_full_disk_stops_a_build_with_a_message(course, capsys, monkeypatch, f
     else:
         writer = "nbconvert.writers.FilesWriter.write"
         monkeypatch.setattr(
-            writer if failing == "nbgrader's" else "sqcourse.course.gradebook.create", full
+            writer if failing == "nbgrader's" else "sqcourse.bridge.gradebook_rows.update", full
         )
     said = lms.command(course, capsys)("build", NAME, status=1)
     assert said.count("\n") == 1 and ("No space left" in said or "disk is full" in said)

@@ -1,7 +1,6 @@
 """Whatever a worker sends, the judge gets a plain value or a clean failure."""
 
 import io
-import json
 import struct
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from msgspec import msgpack
 
 from sqcourse.isolation import wire
 from sqkit import (
@@ -52,7 +52,7 @@ TAGS = """ok raised missing unsendable use mine yours list set dict tuple Litera
 CNF DNF DecisionList Parity Rectangle TableConcept TableQuery Sample query draw learn call
 max_queries"""
 trees = st.recursive(
-    scalars | st.integers(-1, 4) | st.floats() | any_array,
+    scalars | st.integers(-1, 4) | st.floats() | any_array | st.sampled_from([b"ok", {}, {0: 1}]),
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.builds(
@@ -86,7 +86,7 @@ def test_arrays_arrive_as_they_left(array):
 
 
 @given(st.integers(0, 5), st.integers(1, 4), st.integers(0, 10**15), st.floats(0, 1), st.data())
-def test_the_fixed_layouts_round_trip_and_survive_damage(n, d, m, tau, data):
+def test_the_commonest_messages_round_trip_and_survive_damage(n, d, m, tau, data):
     x = data.draw(arrays.arrays(np.bool_, (n, d)))
     y = data.draw(arrays.arrays(np.int64, n))
     for tree in (
@@ -97,7 +97,6 @@ def test_the_fixed_layouts_round_trip_and_survive_damage(n, d, m, tau, data):
         ["ok", ["Sample", x, y, y // 2, m]],
     ):
         message = bytearray(wire.encode(tree))
-        assert message[:8] == bytes(8)
         np.testing.assert_equal(received(message), tree)
         message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
         decodes_or_refuses(bytes(message))
@@ -121,22 +120,33 @@ def test_a_damaged_message_raises_only_malformed(tree, data):
     decodes_or_refuses(bytes(message))
 
 
+def shaped(kind, shape):
+    return msgpack.encode(msgpack.Ext(ord(kind), msgpack.encode(shape)))
+
+
 @pytest.mark.parametrize(
     "text",
     [
-        "[" * 100_000 + "]" * 100_000,
-        '["list",' * 50 + "1" + "]" * 50,
-        "1" * 5000,
-        json.dumps({"f": [2**30, 2**30]}),
-        json.dumps({"b": [0, 2**30, 2**30]}),
-        json.dumps({"O": [1]}),
-        json.dumps({"f": [-1]}),
-        json.dumps({}),
+        b"\x91" * 100_000 + b"\x01",
+        b"\x92\xa4list" * 50 + b"\x01",
+        b"\xdd\xff\xff\xff\xff",
+        b"\xdf\xff\xff\xff\xff",
+        msgpack.encode(msgpack.Ext(0, b"1" * 5000)),
+        shaped("f", [2**30, 2**30]),
+        shaped("b", [0, 2**30, 2**30]),
+        shaped("O", [1]),
+        shaped("f", [-1]),
+        msgpack.encode({}),
     ],
-    ids=lambda text: text[:20],
+    ids=lambda packed: packed[:12].hex(),
 )
 def test_oversized_and_overdeep_messages_are_refused(text):
-    assert not decodes_or_refuses(struct.pack("<QQ", len(text), 8) + text.encode() + bytes(8))
+    assert not decodes_or_refuses(struct.pack("<QQ", len(text), 8) + text + bytes(8))
+
+
+def test_long_numbers_and_half_characters_arrive_too():
+    tree = ["list", -(10**200), "\ud800", 2**64, True, 1.5]
+    assert received(wire.encode(tree)) == tree
 
 
 def test_a_huge_length_is_refused_before_anything_is_read():

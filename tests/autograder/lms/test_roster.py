@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqcourse.course import CourseError, gradebook
+from sqcourse.course import CourseError
 from sqcourse.intake import register
 from sqcourse.lms import rosters
 from support import lms
+from support.courses import students
 from support.lms import Pupil, canvas_sheet, canvas_zip, moodle_sheet, moodle_zip, saved, section
 
 CLEAN = 'id,first_name,last_name,email\n007,Zoë,Müller,z@example.edu\n010,Ada,"King, Jr.",\n'
@@ -36,11 +37,6 @@ def sq(course, capsys):
 def read(path):
     found = rosters.distinct(rosters.read(path))
     return [(p.wanted, p.first_name, p.last_name, p.email) for p in found]
-
-
-def students(course):
-    with gradebook.opened(course) as book:
-        return book.students()
 
 
 def filed(course, assignment="conjunctions"):

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
+from sqcourse.bridge import term
 from sqcourse.cli import main
-from sqcourse.course import Course, records, writer
-from sqcourse.course.standing import standings
-from sqcourse.isolation.judging import Grading
+from sqcourse.grading import batch, scoring
+from sqcourse.ledger import hand_ins
+from sqcourse.ledger.verdicts import Verdict
 from sqkit.checking.verdicts import CheckResult
 from support import lms, systems
-from support.courses import configure, known, marks
+from support.courses import configure, known, marks, results
 from support.pages import mark
 from support.scoring import MODEL
 from support.systems import CLASS, ON_TIME, SYSTEMS, Member, uploaded
@@ -235,21 +236,23 @@ PEOPLE = st.lists(
 
 
 def graded_by_its_number(root):
-    """Stands in for the checks: each hand-in's first check earns the number in its file."""
-    course = Course.open(root)
-    grading = Grading.in_course(course, NAME)
-    for student in course.submitters(NAME):
-        folder = course.folder("submitted", student, NAME)
+    """Stands in for the checks: each hand-in's proof earns the number in its file."""
+    with term.opened(root) as opened:
+        grading, given = batch.grading_of(opened, NAME), {}
         checks = [
             CheckResult(c.name, c.task, c.kind, c.label, c.points, False)
             for c in grading.assignment.hidden
         ]
-        record = records.Record(
-            "graded", checks=checks, submission=records.submission_digest(folder)
-        )
-        writer.store(course, NAME, student, record, "{}")
-        (file,) = folder.glob("*.py")
-        mark(root, student, "proof_error", score=float(file.read_text().split("#")[1]))
+        for student in opened.ledger.submitters(NAME):
+            attempt = opened.result(NAME, student).attempts[-1]
+            files = hand_ins.contents(attempt.hand_in, opened.ledger.store)
+            found = scoring.score_files(
+                files, grading, run=lambda *_: Verdict("graded", "", checks)
+            )
+            batch.store(opened, grading, attempt, found)
+            given[attempt.student] = float(files["w.py"].split(b"#")[1])
+    for student, score in given.items():
+        mark(root, student, "proof_error", score=score)
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
@@ -263,7 +266,7 @@ def test_a_mark_reaches_its_owners_row_or_the_command_refuses(
         [Member(*row[:5]) for row in people],
         tmp_path_factory.mktemp("c"),
     )
-    for file in ("course.toml", "gradebook.db"):
+    for file in ("course.toml", "course.db", "gradebook.db"):
         shutil.copy(built_conjunctions / file, root)
     as_group, files, owed = by_group and name in ("canvas", "moodle"), {}, {}
     for n, (who, row) in enumerate(zip(everyone, people, strict=True)):
@@ -288,4 +291,4 @@ def test_a_mark_reaches_its_owners_row_or_the_command_refuses(
     event("all marks posted" if posted == owed else "some left out")
     if has_roster and name != "brightspace":  # which links by name alone
         assert posted == owed
-    assert len(standings(Course.open(root), NAME)) >= len(posted)
+    assert len(results(root, NAME)) >= len(posted)

@@ -5,9 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from sqcourse.cli import main
-from sqcourse.course import gradebook
-from sqcourse.course.gradebook import Student
-from support.courses import cell, configure, released, solved, submit
+from sqcourse.ledger.facts import Student
+from support.courses import cell, configure, enrol, released, solved, submit
 from support.pages import MARKUP
 
 HOSTILE = (
@@ -37,8 +36,7 @@ def graded_class(built_conjunctions, tmp_path_factory):
     submit(course, "001", f'<svg xmlns="http://www.w3.org/2000/svg">{MARKUP}</svg>', name="x.svg")
     submit(course, "001", MARKUP, name="y.html")
     submit(course, "cut", "{")
-    with gradebook.opened(course) as book:
-        book.add_students([Student("001", "Zed", "Quimby")])
+    enrol(course, Student("001", "Zed", "Quimby"))
     assert main(["grade", "conjunctions", "--course", str(course)]) == 0
     return course
 

@@ -2,17 +2,14 @@
 
 import json
 import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from nbgrader.api import Gradebook
 
-from sqcourse.course import Course, desk
-from sqcourse.course.standing import standings
+from sqcourse.course import Course
 from support import lms
-from support.courses import cell, configure, marks, released, run, submit
+from support.courses import cell, configure, marks, released, results, run, submit
 from support.desk import Marker, fetch, serving
 from support.pages import feedback_file, mark, parsed, words
 
@@ -82,9 +79,11 @@ def test_a_clash_writes_nothing_and_a_request_sent_twice_counts_once(course, tea
     ann.ask("undo", request="u3")
     assert stored(course, "002") == (None, True, None)
     history = ann.ask("case", id=seen["id"])["history"]
-    assert [(each["marker"], each["action"], each["after"]) for each in history] == [
-        *(("Ann", "mark", "0.75, Why?"), ("Bo Li", "mark", "3")),
-        *(("Bo Li", "undo", "0.75, Why?"), ("Ann", "undo", "")),
+    assert [(each["marker"], each["what"]) for each in history if "total" not in each["what"]] == [
+        ("Ann", "proof_band no mark to 0.75. Why?"),
+        ("Bo Li", "proof_band 0.75 to 3."),
+        ("Bo Li", "proof_band 3 to 0.75 (undo). Why?"),
+        ("Ann", "proof_band 0.75 to no mark (undo)."),
     ]
 
 
@@ -129,7 +128,7 @@ def test_answers_follow_the_rubric_and_the_points_but_a_formgraders_mark_stays(c
     assert bo.mark(open_elsewhere, ann.items())["state"]["score"] == 0
     bo.ask("undo", request="u")
     configure(course, "due = 2027-01-10", "due = 2027-01-10\npoints = { proof_band = 6 }")
-    assert "sqcourse build" in ann.ask("guide", status=400)["error"]
+    assert ann.ask("guide")["rubric"]["points"] == 6
     sq("build", NAME), sq("grade", NAME)
     state = answer(ann, 2)["state"]
     assert (state["score"], state["ticks"], state["marker"]) == (2.5, [items[0]["id"]], "Ann")
@@ -172,10 +171,11 @@ def test_a_resubmitted_proof_comes_back_with_what_changed_since_its_mark(course,
         sq("grade", NAME)
     assert ann.mark(open_meanwhile, ann.items()) == {"clash": True}
     back = ann.deal()
-    assert back["state"]["outdated"] and back["changes"][1:] == [["ins", " or less"]]
-    ann.mark(back, back["state"]["ticks"], outdated=True, comment="Later.")
-    assert stored(course, "002") == (0.75, True, "Later.")
-    ann.mark(ann.show(back), back["state"]["ticks"])
+    assert not back["state"]["marked"] and back["changes"][1:] == [["ins", " or less"]]
+    assert (back["offer"]["score"], back["offer"]["ticks"]) == (0.75, ann.items()[:1])
+    ann.mark(back, marked=False, comment="Later.")
+    assert stored(course, "002") == (None, True, "Later.")
+    ann.mark(ann.show(back), back["offer"]["ticks"])
     assert stored(course, "002")[:2] == (0.75, False) and ann.deal() is None
 
 
@@ -196,9 +196,7 @@ def test_the_review_list_is_worked_through(course, team, sq):
     assert "The idea is there." in feedback_file(course, "001").read_text()
     submit(course, "cut", "[")
     sq("grade", NAME)
-    assert [each.student.id for each in standings(Course.open(course), NAME) if each.review] == [
-        "cut"
-    ]
+    assert [each.student.id for each in results(course, NAME) if each.review] == ["cut"]
 
 
 def test_names_are_hidden_until_the_instructor_shows_them(course):
@@ -254,10 +252,3 @@ def test_a_saved_mark_survives_a_kill_and_a_regrade_meanwhile(course):
         assert again["Ann"].split("/")[3] == links["Ann"].split("/")[3]
         assert [row["ticks"] for row in Marker(again["Ann"]).ask("rows")["rows"]] == [items[:3]] * 6
     assert [stored(course, f"00{n}")[:2] for n in range(6)] == [(2.25, False)] * 6
-
-
-def test_a_desk_from_a_newer_release_is_refused(course, sq):
-    sq("marks", NAME)
-    with closing(sqlite3.connect(course / desk.FILE)) as db:
-        db.execute("PRAGMA user_version = 2")
-    assert "Upgrade sqcourse" in sq("marks", NAME, status=1)

@@ -190,6 +190,10 @@ def test_nothing_typed_is_lost_and_no_mark_goes_to_work_or_a_rubric_unseen(brows
         run("sqcourse", "grade", "conjunctions", cwd=course)
         keys(page, "0")
         expect(page.locator("#changes ins")).to_contain_text("Rewritten")
-        assert (
-            scores(links["Bo"]) == [3] and page.get_by_role("button", name="Use mine").count() == 0
-        )
+        assert scores(links["Bo"]) == [] and not page.get_by_role("button", name="Use mine").count()
+        expect(page.locator("#work")).to_contain_text("Another version of it had 3 from Ann")
+        keys(page, "k")
+        expect(page.locator("#score")).to_have_text("3 / 3")
+        page.locator(".undecided").get_by_role("button", name="Close").click()
+        saved(page)
+        assert scores(links["Bo"]) == [3]

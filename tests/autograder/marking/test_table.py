@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqcourse.authoring import rubrics
-from sqcourse.course import Course, catalogue
+from sqcourse.bridge import term
+from sqcourse.course import catalogue
 from sqcourse.marking import table
 from support import lms
 from support.courses import marks
@@ -26,7 +27,16 @@ def test_marks_go_out_and_come_back(course, sq):
     sq("marks", NAME, "-o", file := course / "marks.csv")
     rows = lms.rows_of(file)
     assert len(rows) == 18 and tuple(rows[0]) == table.COLUMNS
-    assert list(rows[6].values()) == ["002", "proof_band", "1", "'=1+1", "formgrader"]
+    assert list(rows[6].values())[:7] == [
+        "002",
+        "proof_band",
+        "1",
+        "'=1+1",
+        "formgrader",
+        "3",
+        "marked",
+    ]
+    assert [row["state"] for row in rows[9:12]] == ["unmarked", "blank", "blank"]
     assert "0 rows changed" in sq("marks", NAME, "--import", file)
     file.write_text(
         '\ufeffStudent ID;Proof;Score;Marker\r\n003;proof_band;"2,5";Ann\r\n002;proof_band;;\r\n'
@@ -59,10 +69,12 @@ def test_a_bad_row_changes_nothing_and_is_named(course, sq, row, cause):
 def test_any_comment_survives_a_round_trip(graded_class, tmp_path_factory, comment):
     folder = tmp_path_factory.mktemp("trip")
     large = shutil.ignore_patterns("release", "source", "autograded")
-    course = Course.open(shutil.copytree(graded_class, folder / "course", ignore=large))
-    mark(course.root, "002", "proof_band", score=1, comment=comment)
-    (folder / "m.csv").write_text(before := table.dumps(course, NAME), newline="")
-    assert table.load(course, NAME, folder / "m.csv") == 0 and table.dumps(course, NAME) == before
+    course = shutil.copytree(graded_class, folder / "course", ignore=large)
+    mark(course, "002", "proof_band", score=1, comment=comment)
+    with term.opened(course) as opened:
+        (folder / "m.csv").write_text(before := table.dumps(opened, NAME), newline="")
+        assert table.load(opened, NAME, folder / "m.csv").changed == 0
+        assert table.dumps(opened, NAME) == before
 
 
 @pytest.mark.parametrize("name", catalogue.names())

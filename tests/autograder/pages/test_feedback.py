@@ -5,8 +5,7 @@ import shutil
 import pytest
 
 from sqcourse.course import Course, catalogue
-from sqcourse.course.standing import standings
-from support.courses import cell, configure, known, marks, released, run, solved, submit
+from support.courses import cell, configure, known, marks, released, results, run, solved, submit
 from support.pages import MARKUP, feedback_file, mark, parsed, sqcourse, words
 
 ASSIGNMENT = catalogue.load("conjunctions")
@@ -30,13 +29,13 @@ def page_of(course, student="ada"):
 def test_a_lost_mark_comes_with_its_finding_and_hint(course):
     submit(course, "ada", solved(course, answers=[LOOSE]), name="conjunctions (1).ipynb")
     page = graded_page(course)
-    (standing,) = standings(Course.open(course), "conjunctions")
-    assert 0 < standing.score < CODE
-    assert words(page, "#total") == f"{standing.score:g} / {FULL:g}"
+    (result,) = results(course, "conjunctions")
+    assert 0 < result.score < CODE
+    assert words(page, "#total") == f"{result.score:g} / {FULL:g}"
     assert "Marked from conjunctions (1).ipynb" in words(page, ".facts")
     assert len(page.select(".check")) == len(ASSIGNMENT.hidden)
-    assert len(page.select(".failed")) == sum(not c.passed for c in standing.record.checks)
-    caught = next(check for check in standing.record.checks if check.name == LOOSE.caught_by)
+    assert len(page.select(".failed")) == sum(not c.passed for c in result.verdict.checks)
+    caught = next(check for check in result.verdict.checks if check.name == LOOSE.caught_by)
     shown = words(page, f"#check-{caught.name} :is(.finding, .hint)")
     assert shown == " ".join(caught.message.split())
     assert words(page, f"#{PROOFS[0]} h2 .figure").startswith("0 /")
@@ -46,8 +45,8 @@ def test_a_lost_mark_comes_with_its_finding_and_hint(course):
 def test_plots_ring_the_use_that_is_over_budget(course):
     submit(course, "ada", solved(course, answers=[WASTEFUL]))
     page = graded_page(course)
-    (standing,) = standings(Course.open(course), "conjunctions")
-    assert len(page.select("svg")) == sum(len(check.sweeps) for check in standing.record.checks)
+    (result,) = results(course, "conjunctions")
+    assert len(page.select("svg")) == sum(len(check.sweeps) for check in result.verdict.checks)
     assert page.select(f"#check-{WASTEFUL.caught_by} circle.over")
     assert page.select(".passed circle") and not page.select(".passed circle.over")
 
@@ -148,9 +147,9 @@ def test_no_page_holds_an_answer_a_check_or_the_seed(course):
 def test_unreadable_work_gets_the_cause_and_no_mark(course):
     submit(course, "ada", '{"cells": [')
     page = graded_page(course)
-    (standing,) = standings(Course.open(course), "conjunctions")
+    (result,) = results(course, "conjunctions")
     assert "could not be read" in words(page, "#total")
-    assert " ".join(standing.message.split()) in words(page, "#total")
+    assert " ".join(result.message.split()) in words(page, "#total")
     assert not page.select("#marks")
 
 

@@ -1,8 +1,8 @@
 from urllib.parse import unquote
 
-from sqcourse.course import catalogue, gradebook
-from sqcourse.course.gradebook import Student
-from support.courses import known, marks, released, solved, submit
+from sqcourse.course import catalogue
+from sqcourse.ledger.facts import Student
+from support.courses import enrol, known, marks, released, solved, submit
 from support.pages import MARKUP, feedback_file, mark, parsed, sqcourse, words
 
 ASSIGNMENT = catalogue.load("conjunctions")
@@ -56,8 +56,8 @@ def test_everyone_who_needs_a_person_is_listed_with_the_cause(course):
     submit(course, "twice", solved(course, answers=[LOOSE]), name="two.ipynb")
     sqcourse(course, "grade", "conjunctions", "--engine", "kernel")
     submit(course, "new", released(course))
-    with gradebook.opened(course) as book:
-        book.add_students([Student("absent", MARKUP)])
+    for student in [Student("absent", MARKUP)]:
+        enrol(course, student)
     page = report(course)
     cases = {words(case, "b"): words(case, ".who") for case in page.select(".case")}
     assert "prover" in cases.pop("Not protected while grading")

@@ -7,13 +7,13 @@ import sys
 import threading
 from dataclasses import asdict
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sqcourse.authoring import model
 from sqcourse.course import catalogue
-from sqcourse.course.records import read_result
 from sqkit.checking import NumberLine, console, home
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.loading import Limits
@@ -112,7 +112,7 @@ def test_a_failure_has_its_picture(name, answer, row):
     result = next(each for each in results if each.picture)
     crosses = {label: wrong for label, _, wrong in result.picture.rows}[row]
     assert crosses and not any(a < x < b for x in crosses for a, b, _ in result.picture.zones)
-    assert read_result(json.loads(json.dumps(asdict(result)))) == result
+    assert msgspec.convert(json.loads(json.dumps(asdict(result))), type(result)) == result
 
 
 @given(st.lists(st.floats(), max_size=200))

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqcourse.grading.scoring import score_folder
+from sqcourse.grading.scoring import score_files
+from sqcourse.ledger.verdicts import CHOICE
 from sqkit.reading.choose import choose, read_folder
 from sqkit.reading.statements import split
 from sqkit.reading.work import Unreadable, parse_work
-from support.courses import cell, known, released, solved
+from support.courses import cell, known, proofs_of, released, solved
 from support.scoring import FULL, MODEL, by_task, grading
 
 NAME = "conjunctions.ipynb"
@@ -25,7 +26,7 @@ def marked(files):
         else (json.dumps(data) if isinstance(data, dict) else data).encode()
         for name, data in files.items()
     }
-    return score_folder(encoded, grading())[0]
+    return score_files(encoded, grading()).verdict
 
 
 def code(source):
@@ -121,7 +122,7 @@ def test_answers_and_proofs_are_found_without_metadata(notebook):
     ]
     record = marked({"Copy of week 2 (1).txt": b"\xef\xbb\xbf" + json.dumps(notebook).encode()})
     assert by_task(record) == FULL
-    assert list(record.proofs.values()) == ["By the union bound."] * 3
+    assert list(proofs_of(record).values()) == ["By the union bound."] * 3
 
 
 def test_a_proof_continues_into_added_cells_and_a_blank_one_is_blank(built_conjunctions):
@@ -130,7 +131,7 @@ def test_a_proof_continues_into_added_cells_and_a_blank_one_is_blank(built_conju
     notebook["cells"][place:place] = [
         {"cell_type": kind, "source": kind} for kind in ("markdown", "raw")
     ]
-    assert marked({NAME: notebook}).proofs == {"proof_error": "markdown\n\nraw"}
+    assert proofs_of(marked({NAME: notebook})) == {"proof_error": "markdown\n\nraw"}
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,7 @@ def test_python_files_as_editors_save_them(data):
 def test_the_file_with_the_work_is_marked_and_recorded(built_conjunctions, notebook, name):
     untouched = read_folder(built_conjunctions / "release" / "conjunctions")
     record = marked(untouched | {name: MODEL if name.endswith(".py") else notebook})
-    assert (by_task(record), record.file, record.ambiguous) == (FULL, name, False)
+    assert (by_task(record), record.file, CHOICE in str(record.review)) == (FULL, name, False)
     assert name in record.notes[0]
 
 
@@ -163,12 +164,12 @@ def test_proofs_come_from_the_notebook_when_the_code_is_in_the_file(built_conjun
     notebook = released(built_conjunctions)
     cell(notebook, "proof_band")["source"] = "Mine."
     record = marked({NAME: notebook, "conjunctions.py": MODEL})
-    assert (record.file, record.proofs) == ("conjunctions.py", {"proof_band": "Mine."})
+    assert (record.file, proofs_of(record)) == ("conjunctions.py", {"proof_band": "Mine."})
 
 
 def test_two_files_with_different_work_need_a_person(notebook):
     record = marked({NAME: notebook, "other.py": MODEL.replace("theta / 2)", "theta / 3)")})
-    assert (record.file, record.ambiguous) == (NAME, True)
+    assert (record.file, CHOICE in str(record.review)) == (NAME, True)
 
 
 @pytest.mark.parametrize(
@@ -261,7 +262,7 @@ def test_any_file_is_read_or_refused_with_a_cause(data):
 )
 def test_no_cell_however_malformed_stops_the_marking(cells):
     notebook = json.dumps({"cells": [code("def learn_conjunction(): 1 / 0"), *cells]}).encode()
-    assert score_folder({NAME: notebook}, grading(engine="kernel"))[0].score == 0
+    assert score_files({NAME: notebook}, grading(engine="kernel")).verdict.score == 0
 
 
 @given(st.text("()[]:'\"\\ \n\t#%!=x1", max_size=30))

@@ -47,7 +47,7 @@ class Marking {
     "g": ["Flag", () => this.annotate({flag: this.answer.state.flag === null ? byId("note").value : null})],
     "u": ["Undo", () => this.undo()],
     "a": ["Give this mark to every identical answer", () => this.copy()],
-    "k": ["Keep the mark of a changed answer", () => this.answer.state.outdated && this.change({})],
+    "k": ["Keep the mark of a changed answer", () => this.keep()],
     "e": ["Edit rubric", () => editRubric(this.rubric, (action, body) => this.send(action, body))],
     "q": ["Question", () => this.toggle("question")],
     "m": ["Model proof", () => this.toggle("model")],
@@ -196,6 +196,15 @@ class Marking {
     // A mark from elsewhere is all adjustment, which the first tick replaces.
     const own = !ticks.length && marker && marker !== byId("marker").textContent ? 0 : adjustment;
     this.change({ticks: ticks.includes(item.id) ? ticks.filter(id => id !== item.id) : [...ticks, item.id], adjustment: own});
+  }
+
+  keep() {
+    const {offer, state} = this.answer;
+    if (state.outdated) this.change({});
+    else if (offer && !state.marked) {
+      byId("comment").value ||= offer.comment;
+      this.change({ticks: offer.ticks, adjustment: offer.adjustment, comment: byId("comment").value});
+    }
   }
 
   full() {

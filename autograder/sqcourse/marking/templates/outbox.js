@@ -12,7 +12,7 @@ export async function ask(assignment, action, body = {}) {
     reply = await fetch(`api/${assignment}/${action}`, {
       method: "POST",
       headers: {"Content-Type": "application/json"},
-      body: JSON.stringify(body),
+      body: JSON.stringify(body, (key, value) => value?.toWellFormed?.() ?? value),
       signal: AbortSignal.timeout(action === "mark" ? 15000 : 120000),
       keepalive: action === "stay",
     });

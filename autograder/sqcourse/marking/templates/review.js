@@ -29,14 +29,14 @@ export async function showCase({assignment, id}, isCurrent) {
   function draw(found) {
     const reason = make("input", {className: "grow", placeholder: "Why, for the history", "aria-label": "Why"});
     const dismiss = button("Dismiss the case", () => settle("dismiss", {doubts: found.doubts, reason: reason.value}));
-    const changes = found.history.map(each => [new Date(each.time).toLocaleString(), each.marker, `${each.action} ${each.proof}`, each.before, each.after]);
+    const changes = found.history.map(each => [new Date(each.time).toLocaleString(), each.marker, each.what]);
     fill(byId("view"), row(make("h1", {className: "grow"}, found.label), link("Back to the list", {assignment, view: "review"})),
       found.doubts.length ? notice(found.doubts.map(doubt => make("p", {}, doubt)), row(reason, dismiss)) : aside("Nothing is in doubt."),
       make("div", {className: "sides"},
         make("div", {}, found.code && [make("h2", {}, "Code"), make("pre", {}, found.code)],
-          make("h2", {}, "Files"), found.files.map(file => showFile(file, file.isPaper || !found.code))),
+          make("h2", {}, "Files"), found.files.map(file => showFile(file, file.isDocument || !found.code))),
         make("div", {}, make("h2", {}, "Checks"), found.checks.map(check))),
-      changes.length > 0 && [make("h2", {}, "History"), table(["When", "Who", "What", "Before", "After"], changes)]);
+      changes.length > 0 && [make("h2", {}, "History"), table(["When", "Who", "What"], changes)]);
   }
 
   const found = await ask(assignment, "case", {id});

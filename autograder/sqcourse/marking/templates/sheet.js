@@ -34,7 +34,9 @@ export function drawAnswer(answer, {assignment, second}, press) {
       answer.twins > 0 && button(`Give this mark to ${answer.twins} identical`, () => press("a"), "a", {id: "twins"})),
     answer.holder && notice(make("p", {}, `${answer.holder} has this answer open.`)),
     answer.doubt && notice(make("p", {}, `This proof ${answer.doubt}.`)),
-    answer.state.outdated && notice(make("p", {}, "This changed after it was marked. The old mark counts until you change it or keep it."),
+    (answer.state.outdated || answer.offer) && notice(make("p", {}, answer.offer
+      ? `This answer has no mark yet. Another version of it had ${figure(answer.offer.score)} from ${answer.offer.marker}.`
+      : "This changed after it was marked. The old mark counts until you change it or keep it."),
       changes && make("pre", {id: "changes"}, changes), row(button("Keep the mark", () => press("k"), "k"))),
     Object.assign(answer.html ? typeset(answer.html, "written") : aside("Nothing is written under this question."), {id: "answer"}),
     answer.files.map(file => showFile(file)));

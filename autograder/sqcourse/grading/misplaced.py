@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from sqcourse.course import papers
+from sqcourse.course import submissions
 from sqcourse.course.sources import FIGURES
 from sqcourse.course.wording import Wording
 from sqcourse.grading.proofs import DEFINES, Proofs
 from sqkit.reading.choose import CAUSE_FILE
 from sqkit.reading.work import Work
 
-MAX_PAPERS = 40
+MAX_DOCUMENTS = 40
 LEAST_STRAY = 40
 """Characters. A shorter remark under no question is not taken for a proof."""
 
@@ -26,11 +26,12 @@ _POINTS_AWAY = re.compile(
 
 
 @dataclass(frozen=True)
-class Elsewhere:
-    """`doubts` has a sentence for each proof, and `papers` the files that a marker may need."""
+class Misplaced:
+    """`doubts` has a sentence for each proof. A marker may need the `documents` and `strays`."""
 
     doubts: dict[str, str]
-    papers: list[str]
+    documents: list[str]
+    strays: list[str]
 
 
 def look(
@@ -39,17 +40,23 @@ def look(
     works: Sequence[Work],
     files: Mapping[str, bytes],
     wording: Wording,
-) -> Elsewhere:
+) -> Misplaced:
     """`works` are the files that define a task."""
     read = {work.name for work in works} | proofs.album.shown
     found = [
-        name for name, data in files.items() if name not in read and _is_paper(name, data, wording)
+        name
+        for name, data in files.items()
+        if name not in read and _is_document(name, data, wording)
     ]
     found += [w.name for w in works if not w.is_notebook and _speaks_of_proofs(w, wording)]
-    found = found[:MAX_PAPERS] if names else []
-    strays = [p.number + 1 for p in proofs.strays if _could_be_a_proof(p.text)]
-    places = [", ".join(found[:3]) + " and more" * (len(found) > 3)] * bool(found)
-    places += [f"cell {', '.join(map(str, strays[:5]))}, under no question"] * bool(strays)
+    found = found[:MAX_DOCUMENTS] if names else []
+    strays = [piece for piece in proofs.strays if _could_be_a_proof(piece.text)]
+    places = []
+    if found:
+        places.append(", ".join(found[:3]) + (" and more" if found[3:] else ""))
+    if strays:
+        numbers = ", ".join(str(piece.number + 1) for piece in strays[:5])
+        places.append(f"cell {numbers}, under no question")
     doubts, texts = {}, proofs.texts
 
     def named(text: str) -> bool:
@@ -61,14 +68,15 @@ def look(
             doubts[name] = f"has another version in {proofs.rivals[name]}"
         elif proofs.notebook and not text and name not in proofs.asked:
             where = " or ".join([*places, "under another question"])
-            doubts[name] = f"has lost its question, and may be {'in ' * bool(places)}{where}"
+            doubts[name] = f"has lost its question, and may be {'in ' if places else ''}{where}"
         elif places and (
             not text or named(text) or _POINTS_AWAY.search(text.replace("attachment:", ""))
         ):
             doubts[name] = f"may be in {' or '.join(places)}"
         elif not proofs.notebook:
             doubts[name] = "may be in a notebook that was not handed in"
-    return Elsewhere(doubts, list(dict.fromkeys([*found, *proofs.rivals.values()])))
+    documents = list(dict.fromkeys([*found, *proofs.rivals.values()]))
+    return Misplaced(doubts, documents, [piece.text for piece in strays])
 
 
 def _could_be_a_proof(text: str) -> bool:
@@ -76,14 +84,14 @@ def _could_be_a_proof(text: str) -> bool:
     return len(words) >= LEAST_STRAY or "attachment:" in text
 
 
-def _is_paper(name: str, data: bytes, wording: Wording) -> bool:
+def _is_document(name: str, data: bytes, wording: Wording) -> bool:
     path = PurePosixPath(name)
     if path.name in _OURS or path.name in wording.files or {FIGURES, "public"} & set(path.parts):
         return False
     if path.suffix.lower() == ".ipynb":
         return b'"markdown"' in data
     is_a_plot = path.suffix.lower() == ".png" and b"Matplotlib" in data[:500]
-    return path.suffix.lower() in papers.SUFFIXES and not is_a_plot
+    return path.suffix.lower() in submissions.DOCUMENTS and not is_a_plot
 
 
 def _speaks_of_proofs(script: Work, wording: Wording) -> bool:

@@ -1,0 +1,1 @@
+"""What happened: people, hand-ins, verdicts, marks and exports, as events in `course.db`."""

@@ -1,0 +1,1 @@
+"""What work is worth. Facts and rules go in, and totals come out: no file, clock or database."""
