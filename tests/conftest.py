@@ -8,6 +8,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from sqcourse.cli import main
+from support import sums
 
 SEED = "5eed" * 16
 
@@ -54,6 +55,18 @@ def built_conjunctions(tmp_path_factory):
 def whole_course(tmp_path_factory):
     """A course with every assignment built. Copy it before changing it."""
     return _built_once(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def built_sums(tmp_path_factory):
+    return sums.start(tmp_path_factory.mktemp("sums") / "course")
+
+
+@pytest.fixture
+def quick(built_sums, tmp_path, monkeypatch):
+    """A fresh course with the assignment `sums`, which is graded in this process."""
+    monkeypatch.setattr("sqcourse.grading.pool.run", sums.in_this_process)
+    return Path(shutil.copytree(built_sums, tmp_path / "course"))
 
 
 @pytest.fixture

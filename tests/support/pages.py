@@ -28,9 +28,9 @@ def words(page, selector):
     return " ".join(" ".join(each.get_text() for each in found).split())
 
 
-def mark(course, student, cell, score=None, extra=None, comment=None):
+def mark(course, student, cell, score=None, extra=None, comment=None, assignment="conjunctions"):
     """Do what the formgrader does when a marker types in a cell's boxes."""
-    place = (cell, "conjunctions", "conjunctions", student)
+    place = (cell, assignment, assignment, student)
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "sqcourse") as book:
         if score is not None or extra is not None:
             grade = book.find_grade(*place)

@@ -85,11 +85,12 @@ class Drawing:
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
                     check=True,
+                    encoding="utf-8",
                 )
             except subprocess.TimeoutExpired:
                 raise FileError(place, f"{self.name} takes over {MAX_SECONDS} s to draw.") from None
             except subprocess.CalledProcessError as problem:
-                cause = problem.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+                cause = problem.stderr.strip().rpartition("\n")[2]
                 raise FileError(place, f"{self.name} cannot be drawn. {cause}") from None
             with Image.open(Path(folder, "drawn.png")) as image:  # a palette saves two thirds
                 small = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)

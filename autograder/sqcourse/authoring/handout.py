@@ -119,7 +119,7 @@ class Handout:
 
 
 class _Included(dict[str, Any]):
-    """The tasks or proofs that a course sets. Asking after one that does not exist is a slip."""
+    """The tasks or proofs that a course sets. Asking after one that does not exist is an error."""
 
     def __init__(self, kind: str, included: Mapping[str, Any], declared: Collection[str]) -> None:
         super().__init__(included)

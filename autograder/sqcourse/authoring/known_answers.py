@@ -70,9 +70,9 @@ def load(assignment: Assignment | str) -> list[KnownAnswer]:
     included = _loaded(assignment)
     whole = catalogue.of_source(included.source)
     found = {path.stem: path for path in included.solutions.glob("answers/[!._]*.py")}
-    for stray in sorted(found.keys() - set(whole.task_names)):
-        advice = nearest(stray, whole.task_names)
-        raise FileError(place_of(found[stray]), f"name this file after a task. {advice}")
+    if strays := sorted(found.keys() - set(whole.task_names)):
+        advice = nearest(strays[0], whole.task_names)
+        raise FileError(place_of(found[strays[0]]), f"name this file after a task. {advice}")
     tasks = (task for task in included.task_names if task in found)
     return [answer for task in tasks for answer in _read(whole, found[task])]
 

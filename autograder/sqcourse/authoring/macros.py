@@ -21,7 +21,8 @@ _TEXTS = (r"\text", r"\mbox", r"\hbox", r"\textrm", r"\textnormal", r"\textup", 
 _ENVIRONMENTS = {
     **dict.fromkeys(["align", "alignat", "alignedat", "flalign", "split"], "aligned"),
     **dict.fromkeys(["equation", "displaymath", "gather", "multline"], "gathered"),
-    **{"eqnarray": "darray", "smallmatrix": "matrix"},
+    "eqnarray": "darray",
+    "smallmatrix": "matrix",
 }
 _SIZES = "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge"
 _SPELLINGS = {
@@ -96,8 +97,9 @@ class Macros:
             return self._labels.get(label) or self._text(r"\text", ["(", *label, ")"])
         if token == r"\\" or token.startswith(r"\begin"):  # math-core would print these options
             option = _LAYOUT.match("".join(islice(rest, 16)))
-            for _ in option[0] if option else "":
-                rest.popleft()
+            if option:
+                for _ in option[0]:
+                    rest.popleft()
         if found := re.fullmatch(r"\\(begin|end) *\{(\w+)\*?\}", token):
             end, name = found.groups()
             if end == "begin" and name in ("alignat", "alignedat"):
@@ -105,7 +107,7 @@ class Macros:
             new = f"\\{end}{{{_ENVIRONMENTS[name]}}}" if name in _ENVIRONMENTS else token
             if end == "end":
                 return self._row_end() + new
-            return new + "{rcl}" * (name == "eqnarray")
+            return new + "{rcl}" if name == "eqnarray" else new
         if token == r"\hspace":
             _skip(rest, "*")
         if token == r"\mathop" and (operator := _argument(rest)):
@@ -113,7 +115,9 @@ class Macros:
             return rf"\mathop{{{self._expand(operator)}}}"
         # A space keeps a command's name apart from a letter that a macro put after it.
         is_joined = token[1:].isalpha() and token[0] == "\\" and bool(rest) and rest[0] != "*"
-        return self._row_end() + token if token == r"\\" else token + " " * is_joined
+        if token == r"\\":
+            return self._row_end() + token
+        return f"{token} " if is_joined else token
 
     def _row_end(self) -> str:
         tag, self._tag = self._tag, ""
@@ -139,7 +143,7 @@ class Macros:
         return f"{{{''.join(parts)}}}"
 
     def _define(self, command: str, rest: deque[str]) -> None:
-        star = "*" * _skip(rest, "*")
+        star = "*" if _skip(rest, "*") else ""
         name = "".join(_argument(rest)).strip()
         if command == r"\let":
             _skip(rest, "=")

@@ -62,7 +62,7 @@ def functions(assignment: Assignment) -> dict[str, str]:
         versions = [each for each in found if each.function == task]
         if not versions:
             others = [each.function for each in private if each.function]
-            hint = f" It defines other functions. {nearest(task, others)}" * bool(others)
+            hint = f" It defines other functions. {nearest(task, others)}" if others else ""
             raise FileError(
                 place(assignment), f"it needs a function {task}, as public has that task.{hint}"
             )
@@ -73,11 +73,11 @@ def functions(assignment: Assignment) -> dict[str, str]:
         start = versions[0].line
         end = min((s.line for s in found if s.line > start), default=len(lines) + 1)
         text = _marked(assignment, versions[0], lines[start - 1 : end - 1])
-        for name in sorted(split(stub(text), "")[0][0].mentions & _bound(private)):
+        if used := split(stub(text), "")[0][0].mentions & _bound(private):
             raise FileError(
                 place(assignment, start),
-                f"the stub of {task} uses {name}, which stays in the model. If students need it, "
-                "move it to public, and import it from there.",
+                f"the stub of {task} uses {min(used)}, which stays in the model. If students need "
+                "it, move it to public, and import it from there.",
             )
         sources[task] = _with_helpers(text, _needed(versions[0], private))
     return sources

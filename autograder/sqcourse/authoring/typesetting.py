@@ -30,8 +30,13 @@ _TAGS = """a abbr b big blockquote br caption center cite code dd del details di
     h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q s small span strike strong sub summary sup
     table tbody td tfoot th thead tr tt u ul var"""
 _ATTRIBUTES = {
-    **{"*": {"style", "align", "title"}, "a": {"href"}, "font": {"color"}, "ol": {"start", "type"}},
-    **{"img": {"src", "alt", "width", "height"}, "td": {"colspan", "rowspan"}, "th": {"colspan"}},
+    "*": {"style", "align", "title"},
+    "a": {"href"},
+    "font": {"color"},
+    "ol": {"start", "type"},
+    "img": {"src", "alt", "width", "height"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan"},
 }
 _STYLES = "color background-color text-align text-decoration font-weight font-style width max-width"
 _VALUE = r"""(?:"[^"<]{0,2000}"|'[^'<]{0,2000}'|[^\s"'<>]{1,2000})"""
@@ -149,7 +154,8 @@ def _restore(
                 return f'<img src="{escape(url)}"{others}>'
             about = ", ".join(filter(None, [given.get("alt"), link[:200]]))
             return f"[picture not shown: {escape(html.unescape(about))}]"
-        in_code += (tag in ("code", "pre")) * (-1 if closes else 1)
+        if tag in ("code", "pre"):
+            in_code += -1 if closes else 1
         if tag or in_code > 0 or int(number[:9]) >= len(found):
             return _PLACE.sub(source, part[0])
         formula = found[int(number[:9])]

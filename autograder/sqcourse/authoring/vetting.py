@@ -1,4 +1,4 @@
-"""Finds the slips that loading cannot: files in the wrong place, and imports that will not hold."""
+"""Finds the faults that loading cannot: misplaced files, and imports that will not hold."""
 
 from __future__ import annotations
 
@@ -130,9 +130,7 @@ def _overrides(course: Course, assignment: Assignment) -> Iterator[str]:
             )
         elif is_solution or is_code or file.name == SETTINGS:
             top = "solutions" if is_solution else "assignments"
-            first = f" Run `sqcourse new {name} --from {name}` first." * (
-                not assignment.source.is_own
-            )
-            raise FileError(
-                place_of(file), f"this is not used here. It belongs in {top}/{name}/.{first}"
-            )
+            advice = f"this is not used here. It belongs in {top}/{name}/."
+            if not assignment.source.is_own:
+                advice += f" Run `sqcourse new {name} --from {name}` first."
+            raise FileError(place_of(file), advice)

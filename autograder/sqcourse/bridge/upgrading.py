@@ -18,9 +18,21 @@ from sqcourse.policy.results import Results
 _UNFINISHED = ".upgrading"
 
 
+def require_no_loss(root: Path) -> None:
+    """A course that has no ledger may never have had one."""
+    if (root / backups.LEDGER).exists():
+        is_lost = not backups.is_sound(root / backups.LEDGER)
+    else:
+        has_files = any(root.glob("files/??/*")) and not (root / _UNFINISHED).exists()
+        is_lost = has_files or bool(backups.copies(root)) or gradebook.has_had_a_ledger(root)
+    if is_lost:
+        raise backups.loss(root)
+
+
 def ensure_ledger(course: Course) -> list[str]:
     """Returns what the instructor should know. `course.db` appears whole, as the last change."""
     root, notes = course.root, list[str]()
+    require_no_loss(root)
     if (root / backups.LEDGER).exists() and not (root / _UNFINISHED).exists():
         return notes
     with course.writing():
@@ -32,15 +44,8 @@ def ensure_ledger(course: Course) -> list[str]:
     return notes
 
 
-def _has_had_a_ledger(root: Path) -> bool:
-    has_files = (root / "files").exists() and not (root / _UNFINISHED).exists()
-    return has_files or bool(backups.copies(root)) or gradebook.has_had_a_ledger(root)
-
-
 def _upgrade(course: Course) -> list[str]:
     root, ledger, notes = course.root, Ledger.draft(course.root), []
-    if _has_had_a_ledger(root):
-        raise backups.loss(root)
     root.chmod(files.PRIVATE_FOLDER)
     if (root / gradebook.FILE).exists():
         (root / _UNFINISHED).touch()

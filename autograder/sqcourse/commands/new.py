@@ -1,9 +1,11 @@
 """`sqcourse new`."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sqcourse.authoring import scaffold
-from sqcourse.commands import add_course, open_term
+from sqcourse.bridge import upgrading
+from sqcourse.commands import add_course, course_folder
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -13,8 +15,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    name = args.name
-    scaffold.new(open_term(args).root, name, args.original)
+    name, root = args.name, (course_folder(args) or Path()).resolve()
+    upgrading.require_no_loss(root)
+    scaffold.new(root, name, args.original)
     print(f"Wrote assignments/{name}/ and solutions/{name}/, and course.toml lists {name}.")
     if args.original == name:
         print(f"The course now uses this copy of {name}, in place of the package's.")

@@ -42,6 +42,10 @@ def score_job(job: Job) -> Scored:
     return score_files(job.files, job.grading, job.chosen)
 
 
+def failure(problem: BaseException) -> Scored:
+    return Scored(Verdict(GRADER_ERROR, f"Grading failed: {type(problem).__name__}: {problem}"))
+
+
 def grading_of(term: Term, name: str, engine: str | None = None) -> Grading:
     term.rules(name)
     release = term.ledger.get(Release, name)
@@ -93,7 +97,7 @@ def grade(
             try:
                 found = hand_ins.contents(attempt.hand_in, term.ledger.store)
             except LostFile as problem:
-                store(term, grading, attempt, Scored(Verdict(GRADER_ERROR, str(problem))))
+                store(term, grading, attempt, failure(problem))
             else:
                 yield Job(number, found, chosen_file(attempt), grading, code_digest())
 
@@ -101,9 +105,8 @@ def grade(
     if waiting:
         count = min(jobs or pool.cores(), len(waiting))
         for done, (job, scored) in enumerate(pool.run(score_job, pending(), count, scheduler), 1):
-            if isinstance(scored, BaseException):
-                scored = Scored(Verdict(GRADER_ERROR, f"Grading failed: {scored!r}"))
-            store(term, grading, waiting[job.number], scored)
+            outcome = scored if isinstance(scored, Scored) else failure(scored)
+            store(term, grading, waiting[job.number], outcome)
             progress(done, len(waiting))
     return sorted({attempt.student for attempt in waiting})
 

@@ -22,15 +22,14 @@ from nbgrader.utils import setenv
 from sqcourse.bridge.term import Term
 from sqcourse.course import CourseError, files, notebooks
 from sqcourse.course.notebooks import Cell
-from sqcourse.grading import batch, kernel, marked, scoring
+from sqcourse.grading import batch, kernel, marked, pool, scoring
 from sqcourse.grading.proofs import Proofs
 from sqcourse.isolation.doubts import doubts
-from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading
+from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading, score_work
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqcourse.policy import changes
 from sqcourse.policy.results import Result
-from sqkit.checking import mistakes
 from sqkit.checking.kernel_engine import IN_PROCESS_SLACK, write_helpers
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.states import states
@@ -105,12 +104,18 @@ class GradingExporter(NotebookExporter):
         return scored.notebook, resources
 
     def _execute(self, grading: Grading, work: Work, written: Proofs) -> Verdict:
-        """The kernel engine: nbgrader's own executor runs the work, then the hidden cells."""
+        """The kernel engine: nbgrader's own executor runs the work, then the hidden cells.
+
+        It can run a notebook only as it stands, so work that needs a repair is run as `grade` does.
+        """
+        differs = any(state.differs for task in work.tasks for state in states(work, task))
+        if differs or work.notes or work.problems:
+            ((_, outcome),) = pool.run(partial(score_work, grading=grading), [work], 1)
+            return outcome if isinstance(outcome, Verdict) else batch.failure(outcome).verdict
         verdict = Verdict(GRADED, file=work.name, unprotected=KERNEL_UNPROTECTED)
         cells = marked.assemble(work, written, grading.assignment, runnable=True)
         notebook = nbformat.from_dict(notebooks.document(cells))  # type: ignore[no-untyped-call]
         seconds = int(3 * IN_PROCESS_SLACK * grading.limits.check_seconds) + 10
-        again = f"`sqcourse grade {grading.name} --engine isolated`"
         try:
             with (
                 tempfile.TemporaryDirectory() as folder,
@@ -122,14 +127,9 @@ class GradingExporter(NotebookExporter):
             verdict.checks = _results(notebook.cells, grading)
         except Exception as problem:
             cause = f"The kernel did not finish the checks ({type(problem).__name__})."
-            return Verdict(GRADER_ERROR, f"{cause} {again} can mark this submission.")
+            advice = f"`sqcourse grade {grading.name} --engine isolated` can mark this submission."
+            return Verdict(GRADER_ERROR, f"{cause} {advice}")
         verdict.review, verdict.lacked = doubts(work, verdict.checks, lambda task: [])
-        verdict.notes = [*work.notes, *(problem.message for problem in work.problems)][:20]
-        failing = [check for check in verdict.checks if not check.passed]
-        crashed = any(check.mistake == mistakes.CRASH.name for check in failing)
-        differs = any(state.differs for check in failing for state in states(work, check.task))
-        if crashed or differs or (failing and verdict.notes):
-            verdict.review.append(f"The kernel ran this only as it stands. {again} may find more.")
         return verdict
 
 

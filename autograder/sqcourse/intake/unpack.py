@@ -107,7 +107,7 @@ def as_they_came(listed: Iterable[Entry]) -> list[tuple[Parts, bytes]]:
     for entry in islice(listed, MAX_FILES):
         if not _fault(entry, entry.parts) and total + entry.size <= MAX_TOTAL_BYTES:
             total += entry.size
-            with suppress(OSError):
+            with suppress(*entries.DAMAGE):
                 kept.append((entry.parts, entry.read()))
     return kept
 

@@ -79,8 +79,6 @@ class Ledger(Facts):
 
     @classmethod
     def open(cls, root: Path) -> Ledger:
-        if not backups.is_sound(root / backups.LEDGER):
-            raise backups.loss(root)
         db = _connect(root / backups.LEDGER)
         (found,) = db.execute("PRAGMA user_version").fetchone()
         if found > FORMAT:

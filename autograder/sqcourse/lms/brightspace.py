@@ -29,7 +29,7 @@ def _time(text: str) -> datetime | None:
     if (found := _TIME.fullmatch(text)) and found[1] in _MONTHS:
         day, year, hour, minute = map(int, found.groups()[1:5])
         with suppress(ValueError):
-            hour = hour % 12 + 12 * (found[6] == "P")
+            hour = hour % 12 + (12 if found[6] == "P" else 0)
             return datetime(year, _MONTHS.index(found[1]) // 3 + 1, day, hour, minute)
     return None
 
@@ -55,7 +55,7 @@ class Brightspace(LMS):
         )
 
     def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
-        for name in (name for name, upload in uploads.items() if not upload.time):
+        if name := next((name for name, upload in uploads.items() if not upload.time), ""):
             raise CourseError(
                 f"The time in {name!r} is not one such as Mar 1, 2027 905 AM, so the last hand-in "
                 "cannot be told. Set your Brightspace locale to English (United States), and "

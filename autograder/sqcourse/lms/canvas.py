@@ -101,8 +101,9 @@ class Canvas(LMS):
         titles = [squash(title) for title in sheet.header]
         if "id" in titles and ("sisloginid" in titles or any(map(_is_points_row, sheet.rows))):
             return True
-        numbered = all(row.text(1).isdecimal() for row in sheet.rows if row.text(0))
-        return titles[:3] == ["student", "id", "section"] and numbered
+        if titles[:3] != ["student", "id", "section"]:
+            return False
+        return all(row.text(1).isdecimal() for row in sheet.rows if row.text(0))
 
     def people(self, sheet: Sheet, zone: ZoneInfo | None) -> Iterator[tuple[Row, Person]]:
         id_column, full = sheet.column("id"), sheet.column("student")

@@ -43,7 +43,7 @@ def choose(
     if len(found) == len(like) == 1:
         return found[0]
     if like or given:
-        raise refusal(sheet, items, given or assignment.name, len(like) * (len(like) > 1))
+        raise refusal(sheet, items, given or assignment.name, len(like))
     return None
 
 
@@ -55,4 +55,6 @@ def refusal(
     advice = (
         f"Pass --column with one of: {choices}." if choices else "Add one, and download it again."
     )
-    return CourseError(f"{sheet.name} has {count or 'no'} columns for {wanted}. {advice}")
+    return CourseError(
+        f"{sheet.name} has {count if count > 1 else 'no'} columns for {wanted}. {advice}"
+    )

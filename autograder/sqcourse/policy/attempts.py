@@ -52,7 +52,9 @@ def assess(facts: Facts, name: str, rules: Rules, team: Sequence[str], attempt: 
         attempt.status = GRADER_ERROR
         attempt.message = f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC."
     elif not verdict:
-        attempt.message = advice if attempt.number == "1" else f"The work has changed. {advice}"
+        attempt.message = (
+            advice if attempt.number == "1" else f"The submission has changed. {advice}"
+        )
     elif verdict.status == GRADED and verdict.stamp != rules.stamp:
         attempt.message = f"The checks, the points, the seed or the limits have changed. {advice}"
     elif impossible := _impossible_marks(attempt, rules):

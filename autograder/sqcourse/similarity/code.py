@@ -166,7 +166,8 @@ class _Shaper:
     def _name(self, node: ast.AST) -> None:
         if name := _bound_by(node):
             start, end = self._span(node)
-            start = max(self._text.find(name, start + 3 * isinstance(node, ast.stmt), end), start)
+            after = start + len("def") if isinstance(node, ast.stmt) else start
+            start = max(self._text.find(name, after, end), start)
             self.found.append(Trait(hash((NAME, name)), NAME, start, start + len(name)))
 
     def _span(self, node: ast.AST) -> tuple[int, int]:
@@ -180,7 +181,7 @@ class _Shaper:
     def _at(self, row: int, offset: int) -> int:
         """The parser counts bytes."""
         line = self._lines[row - 1]
-        column = offset if line.isascii() else len(line.encode()[:offset].decode(errors="ignore"))
+        column = len(line.encode()[:offset].decode())
         return self.starts[row - 1] + column
 
 

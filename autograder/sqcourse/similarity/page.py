@@ -73,7 +73,8 @@ def clusters_of(scales: Scales, findings: Sequence[Resemblance]) -> list[Cluster
     seen, ordered = set[int](), []
     for finding in flagged:
         cluster = found[finding.pair[0]]
-        ordered += [cluster] * (not cluster.shown)
+        if not cluster.shown:
+            ordered.append(cluster)
         (cluster.rest if seen.issuperset(finding.pair) else cluster.shown).append(finding)
         seen.update(finding.pair)
     return ordered

@@ -22,52 +22,14 @@ _TOKEN = re.compile(
 
 _LETTERS = """alpha beta gamma delta epsilon varepsilon eps zeta eta theta kappa lambda mu nu xi rho
     sigma tau phi varphi chi psi omega ell pr prob"""
-_RELATIONS = {
-    "≤": "<",
-    "le": "<",
-    "leq": "<",
-    "lt": "<",
-    "≥": ">",
-    "ge": ">",
-    "geq": ">",
-    "gt": ">",
-}
-_SIGNS = {**_RELATIONS, "<=": "<", ">=": ">", "−": "-", "ln": "log", "log": "log"}
+_SIGNS = dict.fromkeys(["≤", "<=", "le", "leq", "lt"], "<") | {"−": "-", "ln": "log", "log": "log"}
+_SIGNS |= dict.fromkeys(["≥", ">=", "ge", "geq", "gt"], ">")
 _SYMBOLS = dict.fromkeys(_LETTERS.split(), "x") | _SIGNS
 
 # Words that light rewording adds, drops or swaps.
-_SLIGHT = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "so",
-        "thus",
-        "hence",
-        "therefore",
-        "then",
-        "and",
-        "we",
-        "i",
-        "is",
-        "are",
-        "be",
-        "it",
-        "its",
-        "this",
-        "that",
-        "these",
-        "those",
-        "now",
-        "also",
-        "just",
-        "of",
-        "since",
-        "because",
-        "as",
-        "which",
-    ]
-)
+_SLIGHT_WORDS = """a an the so thus hence therefore then and we i is are be it its this that these
+    those now also just of since because as which"""
+_SLIGHT = frozenset(_SLIGHT_WORDS.split())
 
 
 class _Word(NamedTuple):

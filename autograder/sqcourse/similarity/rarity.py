@@ -139,9 +139,11 @@ def clusters(pairs: Iterable[Sequence[int]]) -> list[list[int]]:
         neighbours[other].append(one)
     found = []
     for start in list(neighbours):
-        reached, waiting = set(), [start] * (start in neighbours)
+        if start not in neighbours:
+            continue
+        reached, waiting = set(), [start]
         while waiting:
             reached.add(each := waiting.pop())
             waiting += neighbours.pop(each, [])
-        found += [sorted(reached)] * bool(reached)
+        found.append(sorted(reached))
     return found

@@ -106,7 +106,8 @@ class Scales:
         most = _MISTAKE * len(a.mistakes.items() & b.mistakes.items())
         for part in a.responses.keys() & b.responses.keys():
             ours, theirs = a.responses[part], b.responses[part]
-            most += self._bar * bool(ours.keys_of(MARKER))
+            if ours.keys_of(MARKER):
+                most += self._bar
             for kind in _WORTH:
                 for key in ours.keys_of(kind) & theirs.keys_of(kind):
                     most += _weight(kind, self.rarity.others(key, part, pair))
@@ -127,7 +128,8 @@ class Scales:
                 if (others := len(self._mistaken[part, mistake] - rings)) < MANY:
                     match.mistake, match.others_mistaken = mistake, others
                     match.evidence += _MISTAKE / (1 + others)
-                    total += _MISTAKE / (1 + others) * (mistake not in counted)
+                    if mistake not in counted:
+                        total += _MISTAKE / (1 + others)
                     counted.add(mistake)
             if not pair[0] and (markers := ours.keys_of(MARKER) & theirs.keys_of(MARKER)):
                 match.has_marker, match.evidence = True, match.evidence + self._bar
@@ -179,7 +181,7 @@ class Scales:
 
 def _weight(kind: int, others: float, is_spread: bool = False) -> float:
     worth, power = _WORTH[kind]
-    return worth / (1 + others + _RING * is_spread) ** power
+    return worth / (1 + others + (_RING if is_spread else 0)) ** power
 
 
 def _likeness(answers: Iterable[tuple[Response, Response]]) -> float:

@@ -146,7 +146,7 @@ def test_a_rebuild_is_identical_and_keeps_grades(course):
     assert (contents(course / "release"), marks(course)) == (before, {"a": 16})
 
 
-def test_points_may_change_after_grading_but_tasks_may_not(course, capsys):
+def test_points_and_tasks_may_change_after_grading(course, capsys):
     submit(course, "a", solved(course))
     main(["grade", "conjunctions", "--course", str(course)])
     configure(
@@ -154,7 +154,7 @@ def test_points_may_change_after_grading_but_tasks_may_not(course, capsys):
     )
     assert marks(course) == {"a": "not_graded"}
     assert main(["status", "--course", str(course)]) == 0
-    assert "sqcourse build conjunctions" in capsys.readouterr().err
+    assert "sqcourse build conjunctions" in capsys.readouterr().out
     assert build(course) == main(["grade", "conjunctions", "--course", str(course)]) == 0
     assert marks(course) == {"a": 12.3}
     configure(

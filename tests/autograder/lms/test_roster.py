@@ -170,6 +170,11 @@ def test_a_worksheets_time_is_read_or_refused(tmp_path, text, hour):
         )
 
 
+def test_a_list_may_hold_ids_alone(tmp_path):
+    (tmp_path / "list.csv").write_text("id\n007\n010\n")
+    assert read(tmp_path / "list.csv") == [("007", "", "", ""), ("010", "", "", "")]
+
+
 def test_nbgrader_sees_the_list_and_a_second_list_removes_nobody(course, sq, tmp_path):
     from nbgrader.api import Gradebook
 
@@ -198,7 +203,7 @@ def test_namesakes_stay_apart_in_any_order(course, sq, tmp_path, download, sheet
     assert sorted(filed(course).values()) == [1, 2]
     for id_, n in filed(course).items():
         student = students(course)[id_]
-        assert (student.lms_user_id or student.email) in (str(1000 + n), pupils[n - 1].email)
+        assert (student.keys.get("canvas") or student.email) in (str(1000 + n), pupils[n - 1].email)
 
 
 @pytest.mark.parametrize("list_first", [True, False])

@@ -87,15 +87,14 @@ def test_the_parts_add_up_with_marks_by_hand_and_a_penalty(course):
     assert words(page, f"#{PROOFS[1]} h2 .figure").startswith("0 /")
 
 
-def test_a_mark_for_a_proof_since_rewritten_is_provisional(course):
+def test_a_mark_for_a_proof_since_rewritten_does_not_count(course):
     submit(course, "ada", solved(course, proof=PROOF))
     graded_page(course)
     for proof in PROOFS:
         mark(course, "ada", proof, score=1)
     submit(course, "ada", solved(course, proof="Another argument."))
     page = graded_page(course)
-    assert "yet to be confirmed" in words(page, "#total")
-    assert "has changed since this mark" in words(page, f"#{PROOFS[0]}")
+    assert words(page, "#total") == "16 / 25 so far. 3 proofs, worth 9 points, are not marked yet."
 
 
 def test_what_people_type_stays_text(course):
@@ -184,7 +183,7 @@ def test_pages_reach_students_through_a_real_exchange(course, tmp_path):
     work.rename(desk / "conjunctions/renamed.ipynb")
     run("nbgrader", "submit", "conjunctions", cwd=desk)
     run("nbgrader", "collect", "conjunctions", cwd=course)
-    (student,) = Course.open(course).submitters("conjunctions")
+    (student,) = [each.holder for each in results(course)]
     secrets = {"absent": None, "binary": b"\xff\xfe", "empty": b""}
     for name, secret in secrets.items():
         folder = submit(course, f"{name}-secret", released(course)).parent

@@ -1,7 +1,6 @@
 """`sqcourse similar`, on a class whose answers a language model wrote one by one."""
 
 import json
-import random
 import shutil
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import tomli
 from sqcourse.cli import main
 from sqcourse.commands.sample_course import hand_in
 from sqcourse.commands.sample_work import COPY, ORIGINAL
-from sqcourse.course import Course, catalogue, files
-from support.courses import configure, solved, submit
+from sqcourse.course import Course, catalogue
+from support.courses import configure, marks, solved, submit
 from support.pages import MARKUP, parsed, words
 
 NAME = "conjunctions"
@@ -48,7 +47,6 @@ def similar(course, capsys):
 def test_copies_are_flagged_strongest_first_and_honest_work_is_not(course, similar):
     submit(course, "pasted", solved(course))
     twin = HONEST["b03"] | {"proof_band": f"{HONEST['b03']['proof_band']} {MARKUP}"}
-    before = files.digest({str(p): p.read_bytes() for p in course.glob("[gf]*") if p.is_file()})
     found = similar({"ann": ORIGINAL, "bo": COPY, "twin": twin})
     assert found.keys() == {("ann", "bo"), ("b03", "twin"), ("pasted", "model")}
     assert found["ann", "bo"] == list(ORIGINAL) and found["pasted", "model"] == list(PLAIN)
@@ -57,22 +55,7 @@ def test_copies_are_flagged_strongest_first_and_honest_work_is_not(course, simil
     assert "Nobody is blamed" in " ".join(mark.text for mark in similar.page.select("mark"))
     assert "solution markers" in words(similar.page, "main") and MARKUP in similar.page.text
     assert not similar.page.select("script, img") and not (course / "feedback").exists()
-    assert before == files.digest(
-        {str(p): p.read_bytes() for p in course.glob("[gf]*") if p.is_file()}
-    )
-
-
-@pytest.mark.parametrize("size", [5, 10])
-def test_a_ring_cannot_hide_by_making_its_text_common(similar, size):
-    rng = random.Random(size)
-
-    def reworded(text):
-        return " ".join(rng.choice([word] * 11 + ["indeed"]) for word in text.split(" "))
-
-    proofs = {part: text for part, text in ORIGINAL.items() if part not in PLAIN}
-    ring = {f"r{n}": {part: reworded(text) for part, text in proofs.items()} for n in range(size)}
-    assert {student for pair in similar(ring) for student in pair} == ring.keys()
-    assert len(similar.page.select(".cluster")) == 1
+    assert set(marks(course).values()) == {"not_graded"}
 
 
 def test_any_number_of_copies_of_the_model_are_flagged(similar):

@@ -45,7 +45,7 @@ class Moodle(LMS):
         wanted = f"{'-'.join(words(name))[:30]}-{key}"
         known_as = "" if is_anonymous(name) else name
         person = Person(wanted, known_as, {moodle_key(assignment): key}, participant=key)
-        typed = "text" * (found["plugin"] == "onlinetext")
+        typed = "text" if found["plugin"] == "onlinetext" else ""
         return Upload(key, person, f"{name}_{key}", found["file"] or "", typed=typed)
 
     def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:

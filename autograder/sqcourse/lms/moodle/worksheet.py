@@ -128,7 +128,7 @@ def _parse(text: str, zone: ZoneInfo) -> datetime:
     if text[clock.end() :].strip():
         raise ValueError("a zone, or something else that would be ignored")
     if clock[4]:
-        hour = hour % 12 + 12 * (clock[4].lower() == "p")
+        hour = hour % 12 + (12 if clock[4].lower() == "p" else 0)
     said = {squash(word) for word in re.findall(r"[^\W\d]+", rest)}
     (month,) = (n for n, names in enumerate(_MONTHS, 1) if said & set(names.split()))
     day, year = sorted(map(int, re.findall(r"\d+", rest)))
