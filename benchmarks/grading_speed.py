@@ -20,9 +20,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sqcourse.authoring import known_answers, model
+from sqcourse.bridge import term
 from sqcourse.course import Course, catalogue
 from sqcourse.isolation.judging import Grading, score_work
-from support.courses import results
 
 WRONG_SHARE = 0.25
 
@@ -82,7 +82,8 @@ def make_class(root, name, engine, size, answers, mix=None):
 
 
 def marks(root, name):
-    return [each.score for each in results(root, name)]
+    with term.opened(root) as opened:
+        return [each.score for each in opened.everyone(name)]
 
 
 def cost_of_the_sandbox(name, pairs=7):

@@ -21,9 +21,9 @@ from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from sqcourse.course import catalogue, gradebook
+from sqcourse.course import catalogue
 from support.browser import chromium, jupyter_lab, tab
-from support.courses import cell, run, solved, submit
+from support.courses import cell, results, run, solved, submit
 from support.desk import Marker, serving
 
 NAME, TURNS = "conjunctions", 15
@@ -123,8 +123,7 @@ def main():
             with serving(course, *names, port=urlsplit(links[names[0]]).port):
                 for job in jobs:
                     job.result()
-        with gradebook.opened(course) as book:
-            held = {who: grade.manual for who, (grade, _) in book.column(NAME, SHARED).items()}
+        held = {each.student.id: each.grades[SHARED].manual for each in results(course)}
     counts = {
         "marks": len(given),
         "dealt twice": len(given) - len({who for who, *_ in given}),
