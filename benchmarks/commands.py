@@ -105,10 +105,10 @@ def requests(course):
     with serving(course, "Ann") as (links, process):
         marker = Marker(links["Ann"], PROOF)
 
-        def timed(action, **body):
+        def timed(action, label=None, **body):
             started = time.perf_counter()
             reply = marker.ask(action, **body)
-            seconds.setdefault(action, []).append(time.perf_counter() - started)
+            seconds.setdefault(label or action, []).append(time.perf_counter() - started)
             return reply
 
         for turn in range(TURNS):
@@ -120,6 +120,7 @@ def requests(course):
                 timed(action, ticks=[rubric["items"][0]["id"]], request=uuid.uuid4().hex, **fields)
             items = [item | {"points": 0.5 + turn % 2 / 4} for item in rubric["items"]]
             timed("rubric", items=items, base=rubric["version"])
+            timed("stay", "the one after rubric", kept=[])  # it waits for every total to follow
             for action in ("show", "stay", "rows", "review", "case"):
                 timed(action, id=answer["id"], kept=[])
         megabytes = psutil.Process(process.pid).memory_info().rss / 2**20

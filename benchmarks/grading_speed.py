@@ -36,17 +36,25 @@ SLOW = (
     "lists_the_rows",
 )
 
+# A process starts with its parent's peak of memory, so a small one stands in between.
+MEASURE = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(status)
+"""
+
 
 def run(root, *command):
     """Wall seconds, CPU seconds of all its processes, and the peak MB of the largest."""
     started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", *command], cwd=root, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
+    measuring = [sys.executable, "-S", "-c", MEASURE, sys.executable, "-m", *command]
+    done = subprocess.run(measuring, cwd=root, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed: {done.stderr[-1000:]}")
+    cpu, peak = map(float, done.stdout.split())
+    return time.perf_counter() - started, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def make_class(root, name, engine, size, answers, mix=None):

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 from sqcourse.course import CourseError
 from sqkit.checking.console import spell_out
@@ -45,12 +47,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="sqcourse", description="An autograded SQ-learning course."
     )
     parser.add_argument("--version", action="version", version=version("sqcourse"))
-    parser.add_argument("--course", dest="course_first", metavar="DIR", help="the course folder")
+    folder: dict[str, Any] = {"type": Path, "metavar": "DIR", "help": "default: this folder"}
+    parser.add_argument("--course", **folder)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
         )
+        if name not in ("demo", "init"):
+            command.add_argument("--course", default=argparse.SUPPRESS, **folder)
         if name in argv:  # importing every command would slow each of them
             module = importlib.import_module(f"sqcourse.commands.{name}")
             module.arguments(command)

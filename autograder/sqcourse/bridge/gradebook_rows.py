@@ -29,12 +29,12 @@ def update(
     `also` has the assignment and the student of any other rows that may be wrong.
     """
     since = gradebook.last_event(db) or 0
-    if db.execute(
-        "SELECT 1 FROM sqcourse_edit WHERE kind NOT IN ('grade_edit', 'comment_edit')"
-    ).fetchone():
+    others = "SELECT 1 FROM sqcourse_edit WHERE kind NOT IN ('grade_edit', 'comment_edit')"
+    if db.execute(others).fetchone():
         since = 0
     changed = ledger.changed_since(since) + [(Verdict, *each) for each in also]
-    if any(kind is Student for kind, _, _ in changed):
+    people = {student for kind, _, student in changed if kind is Student}
+    if people:
         _write_students(db, ledger)
     for name in results.order:
         if not (rules := results.rules(name)):
@@ -49,16 +49,11 @@ def update(
         elif not students:
             continue
         _Assignment(db, name, rules).write(ledger, (results.of(name, each) for each in students))
-    removed = [
-        (each,)
-        for kind, _, each in changed
-        if kind is Student and ledger.keyed(Student, "", each)[""].removed
-    ]
+    removed = [(id_,) for id_ in people - ledger.students().keys()] if people else []
     unused = "id NOT IN (SELECT student_id FROM submitted_assignment)"
     db.executemany(f"DELETE FROM student WHERE id = ? AND {unused}", removed)
-    db.execute(
-        "DELETE FROM sqcourse_edit WHERE id NOT NULL"
-    )  # our own changes set off the triggers too
+    # Our own changes set off the triggers too.
+    db.execute("DELETE FROM sqcourse_edit WHERE id NOT NULL")
     _upsert(db, "sqcourse_event", "row, id", "row", [(1, ledger.last_event)])
 
 

@@ -29,10 +29,8 @@ def of_student(term: Term, name: str, student: str) -> list[Change]:
     former = {id_ for each in team for id_ in ledger.submission(name, each).former_ids}
     events = [event for each in team | former for event in ledger.history(student=each)]
     events += [event for kind in (Rules, Rubric) for event in ledger.history(kind=kind.__name__)]
-    own, results = (
-        {*term.results.team(name, student), *former, ""},
-        Results(past, term.results.order),
-    )
+    own = {*term.results.team(name, student), *former, ""}
+    results = Results(past, term.results.order)
     last: Result | None = None
     for (time, who, action, *_), step in groupby(sorted(events), lambda event: event[1:6]):
         said: list[str] = []
@@ -45,11 +43,9 @@ def of_student(term: Term, name: str, student: str) -> list[Change]:
         if result and result.status != NOT_GRADED:
             before = last or Result(result.student, result.rules, student)
             if changes.shown(before) != changes.shown(result) and action != "upgrade":
-                causes = (
-                    ""
-                    if said and action != "settings"
-                    else " ".join(changes.causes(before, result))
-                )
+                causes = ""
+                if action == "settings" or not said:
+                    causes = " ".join(changes.causes(before, result))
                 said.append(f"total {changes.shown(before)} to {changes.shown(result)}. {causes}")
             last = result
         found += [Change(time, who, each.strip()) for each in said]

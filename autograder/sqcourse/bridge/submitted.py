@@ -132,11 +132,8 @@ def write_folders(ledger: Ledger, name: str) -> None:
             number = ledger.submission(name, student).current
             if number == seen.get(student, [None])[0]:
                 continue
-            folder, hand_in = (
-                ledger.root / "submitted" / student / name,
-                ledger.current(name, student),
-            )
-            if hand_in:
+            folder = ledger.root / "submitted" / student / name
+            if hand_in := ledger.current(name, student):
                 with suppress(LostFile):  # `grade` names it
                     _write(ledger, hand_in, folder)
                     seen[student] = [number, ""]

@@ -77,11 +77,8 @@ def _imports(code: str | bytes) -> list[str]:
 
 def contents(handout: Handout, stubs: dict[str, str], course: Course) -> dict[str, bytes]:
     """`public`, what it and the handout need of `sqkit`, and the grader's rules."""
-    assignment, public, settings = (
-        handout.assignment,
-        handout.assignment.source.public,
-        course.settings,
-    )
+    assignment, settings = handout.assignment, course.settings
+    public = assignment.source.public
     code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
     code += [part.text for part in handout.parts if part.kind in ("setup", "example")]
     allowed = tuple(dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)]))

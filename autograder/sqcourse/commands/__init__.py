@@ -10,19 +10,9 @@ from sqcourse.bridge.term import Term
 from sqcourse.course.settings import ENGINES
 
 
-def add_course(parser: ArgumentParser) -> None:
-    parser.add_argument("--course", metavar="DIR", help="the course folder (default: this one)")
-
-
-def course_folder(args: Namespace) -> Path | None:
-    """The folder given with `--course`, before or after the command's name."""
-    given = args.course or args.course_first
-    return Path(given) if given else None
-
-
 def open_term(args: Namespace, dry_run: bool = False) -> Term:
     """`cli.main` closes it, whether or not the command succeeds."""
-    term = Term(course_folder(args) or Path(), dry_run)
+    term = Term(args.course or Path(), dry_run)
     args.cleanup.callback(term.close)
     return term
 

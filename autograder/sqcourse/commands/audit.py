@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from sqcourse.authoring import known_answers
-from sqcourse.commands import add_course, add_engine, add_jobs, open_term
+from sqcourse.commands import add_engine, add_jobs, open_term
 from sqcourse.grading import audit, pool
 from sqcourse.grading.audit import Finding
 from sqcourse.isolation.judging import Grading, score_work
@@ -16,7 +16,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
     add_jobs(parser)
     add_engine(parser)
-    add_course(parser)
 
 
 def run(args: Namespace) -> int:

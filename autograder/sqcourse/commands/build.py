@@ -3,14 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from sqcourse.building import page, release
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import CourseError
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
     parser.add_argument("--pdf", action="store_true", help="also print handout.pdf, with Chromium")
-    add_course(parser)
 
 
 def _note(text: str) -> None:

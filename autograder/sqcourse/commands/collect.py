@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.intake import collecting, summary
 from sqcourse.lms import rosters
 
@@ -24,7 +24,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="file the download even over work that seems newer"
     )
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

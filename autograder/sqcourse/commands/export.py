@@ -7,7 +7,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from sqcourse.bridge.term import Term
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import CourseError, files
 from sqcourse.course.phrases import listing
 from sqcourse.export import plain, summary
@@ -28,7 +28,6 @@ def arguments(parser: ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the sheet's column to fill, if its name does not say")
     add("--scale", action=BooleanOptionalAction, help="convert marks to the sheet's maximum")
     add("--overwrite", action="store_true", help="replace marks that were entered in the LMS")
-    add_course(parser)
 
 
 def run(args: Namespace) -> int:

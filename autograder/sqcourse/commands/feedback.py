@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from sqcourse.bridge.term import Term
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course.phrases import counted
 from sqcourse.ledger.verdicts import GRADED, UNREADABLE
 from sqcourse.pages import feedback
@@ -12,7 +12,6 @@ from sqcourse.policy.attempts import EXCUSED, MISSING
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from sqcourse.authoring import known_answers
 from sqcourse.bridge.term import Term
-from sqcourse.commands import add_course, add_engine, add_jobs, open_term, unprotected_notice
+from sqcourse.commands import add_engine, add_jobs, open_term, unprotected_notice
 from sqcourse.course.errors import FileError
 from sqcourse.course.phrases import tally
 from sqcourse.grading import batch
@@ -28,7 +28,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--student", action="append", default=[], metavar="ID", help="repeatable")
     parser.add_argument("--dry-run", action="store_true", help="show whose totals would move")
     add_engine(parser)
-    add_course(parser)
 
 
 @contextmanager

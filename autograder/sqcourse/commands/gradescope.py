@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.grading.gradescope_zip import write_zip
 from sqcourse.isolation.judging import Grading
 
@@ -13,7 +13,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="default: gradescope/ASSIGNMENT.zip"
     )
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

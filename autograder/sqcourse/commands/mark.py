@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
 from sqcourse.ledger.facts import FORMGRADER
@@ -27,21 +27,10 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--marker", action="append", default=[], type=_name, metavar="NAME", help="repeatable")
     add("--host", default=LOOPBACK[0], help="the address to listen on (default: this machine only)")
-    add(
-        "--port", type=_up_to(65535), default=DEFAULT_PORT, metavar="N", help="0 takes any free one"
-    )
+    add("--port", type=_up_to(65535), default=DEFAULT_PORT, metavar="N", help="0 takes a free one")
     add("--names", action=BooleanOptionalAction, help="show students' names, from now on")
-    add(
-        "--sample", type=_up_to(100), metavar="PERCENT", help="how many to mark twice (default: 10)"
-    )
-    add(
-        "--revoke",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="end a marker's link, and exit",
-    )
-    add_course(parser)
+    add("--sample", type=_up_to(100), metavar="PERCENT", help="to mark twice (default: 10)")
+    add("--revoke", action="append", default=[], metavar="NAME", help="end this link, and exit")
 
 
 def _name(text: str) -> str:

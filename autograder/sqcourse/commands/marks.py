@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import files
 from sqcourse.course.phrases import counted, listing
 from sqcourse.marking import table
@@ -16,7 +16,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT")
     parser.add_argument("--import", dest="source", type=Path, metavar="FILE", help="marks to enter")
     parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="default: print them")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

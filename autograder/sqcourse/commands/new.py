@@ -5,17 +5,15 @@ from pathlib import Path
 
 from sqcourse.authoring import scaffold
 from sqcourse.bridge import upgrading
-from sqcourse.commands import add_course, course_folder
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--from", dest="original", metavar="ASSIGNMENT", help="the one to copy")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:
-    name, root = args.name, (course_folder(args) or Path()).resolve()
+    name, root = args.name, (args.course or Path()).resolve()
     upgrading.require_no_loss(root)
     scaffold.new(root, name, args.original)
     print(f"Wrote assignments/{name}/ and solutions/{name}/, and course.toml lists {name}.")

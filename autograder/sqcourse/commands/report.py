@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.pages import report
 
 
@@ -10,7 +10,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "assignments", nargs="*", metavar="ASSIGNMENT", help="default: all with work handed in"
     )
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

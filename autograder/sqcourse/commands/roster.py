@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course.phrases import listing
 from sqcourse.intake.register import Register
 from sqcourse.lms import rosters
@@ -14,7 +14,6 @@ from sqcourse.lms.people import ID
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a CSV, or an LMS's grade sheet")
-    add_course(parser)
 
 
 def run(args: Namespace) -> int:

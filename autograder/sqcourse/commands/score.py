@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sqcourse.commands import add_course, add_engine, course_folder, open_term, unprotected_notice
+from sqcourse.commands import add_engine, open_term, unprotected_notice
 from sqcourse.course import catalogue
 from sqcourse.grading.loose_files import score_path
 from sqcourse.isolation.judging import Grading
@@ -28,12 +28,11 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="one line of JSON a file")
     parser.add_argument("--seed", help="in place of the course's seed")
     add_engine(parser)
-    add_course(parser)
 
 
 def _grading(args: Namespace) -> Grading:
     """In a course folder, its seed, points and limits apply."""
-    term = open_term(args) if course_folder(args) or Path("course.toml").exists() else None
+    term = open_term(args) if args.course or Path("course.toml").exists() else None
     if term and args.assignment in term.course.settings.schedules:
         release = term.ledger.get(Release, args.assignment) or Release()
         grading = Grading.in_course(term.course, args.assignment, released=release.wording)

@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course.phrases import counted
 from sqcourse.similarity import authors, page
 from sqcourse.similarity.weighing import Scales
@@ -24,7 +24,6 @@ def arguments(parser: ArgumentParser) -> None:
         help="an earlier term's course folder, or a folder of its submissions; repeatable",
     )
     parser.add_argument("--json", action="store_true", help="print one line for each pair")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

@@ -10,14 +10,13 @@ from pathlib import Path
 from sqcourse.authoring import handout
 from sqcourse.bridge.term import Term
 from sqcourse.building import page
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import files
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT")
     parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="default: under exports/")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

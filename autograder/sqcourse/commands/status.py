@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime, timezone
 
 from sqcourse.bridge.term import Term
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import CourseError
 from sqcourse.course.phrases import counted, tally
 from sqcourse.export import summary
@@ -18,7 +18,7 @@ from sqcourse.policy.results import Result
 
 
 def arguments(parser: ArgumentParser) -> None:
-    add_course(parser)
+    """It takes none."""
 
 
 def run(args: Namespace) -> int:

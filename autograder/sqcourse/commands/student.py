@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqcourse.bridge import history
 from sqcourse.bridge.term import Term
-from sqcourse.commands import add_course, open_term
+from sqcourse.commands import open_term
 from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
 from sqcourse.course.phrases import number
@@ -20,7 +20,6 @@ from sqkit.checking.conversation import plain
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID")
-    add_course(parser)
 
 
 def run(args: Namespace) -> None:

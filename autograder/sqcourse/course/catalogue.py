@@ -33,9 +33,8 @@ def names(root: Path | None = None) -> list[str]:
     """Every assignment that a course could set: by week, and then those that have none."""
 
     def week(folder: Path) -> float:
-        with suppress(
-            Invalid, FileError, TypeError, ValueError
-        ):  # `load` says what is wrong with it
+        """`load` says what is wrong with a file that cannot be read."""
+        with suppress(Invalid, FileError, TypeError, ValueError):
             return float(tables.read(files.read_text(folder / SETTINGS)).get("week", math.inf))
         return math.inf
 

@@ -40,8 +40,10 @@ class Row:
 
     def text(self, column: int | None) -> str:
         """A cell on one line, without padding or characters that do not show."""
-        cell = "" if column is None else self.cells[column]
-        return "".join(c for c in " ".join(cell.split()) if c.isprintable() or c in "\u200c\u200d")
+        cell = "" if column is None else " ".join(self.cells[column].split())
+        if cell.isprintable():
+            return cell
+        return "".join(c for c in cell if c.isprintable() or c in "\u200c\u200d")
 
 
 @dataclass

@@ -46,11 +46,8 @@ class Filler:
         self._written = dict[tuple[str, str], list[float]]()
 
     def fill(self, name: str) -> None:
-        lms, width, points = (
-            self.lms,
-            len(self.roster.sheet.header),
-            self.term.rules(name).max_score,
-        )
+        lms, width = self.lms, len(self.roster.sheet.header)
+        points = self.term.rules(name).max_score
         assignment = self.term.course.assignment(name)
         column, most = astuple(lms.column(self.roster.sheet, assignment, self.column))
         if column >= width:

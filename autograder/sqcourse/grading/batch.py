@@ -114,12 +114,8 @@ def grade(
 def store(term: Term, grading: Grading, attempt: Attempt, scored: Scored) -> None:
     """The formgrader never shows one hand-in's text beside the boxes of another's."""
     ledger, course, name = term.ledger, term.course, grading.name
-    student, hand_in, verdict, before = (
-        attempt.student,
-        attempt.hand_in,
-        scored.verdict,
-        attempt.verdict,
-    )
+    student, hand_in = attempt.student, attempt.hand_in
+    before, verdict = attempt.verdict, scored.verdict
     verdict.stamp, verdict.grader = term.rules(name).stamp, grading.digest
     current = ledger.current(name, student)
     is_shown = not term.dry_run and current and current.digest == hand_in.digest

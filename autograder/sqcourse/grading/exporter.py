@@ -50,10 +50,9 @@ class GradingExporter(NotebookExporter):
             weakref.finalize(self, term.close)  # nbgrader does not say when it has finished
             pattern = f"submitted/{folders.student_id}/{folders.assignment_id}"
             for folder in term.root.glob(pattern):
-                if folder.name in term.results.order and term.ledger.current(
-                    folder.name, folder.parent.name
-                ):
-                    self._enlist(folder.name, folder.parent.name)
+                name, student = folder.name, folder.parent.name
+                if name in term.results.order and term.ledger.current(name, student):
+                    self._enlist(name, student)
             term.save()
         except CourseError as problem:
             converter.log.error("%s", problem)

@@ -52,12 +52,8 @@ def _own_modules(
             inside = package.glob("*.py") if (package / "__init__.py").exists() else ()
             for file in [*(path.parent / name for name in run_paths(module)[1:]), *inside]:
                 name = file.relative_to(path.parent).as_posix()
-                if (
-                    not file.is_file()
-                    or file.is_symlink()
-                    or file.resolve() in others
-                    or is_clutter(name)
-                ):
+                is_plain = file.is_file() and not file.is_symlink()
+                if not is_plain or file.resolve() in others or is_clutter(name):
                     continue
                 data = read_bytes(file)
                 with suppress(Unreadable):  # an empty module is still a module

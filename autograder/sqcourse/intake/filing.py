@@ -54,11 +54,8 @@ def file(ledger: Ledger, name: str, student: str, staged: Staged, force: bool) -
 
 def file_earlier(ledger: Ledger, name: str, student: str, new: HandIn) -> None:
     """Keep an earlier hand-in beside the one that is held, unless it is kept already."""
-    same = [
-        each
-        for each in ledger.keyed(HandIn, name, student).values()
-        if each.download == new.download
-    ]
+    known = ledger.keyed(HandIn, name, student).values()
+    same = [each for each in known if each.download == new.download]
     if not any(new.time in (None, each.time) for each in same):
         hand_ins.add(ledger, name, student, new, is_current=False)
 

@@ -109,29 +109,21 @@ def _sort_uploads(
     tops = {entry.parts[0]: entry for entry in listed}
 
     def text(name: str) -> str:
-        with suppress(
-            *DAMAGE, FileError
-        ):  # the LMS's own notes are text; students' files may not be
+        """The LMS's own notes are text, but students' files may not be."""
+        with suppress(*DAMAGE, FileError):
             if not tops[name].fault and tops[name].size < 10**6:
                 return files.decode(tops[name].read(), name)[:2000]
         return ""
 
     found = {name: upload for name in tops if (upload := lms.upload(name, assignment))}
-    uploads, attempts = (
-        lms.refine(found, Context(text, canvas_ids)),
-        dict[str, dict[datetime, Delivery]](),
-    )
+    uploads = lms.refine(found, Context(text, canvas_ids))
+    attempts: dict[str, dict[datetime, Delivery]] = {}
     for entry in listed:
         if upload := uploads.get(entry.parts[0]):
-            person = replace(
-                upload.person, handed_in=upload.time and upload.time.replace(tzinfo=zone)
-            )
+            handed_in = upload.time and upload.time.replace(tzinfo=zone)
+            new = Delivery(replace(upload.person, handed_in=handed_in), upload.prefix)
             own = attempts.setdefault(upload.key, {})
-            _add(
-                own.setdefault(upload.time or datetime.min, Delivery(person, upload.prefix)),
-                upload,
-                entry,
-            )
+            _add(own.setdefault(upload.time or datetime.min, new), upload, entry)
         elif entry.name not in lms.own_files:
             download.strays.append(entry)
     for key, own in attempts.items():

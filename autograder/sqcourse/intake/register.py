@@ -110,22 +110,18 @@ class Register:
             first, last = person.first_name or known.first_name, person.last_name or known.last_name
             known = replace(known, first_name=first, last_name=last)
         # An LMS's number has one owner.
-        for other in map(self.known.__getitem__, self._owners[_NUMBER, person.participant] - {id_}):
+        for other_id in self._owners[_NUMBER, person.participant] - {id_}:
+            other = self.known[other_id]
             numbers = tuple(each for each in other.participants if each != person.participant)
             self._keep(replace(other, participants=numbers))
-        for other in map(
-            self.known.__getitem__, self._owners[CANVAS, keys.get(CANVAS, "")] - {id_}
-        ):
+        for other_id in self._owners[CANVAS, keys.get(CANVAS, "")] - {id_}:
+            other = self.known[other_id]
             own = {k: v for k, v in other.keys.items() if (k, v) != (CANVAS, keys[CANVAS])}
             self._keep(replace(other, keys=own))
         aliases = tuple(sorted({*known.aliases, *person.aliases}))
         numbers = tuple(sorted({*known.participants, person.participant} - {""}))
-        email = person.email or known.email
-        self._keep(
-            replace(
-                known, email=email, keys=known.keys | keys, aliases=aliases, participants=numbers
-            )
-        )
+        known = replace(known, email=person.email or known.email, keys=known.keys | keys)
+        self._keep(replace(known, aliases=aliases, participants=numbers))
 
     def save(self) -> None:
         for id_ in sorted(self._changed):

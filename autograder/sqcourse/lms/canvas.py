@@ -92,10 +92,9 @@ class Canvas(LMS):
             letters = re.sub(r"[^a-z]", "", "".join(words(person.name)))
             prefix = f"{letters or 'student'}_{person.wanted}"
         typed, late = found["typed"] or "", bool(found["early"] or found["late"])
-        file, number = (
-            (f"{typed}.html", None) if typed else (found["file"], int(found["attachment"]))
-        )
-        return Upload(person.wanted, person, prefix, file, number, late, typed)
+        if typed:
+            return Upload(person.wanted, person, prefix, f"{typed}.html", None, late, typed)
+        return Upload(person.wanted, person, prefix, found["file"], int(found["attachment"]), late)
 
     def wrote(self, sheet: Sheet) -> bool:
         titles = [squash(title) for title in sheet.header]
@@ -111,9 +110,8 @@ class Canvas(LMS):
         others = [sheet.column(name) for name in ("sis user id", "sis login id", "integration id")]
         for row in sheet.rows:
             id_, names = sheet.id(row, id_column), (row.text(full), row.text(first), row.text(last))
-            if not id_ and (
-                _is_points_row(row) or not any(names)
-            ):  # or the row of posting policies
+            is_policies = not any(names)
+            if not id_ and (_is_points_row(row) or is_policies):
                 continue
             if not re.fullmatch(r"[0-9]+", id_):
                 raise sheet.error(row, f"{id_!r} is not a Canvas ID, which is a whole number.")

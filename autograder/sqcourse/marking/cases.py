@@ -51,10 +51,8 @@ def case(desk: Desk, entry: Entry) -> Json:
 
 def _code(desk: Desk, entry: Entry) -> str:
     """What the tasks need, without the handout's own cells."""
-    verdict, found = (
-        entry.attempt.verdict,
-        hand_ins.contents(entry.attempt.hand_in, desk.ledger.store),
-    )
+    verdict = entry.attempt.verdict
+    found = hand_ins.contents(entry.attempt.hand_in, desk.ledger.store)
     if verdict and not isinstance(found, Unreadable):
         with suppress(Unreadable):
             work = choose(found, desk.name, desk.assignment.task_names, verdict.file).work

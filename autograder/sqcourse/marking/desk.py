@@ -57,9 +57,8 @@ class Desk:
     def alias(self, text: str) -> str:
         if text not in self._aliases:
             secret, message = settings(self.ledger).secret, f"{self.name}\0{text}"
-            self._aliases[text] = hmac.digest(secret.encode(), message.encode(), "sha256").hex()[
-                :12
-            ]
+            digest = hmac.digest(secret.encode(), message.encode(), "sha256")
+            self._aliases[text] = digest.hex()[:12]
         return self._aliases[text]
 
     def entries(self) -> dict[str, Entry]:

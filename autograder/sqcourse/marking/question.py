@@ -144,10 +144,8 @@ class Question:
         """Take back this marker's last change here. Returns the id of an answer that it touched."""
         events = self._done(request) or self._undo_last(marker, request)
         for entry in self.entries():
-            if (self.grade(entry).owner, self.grade(entry).key) == (
-                events[-1].student,
-                events[-1].key,
-            ):
+            grade = self.grade(entry)
+            if grade.owner == events[-1].student and grade.key == events[-1].key:
                 return entry.id
         return self.desk.alias(events[-1].student)
 

@@ -126,7 +126,7 @@ class _Script(_Handler):
 
 
 class _Action(_Handler):
-    def post(self, assignment: str, action: str) -> None:
+    async def post(self, assignment: str, action: str) -> None:
         # Another site's page cannot send this type without a preflight, which is never granted.
         is_ours = self.request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
         if not is_ours or self.request.headers.get("Content-Type") != "application/json":
@@ -141,8 +141,8 @@ class _Action(_Handler):
         self.term.rules(assignment)
         with self.term.ledger.step(action, body.reason.strip(), self.marker):
             reply = api.ACTIONS[action](request)
+        await self.finish(reply)  # only now that it is on the disk
         self.term.exchange_with_gradebook()
-        self.write(reply)  # only now that it is on the disk
 
 
 class _File(_Handler):

@@ -41,11 +41,9 @@ def masked(desk: Desk, entry: Entry, text: str) -> str:
             if "." in spelling:
                 text = text.replace(spelling, _numbered(number, file))
     student = entry.result.student
-    own = [
-        student.id,
-        *student.name.split(),
-        *(entry.result.group.members if entry.result.group else ()),
-    ]
+    own = [student.id, *student.name.split()]
+    if entry.result.group:
+        own += entry.result.group.members
     words = "|".join(re.escape(word) for word in own if len(word) > 1)
     return re.sub(rf"(?i)(?<![^\W_])({words})(?![^\W_])", "…", text) if words else text
 
@@ -136,9 +134,8 @@ def changes(before: str, after: str) -> list[tuple[str, str]]:
 def file_names(entry: Entry) -> list[str]:
     """A marker asks for a file by its place in this list, and so can ask for no other."""
     first = entry.attempt.verdict.documents if entry.attempt.verdict else []
-    return sorted(entry.attempt.hand_in.files, key=lambda name: (name not in first, name))[
-        :MAX_FILES
-    ]
+    names = sorted(entry.attempt.hand_in.files, key=lambda name: (name not in first, name))
+    return names[:MAX_FILES]
 
 
 def files(desk: Desk, entry: Entry) -> list[Json]:

@@ -71,27 +71,14 @@ def dumps(term: Term, name: str) -> str:
         for proof, grade in result.attempts[-1].grades.items():
             if grade.cell.kind != PROOF:
                 continue
-            mark, shown = (
-                grade.mark,
-                _shown(grade.answer, grade.mark, grade.manual, grade.cell.points),
-            )
+            mark = grade.mark
+            shown = _shown(grade.answer, mark, grade.manual, grade.cell.points)
             state = "marked" if mark.marker else "blank"
             if grade.is_unmarked or mark.outdated:
                 state = "unmarked"
-            comment, marker = sheets.inert(mark.comment), sheets.inert(mark.marker)
-            token = shown.token(name, student, proof)
-            rows.append(
-                [
-                    sheets.inert(student),
-                    proof,
-                    shown.score,
-                    comment,
-                    marker,
-                    shown.most,
-                    state,
-                    token,
-                ]
-            )
+            row = [sheets.inert(student), proof, shown.score]
+            row += [sheets.inert(mark.comment), sheets.inert(mark.marker)]
+            rows.append([*row, shown.most, state, shown.token(name, student, proof)])
     return sheets.as_csv([COLUMNS, *rows])
 
 

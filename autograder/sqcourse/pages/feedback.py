@@ -44,9 +44,8 @@ def _said(term: Term, name: str) -> Issued:
 
 def is_current(term: Term, name: str) -> bool:
     pages = (page_file(term.course, each.student.id, name) for each in with_pages(term, name))
-    return term.ledger.get(Issued, name, "", "feedback") == _said(term, name) and all(
-        map(Path.is_file, pages)
-    )
+    is_unchanged = term.ledger.get(Issued, name, "", "feedback") == _said(term, name)
+    return is_unchanged and all(map(Path.is_file, pages))
 
 
 def write(term: Term, name: str) -> list[Result]:
@@ -85,10 +84,8 @@ def write_page(term: Term, name: str, result: Result) -> str:
     copies a page with its mode, so one that a student will fetch is closed only by its folder.
     """
     student, html = result.student.id, page(term, name, result)
-    folder, hand_in = (
-        term.course.folder("feedback", student, name),
-        term.ledger.current(name, student),
-    )
+    folder = term.course.folder("feedback", student, name)
+    hand_in = term.ledger.current(name, student)
     stems, mode = [name], files.PRIVATE_FILE
     if hand_in and hand_in.secret:
         notebooks, mode = _notebooks(term, name, student), 0o644
@@ -106,11 +103,8 @@ def write_page(term: Term, name: str, result: Result) -> str:
 
 def page(term: Term, name: str, result: Result) -> str:
     """The template is given neither the settings nor the assignment, which lead to the secrets."""
-    assignment, settings, verdict = (
-        term.course.assignment(name),
-        term.course.settings,
-        result.verdict,
-    )
+    assignment, settings = term.course.assignment(name), term.course.settings
+    verdict = result.verdict
     assert verdict, "only work that is graded or unreadable has a page"
     tasks = marks.task_marks(result, assignment)
     proofs = marks.proof_marks(result, assignment, term.ledger)

@@ -54,10 +54,8 @@ def people(root: Path, ledger: Ledger) -> None:
     query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
     for row in rows(root / "gradebook.db", query):
         id_, first, last, email, canvas = (each or "" for each in row)
-        given, name = (
-            {"id": id_, "canvas": canvas, "email": email.casefold()},
-            f"{first} {last}".strip(),
-        )
+        name = f"{first} {last}".strip()
+        given = {"id": id_, "canvas": canvas, "email": email.casefold()}
         keys = {kind: value for kind, value in given.items() if value}
         known = stored.get(id_, {"name": name, "listed": bool(name), "keys": keys})
         details = {"id": id_, "first_name": first, "last_name": last, "email": email}

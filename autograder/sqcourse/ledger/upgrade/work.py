@@ -225,34 +225,14 @@ class Conversion:
                 self._given[owner, key] = score, mark.extra_credit, mark.comment
                 if mark != Mark() and not ledger.get(Mark, name, student, key):
                     ledger.put(mark, name, student, key)
-                first, second = (self._sheets.get((student, cell, n)) for n in (1, 2))
-                if (
-                    is_latest
-                    and second
-                    and not mark.outdated
-                    and (not first or first["seen"] == second["seen"])
-                ):
-                    ticks = tuple(json.loads(second["ticks"]))
-                    ledger.put(
-                        SecondMark(second["marker"], ticks, second["adjustment"]),
-                        name,
-                        student,
-                        key,
-                    )
+                if is_latest and not mark.outdated:
+                    self._second_mark(student, cell, key)
             answers[part] = answer
         review = list(record.review)
         if record.ambiguous:
             review.insert(0, f"{CHOICE} {' '.join(record.notes[:3])}")
-        verdict = Verdict(
-            record.status,
-            record.message,
-            record.checks,
-            record.file,
-            record.notes,
-            review,
-            answers,
-            record.definitions,
-        )
+        verdict = Verdict(record.status, record.message, record.checks, record.file, record.notes)
+        verdict.review, verdict.answers, verdict.definitions = review, answers, record.definitions
         verdict.documents = [each for each in record.papers if each in hand_in.files]
         verdict.lacked, verdict.unprotected = record.lacked, record.unprotected
         if self.rules and self._counts(student, record, is_latest):
@@ -262,32 +242,34 @@ class Conversion:
             extra = {cell: mark.extra_credit for cell, (_, mark) in marks.items()}
             self.scores[student, number] = {c: scores.get(c, 0) + extra[c] for c in extra}
         ledger.put(verdict, name, student, hand_in.digest)
-        settled = [
-            r["doubt"]
-            for r in self._dismissals
-            if (r["student"], r["submission"]) == (student, record.submission)
-        ]
+        own_rows = [row for row in self._dismissals if row["student"] == student]
+        settled = [row["doubt"] for row in own_rows if row["submission"] == record.submission]
         if settled:
             ledger.put(Dismissal(tuple(settled)), name, student, hand_in.digest)
+
+    def _second_mark(self, student: str, cell: str, key: str) -> None:
+        """It is kept if both markers saw the same text."""
+        first, second = (self._sheets.get((student, cell, n)) for n in (1, 2))
+        if second and (not first or first["seen"] == second["seen"]):
+            ticks = tuple(json.loads(second["ticks"]))
+            mark = SecondMark(second["marker"], ticks, second["adjustment"])
+            self.ledger.put(mark, self.name, student, key)
 
     def _answer(self, part: str, record: Record, hand_in: HandIn, marks: Marks) -> Answer:
         store = self.ledger.store
         if part in marks:
             text, doubt = record.proofs.get(part, ""), record.elsewhere.get(part, "")
-            others = [
-                hand_in.files[each] for each in record.papers if doubt and each in hand_in.files
-            ]
+            documents = record.papers if doubt else []
+            others = [hand_in.files[each] for each in documents if each in hand_in.files]
             digest = verdicts.proof_digest(text, map(store.get, others))
             pictures = self._pictures(record.notebook, part) if "attachment:" in text else {}
             return Answer(digest, text, record.pieces.get(part, []), doubt, pictures)
-        found = (
-            hand_ins.contents(hand_in, store) if any(m != Mark() for _, m in marks.values()) else {}
-        )
-        if found and not isinstance(found, Unreadable):  # slow, and needless without a mark
+        is_marked = any(mark != Mark() for _, mark in marks.values())
+        found = hand_ins.contents(hand_in, store) if is_marked else {}  # reading code is slow
+        if found and not isinstance(found, Unreadable):
             with suppress(Unreadable):
-                work = choose(
-                    found, self.name, {c.task for c in record.checks} | {part}, record.file
-                ).work
+                tasks = {check.task for check in record.checks} | {part}
+                work = choose(found, self.name, tasks, record.file).work
                 return Answer(verdicts.code_digest(work, part))
         return Answer(files.fingerprint([hand_in.digest, part]))
 
@@ -298,10 +280,8 @@ class Conversion:
                 for name, bundle in cell.get("attachments", {}).items():
                     for kind, data in bundle.items():
                         if cell["id"] == proof:
-                            found[name] = (
-                                kind,
-                                self.ledger.store.put(base64.b64decode("".join(data))),
-                            )
+                            picture = base64.b64decode("".join(data))
+                            found[name] = kind, self.ledger.store.put(picture)
         return found
 
     def _counts(self, student: str, record: Record, is_latest: bool) -> bool:
