@@ -13,7 +13,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 
 import pytest
-from hypothesis import event, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -39,7 +39,8 @@ PROOF = st.sampled_from(sorted(PROOFS))
 TEXTS = st.sampled_from(["First.", "Second.", "First ."])
 WORK = st.tuples(st.sampled_from(sorted(DOUBLES)), TEXTS, TEXTS)
 SHARES = st.sampled_from([0, 0.5, 1])
-KILL = st.none() | st.integers(0, 45)
+TICKS = st.frozensets(st.sampled_from([1, 2]))
+KILL = st.none() | st.sampled_from(range(30))
 SETTINGS = {
     "keep": ['"latest"', '"best"'],
     "points": ["{}", "{ proof_one = 8 }"],
@@ -108,7 +109,7 @@ class Term(RuleBasedStateMachine):
     def __init__(self, built, folders):
         super().__init__()
         self.course = shutil.copytree(built, folders.mktemp("term") / "course")
-        self.model, self.day, self.sheet, self.old_gradebook = Model(), 0, None, None
+        self.model, self.day = Model(), 0
         self.head = (self.course / "course.toml").read_text() + 'groups = "pairs.csv"\n'
         (self.course / "pairs.csv").write_text("id,group\nann,1\nbo,1\n")
         (self.course / "course.toml").write_text(self.head)
@@ -125,7 +126,6 @@ class Term(RuleBasedStateMachine):
         before = copy.deepcopy(self.model)
         change()
         if kill is not None and killed_at(kill, action):
-            event("killed")
             for student, found in marks(self.course, NAME).items():
                 found = None if isinstance(found, str) else round(found, 3)
                 assert found in (before.total(student), self.model.total(student))
@@ -137,6 +137,8 @@ class Term(RuleBasedStateMachine):
         if best:
             self.change_a_setting("keep", False)
         self.grade(None)
+        self.take_the_marks_offline()
+        self.old_gradebook = (self.course / "gradebook.db").read_bytes()
 
     def notebook(self, work):
         return sums.notebook(self.course, work[0], proof_one=work[1], proof_two=work[2])
@@ -158,10 +160,14 @@ class Term(RuleBasedStateMachine):
         if then_grade:
             self.grade(None)
 
-    @rule(work=WORK)
-    def mend_by_hand(self, work):
-        submit(self.course, "cy", self.notebook(work), NAME)
+    @rule(work=WORK, keeps_its_timestamp=st.booleans(), then_grade=st.booleans())
+    def mend_by_hand(self, work, keeps_its_timestamp, then_grade):
+        file = submit(self.course, "cy", self.notebook(work), NAME)
+        if not keeps_its_timestamp:
+            file.with_name("timestamp.txt").unlink(missing_ok=True)
         self.model.hand_ins["cy"].append((work, self.model.hand_ins["cy"][-1][1]))
+        if then_grade:
+            self.grade(None)
 
     @rule(kill=KILL)
     def grade(self, kill):
@@ -169,10 +175,9 @@ class Term(RuleBasedStateMachine):
         graded = {(o, work): model.proofs() for o in model.hand_ins for work, _ in model.rivals(o)}
         self.act(kill, lambda: self.run("grade", NAME), lambda: model.graded.update(graded))
 
-    @rule(owner=OWNERS, proof=PROOF, ticks=st.frozensets(st.sampled_from([1, 2])), kill=KILL)
+    @rule(owner=OWNERS, proof=PROOF, ticks=TICKS, kill=KILL)
     def mark_at_the_desk(self, owner, proof, ticks, kill):
         if self.model.can_mark(owner, proof):
-            event("desk")
             self.act(
                 kill,
                 lambda: sums.tick(self.course, self.holder(owner), proof, ticks),
@@ -183,14 +188,18 @@ class Term(RuleBasedStateMachine):
         rows = self.run("student", owner)
         return re.search(r"submitted/(\w+)/", rows)[1]
 
-    @rule(owner=OWNERS, proof=PROOF, share=SHARES)
-    def mark_in_the_formgrader(self, owner, proof, share):
+    @rule(owner=OWNERS, proof=PROOF, share=SHARES, later=st.none() | TICKS)
+    def mark_in_the_formgrader(self, owner, proof, share, later):
+        """The gradebook is copied with the edit in it. A `later` mark outlives that copy."""
         if self.model.can_mark(owner, proof):
-            event("formgrader")
             answer, score = self.model.latest(owner, proof), share * self.model.proofs()[proof]
             mark(self.course, self.holder(owner), proof, score=score, assignment=NAME)
             if self.model.share(answer) != share:  # or else it keeps its ticks
                 self.model.marks[answer] = share
+            self.old_gradebook = (self.course / "gradebook.db").read_bytes()
+            if later is not None:
+                self.mark_at_the_desk(owner, proof, later, None)
+                self.put_an_old_gradebook_back()
 
     @rule(proof=PROOF, weight=st.sampled_from([0, 0.25, 0.5]), kill=KILL)
     def edit_a_rubric(self, proof, weight, kill):
@@ -209,10 +218,11 @@ class Term(RuleBasedStateMachine):
         self.run("marks", NAME, "-o", self.course / "marks.csv")
         self.sheet = lms.rows_of(self.course / "marks.csv"), copy.deepcopy(self.model)
 
-    @precondition(lambda self: self.sheet)
-    @rule(owner=OWNERS, proof=PROOF, share=SHARES, kill=KILL)
-    def bring_them_back(self, owner, proof, share, kill):
+    @rule(owner=OWNERS, proof=PROOF, share=SHARES, meanwhile=st.none() | TICKS, kill=KILL)
+    def bring_them_back(self, owner, proof, share, meanwhile, kill):
         """One row is filled in, and the others come back as they went."""
+        if meanwhile is not None:
+            self.mark_at_the_desk(owner, proof, meanwhile, None)
         (rows, then), model = copy.deepcopy(self.sheet), self.model
         if not (then.can_mark(owner, proof) and then.proofs().keys() <= model.proofs().keys()):
             return
@@ -225,12 +235,10 @@ class Term(RuleBasedStateMachine):
         file = lms.sheet(self.course / "back.csv", [list(row), *(each.values() for each in rows)])
         is_news = share not in (then.share(answer), model.share(answer))
         if is_news and then.share(answer) != model.share(answer):
-            event("refused")
             assert f"line {rows.index(row) + 2}" in self.run(
                 "marks", NAME, "--import", file, status=1
             )
             return
-        event("imported")
         self.act(
             kill,
             lambda: self.run("marks", NAME, "--import", file),
@@ -263,12 +271,8 @@ class Term(RuleBasedStateMachine):
         self.act(kill, lambda: self.run("status"), lambda: None)
 
     @rule()
-    def copy_the_gradebook_or_put_it_back(self):
-        file, old = self.course / "gradebook.db", self.old_gradebook
-        self.old_gradebook = None if old else file.read_bytes()
-        if old:
-            event("old gradebook")
-            file.write_bytes(old)
+    def put_an_old_gradebook_back(self):
+        (self.course / "gradebook.db").write_bytes(self.old_gradebook)
 
     @invariant()
     def every_total_is_the_models(self):
@@ -299,6 +303,6 @@ class Term(RuleBasedStateMachine):
 @pytest.mark.usefixtures("quick")
 def test_every_total_is_the_models_after_every_step(built_sums, tmp_path_factory):
     options = settings(
-        max_examples=int(os.environ.get("SQCOURSE_TERMS", 8)), stateful_step_count=25
+        max_examples=int(os.environ.get("SQCOURSE_TERMS", 12)), stateful_step_count=25
     )
     run_state_machine_as_test(lambda: Term(built_sums, tmp_path_factory), settings=options)
