@@ -6,6 +6,8 @@ the whole batch if one is absent or the secret is empty.
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from sqcourse.bridge import submitted
 from sqcourse.course import Course, files, submissions
 from sqcourse.course.submissions import SECRET_FILE
@@ -25,9 +27,15 @@ def bookkeeping(course: Course, name: str, student: str, hand_in: HandIn | None)
 
 
 def _stamp(hand_in: HandIn, verdict: Verdict) -> bytes:
-    return files.fingerprint(
-        [hand_in.digest, submitted.bookkeeping(hand_in), verdict.grader]
-    ).encode()
+    details = files.fingerprint([submitted.bookkeeping(hand_in), verdict.grader])
+    return f"{hand_in.digest} {details}".encode()
+
+
+def remove_if_other(root: Path, name: str, student: str, hand_in: HandIn) -> None:
+    """Earlier work may come back with its verdict, and must not be marked by another's text."""
+    stamp = root / "autograded" / student / name / _MADE_FROM
+    if stamp.is_file() and not stamp.read_bytes().startswith(hand_in.digest.encode()):
+        files.remove(stamp.parent)
 
 
 def is_current(course: Course, name: str, student: str, hand_in: HandIn, verdict: Verdict) -> bool:

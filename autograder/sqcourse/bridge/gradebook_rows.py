@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from sqcourse.bridge import gradebook
+from sqcourse.bridge import autograded, gradebook
 from sqcourse.bridge.formgrader import EPOCH
 from sqcourse.course import cell_ids
 from sqcourse.course.rules import CHECK, PROOF, Rules
@@ -130,6 +130,8 @@ class _Assignment:
                 if stored:
                     self._blank(ledger, student, *stored)
                 continue
+            if len(result.attempts) > 1:
+                autograded.remove_if_other(ledger.root, self.name, student, latest.hand_in)
             submission, notebook = stored or self._add(student)
             granted = ledger.get(Extension, self.name, student) or Extension()
             extension = granted.seconds and f"{EPOCH + timedelta(seconds=granted.seconds)}"

@@ -154,6 +154,8 @@ def _tidy(sheet: Sheet) -> Sheet:
 
 def number(text: str) -> float | None:
     """A mark or a maximum, with a decimal point or a decimal comma. None for anything else."""
+    if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[Ee][-+]?[0-9]{1,2}", text.strip()):
+        return float(text.replace(",", "."))
     found = re.fullmatch(r"(-?[0-9]+(?:[.,\s][0-9]{3})*?)(?:[.,]([0-9]+))?", text.strip())
     return float(f"{re.sub(r'[^-0-9]', '', found[1])}.{found[2] or 0}") if found else None
 

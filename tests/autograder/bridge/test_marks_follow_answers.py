@@ -123,6 +123,22 @@ def test_a_score_in_a_file_keeps_its_share_of_new_points(marked, sq):
     assert total(marked) == 12
 
 
+def test_work_that_comes_back_is_not_marked_by_the_text_that_replaced_it(quick, sq, hand_in):
+    hand_in(1, proof_one="First."), hand_in(2, proof_one="Second.")
+    sq("collect", NAME, sums.download(quick, ann=(sums.notebook(quick, proof_one="First."), 3)))
+    shown = quick / "autograded/ann/sums/sums.ipynb"
+    assert not shown.exists() and "Next: sqcourse grade sums" in sq("status")
+    sq("grade", NAME)
+    assert "First." in shown.read_text()
+
+
+def test_a_score_may_have_an_exponent(quick, sq, hand_in):
+    hand_in(1)
+    rows = [["student_id", "proof", "score"], ["ann", "proof_one", "2.5E+00"]]
+    sq("marks", NAME, "--import", lms.sheet(quick / "back.csv", rows))
+    assert marks(quick, NAME)["ann"] == 8.5
+
+
 def test_a_token_from_another_row_is_refused(marked, sq):
     sq("marks", NAME, "-o", marked / "marks.csv")
     one, two = lms.rows_of(marked / "marks.csv")
