@@ -16,7 +16,7 @@ from sqkit.checking.console import readable, spell_out
 from sqkit.checking.declare import public_checks
 from sqkit.checking.home import HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
-from sqkit.checking.rules import Rules
+from sqkit.checking.rules import GraderRules
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.verdicts import CheckResult
 from sqkit.checking.worker import CHECKING
@@ -58,7 +58,7 @@ def self_check(assignment: str, task: str) -> None:
     if not chosen:
         print(unchecked(task))
         return
-    rules = Rules.released()
+    rules = GraderRules.released()
     say = partial(print, file=sys.stdout, flush=True)  # during a check, sys.stdout is another
     judge = HomeJudge(KernelEngine(namespace, at_home=True), None, limits=rules.limits, say=say)
     results = judge.run_some(checks, chosen)

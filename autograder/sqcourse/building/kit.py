@@ -82,7 +82,7 @@ def contents(handout: Handout, stubs: dict[str, str], course: Course) -> dict[st
     code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
     code += [part.text for part in handout.parts if part.kind in ("setup", "example")]
     allowed = tuple(dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)]))
-    stated = rules.Rules(packages=allowed, limits=settings.limits, assignment=assignment.name)
+    stated = rules.GraderRules(packages=allowed, limits=settings.limits, assignment=assignment.name)
     extras = {"sqkit/py.typed": b"", rules.FILE: stated.dumps().encode()}
     return public | _kit_modules([*code, *stubs.values()]) | extras
 

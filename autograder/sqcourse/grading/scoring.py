@@ -13,7 +13,7 @@ from sqcourse.grading import marked, misplaced, proofs
 from sqcourse.grading.proofs import Proofs
 from sqcourse.isolation.judging import Grading, score_work
 from sqcourse.ledger import verdicts
-from sqcourse.ledger.verdicts import CHOICE, GRADED, UNREADABLE, Answer, Verdict
+from sqcourse.ledger.verdicts import CHOICE, GRADED, UNREADABLE, GivenAnswer, Verdict
 from sqkit.reading.choose import Choice, choose
 from sqkit.reading.work import Unreadable, Work
 
@@ -75,12 +75,14 @@ def _add_answers(
         verdict.review.insert(0, f"{CHOICE} {' '.join(verdict.notes[:3])}")
     verdict.documents, verdict.definitions = away.documents, written.definitions
     for task in grading.assignment.task_names:
-        verdict.answers[task] = Answer(verdicts.code_digest(choice.work, task))
+        verdict.answers[task] = GivenAnswer(verdicts.code_digest(choice.work, task))
     others = [files[name] for name in away.documents] + [text.encode() for text in away.strays]
     pictures = []
     for name in names:
         text, doubt = texts.get(name, ""), away.doubts.get(name, "")
-        answer = Answer(verdicts.proof_digest(text, others if doubt else ()), text, doubt=doubt)
+        answer = GivenAnswer(
+            verdicts.proof_digest(text, others if doubt else ()), text, doubt=doubt
+        )
         cells = [piece.markdown for piece in written.pieces.get(name, ()) if piece.text]
         if cells != [text]:
             answer.cells = cells

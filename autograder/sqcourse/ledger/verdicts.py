@@ -17,7 +17,7 @@ GRADED, UNREADABLE, GRADER_ERROR = "graded", "unreadable", "grader_error"
 CHOICE = "Please check the choice of file."
 
 
-class Answer(Struct, omit_defaults=True):
+class GivenAnswer(Struct, omit_defaults=True):
     """One task's code, or one proof. Only a proof has the fields after `digest`.
 
     `cells` are its Markdown, unless `text` is all one cell of that. `doubt` says where else it may
@@ -51,7 +51,7 @@ class Verdict(Struct, omit_defaults=True):
     file: str = ""
     notes: list[str] = []
     review: list[str] = []
-    answers: dict[str, Answer] = {}
+    answers: dict[str, GivenAnswer] = {}
     definitions: list[str] = []
     documents: list[str] = []
     lacked: list[str] = []

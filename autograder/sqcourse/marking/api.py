@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from sqcourse.course import CourseError
 from sqcourse.ledger.facts import Item, Mark, SavedComments
 from sqcourse.marking import cases, progress, queue, showing
-from sqcourse.marking.desk import Desk, Entry
+from sqcourse.marking.desk import Desk, DeskEntry
 from sqcourse.marking.question import Clash, Question
 from sqcourse.marking.showing import Json
 from sqcourse.marking.table import MAX_COMMENT
@@ -60,7 +60,7 @@ class Request:
     body: Body
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> DeskEntry:
         return self.desk.entry(self.body.id)
 
     @property

@@ -11,7 +11,7 @@ from sqcourse.course import CourseError, cell_ids
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.facts import Dismissal
 from sqcourse.marking import showing
-from sqcourse.marking.desk import Desk, Entry
+from sqcourse.marking.desk import Desk, DeskEntry
 from sqcourse.marking.question import Clash
 from sqcourse.marking.showing import Json
 from sqcourse.policy.attempts import HELD
@@ -19,12 +19,12 @@ from sqkit.reading.choose import choose
 from sqkit.reading.work import Unreadable
 
 
-def line(desk: Desk, entry: Entry) -> Json:
+def line(desk: Desk, entry: DeskEntry) -> Json:
     doubts = [showing.masked(desk, entry, doubt) for doubt in entry.result.review]
     return showing.heading(desk, entry) | {"status": entry.result.status, "doubts": doubts}
 
 
-def case(desk: Desk, entry: Entry) -> Json:
+def case(desk: Desk, entry: DeskEntry) -> Json:
     """One hand-in's verdicts and files, whether or not anything is in doubt."""
     verdict, grades = entry.attempt.verdict, entry.attempt.grades
     checks = [
@@ -49,7 +49,7 @@ def case(desk: Desk, entry: Entry) -> Json:
     return line(desk, entry) | found | {"code": _code(desk, entry)}
 
 
-def _code(desk: Desk, entry: Entry) -> str:
+def _code(desk: Desk, entry: DeskEntry) -> str:
     """What the tasks need, without the handout's own cells."""
     verdict = entry.attempt.verdict
     found = hand_ins.contents(entry.attempt.hand_in, desk.ledger.store)
@@ -61,7 +61,7 @@ def _code(desk: Desk, entry: Entry) -> str:
 
 
 def override(
-    desk: Desk, entry: Entry, check: str, seen: float | None, score: float | None, reason: str
+    desk: Desk, entry: DeskEntry, check: str, seen: float | None, score: float | None, reason: str
 ) -> None:
     """`seen` is the mark by hand that the marker saw. A `score` of None is the check's own.
 
@@ -82,7 +82,7 @@ def override(
     desk.ledger.put(mark, desk.name, grade.owner, grade.key)
 
 
-def dismiss(desk: Desk, entry: Entry, seen: list[str]) -> None:
+def dismiss(desk: Desk, entry: DeskEntry, seen: list[str]) -> None:
     """Take the doubts off every list, until the work changes. No mark or status moves."""
     result = entry.result
     if result.status == HELD or not result.verdict:

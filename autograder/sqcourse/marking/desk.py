@@ -27,7 +27,7 @@ class Guide:
 
 
 @dataclass
-class Entry:
+class DeskEntry:
     """A hand-in that could count. `id` is all that a marker's browser knows it by."""
 
     id: str
@@ -52,7 +52,7 @@ class Desk:
         self.term, self.ledger, self.name = term, term.ledger, name
         self.assignment = term.course.assignment(name)
         self._aliases: dict[str, str] = {}
-        self._entries: tuple[object, dict[str, Entry]] = None, {}
+        self._entries: tuple[object, dict[str, DeskEntry]] = None, {}
 
     def alias(self, text: str) -> str:
         if text not in self._aliases:
@@ -61,7 +61,7 @@ class Desk:
             self._aliases[text] = digest.hex()[:12]
         return self._aliases[text]
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, DeskEntry]:
         """Each student's or group's latest hand-in, and then any earlier ones."""
         rules = self.term.rules(self.name)
         if self._entries[0] != (self.ledger.last_event, rules):
@@ -69,14 +69,15 @@ class Desk:
             for result in self.term.results.everyone(self.name):
                 if result.rivals and result.holder == result.student.id:
                     *earlier, latest = result.rivals
-                    found.append(Entry(self.alias(result.holder), result, latest))
+                    found.append(DeskEntry(self.alias(result.holder), result, latest))
                     found += [
-                        Entry(self.alias(f"{a.student}\0{a.number}"), result, a) for a in earlier
+                        DeskEntry(self.alias(f"{a.student}\0{a.number}"), result, a)
+                        for a in earlier
                     ]
             self._entries = (self.ledger.last_event, rules), {each.id: each for each in found}
         return self._entries[1]
 
-    def entry(self, id_: str) -> Entry:
+    def entry(self, id_: str) -> DeskEntry:
         if found := self.entries().get(id_):
             return found
         raise CourseError("There is no such submission now. Reload the page.")

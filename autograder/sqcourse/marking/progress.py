@@ -6,12 +6,12 @@ from statistics import fmean
 
 from sqcourse.ledger.facts import Mark
 from sqcourse.marking import queue, showing
-from sqcourse.marking.desk import Entry
+from sqcourse.marking.desk import DeskEntry
 from sqcourse.marking.question import Question
 from sqcourse.marking.showing import Json
 
 
-def _is_blank(question: Question, entry: Entry) -> bool:
+def _is_blank(question: Question, entry: DeskEntry) -> bool:
     """The grader has given it 0, and nobody has touched it."""
     mark = question.grade(entry).mark
     return question.answer(entry).is_blank and not mark.marker and mark.flag is None

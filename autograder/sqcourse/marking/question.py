@@ -12,8 +12,8 @@ from sqcourse.course import CourseError, files
 from sqcourse.course.errors import nearest
 from sqcourse.ledger.database import Event
 from sqcourse.ledger.facts import Item, Mark, Rubric, SecondMark
-from sqcourse.ledger.verdicts import Answer
-from sqcourse.marking.desk import Desk, Entry
+from sqcourse.ledger.verdicts import GivenAnswer
+from sqcourse.marking.desk import Desk, DeskEntry
 from sqcourse.policy import grades
 from sqcourse.policy.grades import Grade
 
@@ -43,47 +43,47 @@ class Question:
     def rubric_version(self) -> str:
         return files.fingerprint(msgspec.to_builtins([self.rubric, self.points]))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[DeskEntry]:
         """One for each answer, though several of a student's hand-ins may have it."""
-        found: dict[tuple[str, str], Entry] = {}
+        found: dict[tuple[str, str], DeskEntry] = {}
         for entry in self.desk.entries().values():
             if grade := entry.attempt.grades.get(self.proof):
                 found.setdefault((entry.result.holder, grade.answer), entry)
         return list(found.values())
 
-    def grade(self, entry: Entry) -> Grade:
+    def grade(self, entry: DeskEntry) -> Grade:
         if grade := entry.attempt.grades.get(self.proof):
             return grade
         raise CourseError("That work is not graded now, so it cannot be marked.")
 
-    def answer(self, entry: Entry) -> Answer:
+    def answer(self, entry: DeskEntry) -> GivenAnswer:
         self.grade(entry)
         assert entry.attempt.verdict
         return entry.attempt.verdict.answers[self.proof]
 
-    def key(self, entry: Entry) -> str:
+    def key(self, entry: DeskEntry) -> str:
         """Identical answers share it, if their text is all that there is to see."""
         answer, verdict = self.answer(entry), entry.attempt.verdict
         if not (verdict and answer.text) or verdict.documents:
             return f"{answer.digest} {entry.id}"
         return f"{answer.digest} {zlib.crc32(repr(verdict.definitions).encode())}"
 
-    def mark_of(self, entry: Entry) -> Mark:
+    def mark_of(self, entry: DeskEntry) -> Mark:
         grade = self.grade(entry)
         return self.ledger.get(self._kind, self.name, grade.owner, grade.key) or self._kind()
 
     def score(self, mark: Mark) -> float | None:
         return grades.score_of(mark, self.rubric.items, self.points)
 
-    def version(self, entry: Entry, mark: Mark) -> str:
+    def version(self, entry: DeskEntry, mark: Mark) -> str:
         """A reweighed item changes the score, but not this."""
         return files.fingerprint([msgspec.to_builtins(mark), self.key(entry)])
 
-    def waits(self, entry: Entry) -> bool:
+    def waits(self, entry: DeskEntry) -> bool:
         key = self.grade(entry).key
         return any(each.key == key for each in entry.result.to_mark)
 
-    def _put(self, entry: Entry, mark: Mark) -> None:
+    def _put(self, entry: DeskEntry, mark: Mark) -> None:
         grade = self.grade(entry)
         if mark.marker:
             self.ledger.put(self.rubric, self.name, "", self.proof)
@@ -93,7 +93,7 @@ class Question:
         """A request that is sent again changes nothing."""
         return self.ledger.history(request=request, kind=self._kind.__name__)
 
-    def change(self, entry: Entry, wanted: Mark, base: str, marker: str, request: str) -> Mark:
+    def change(self, entry: DeskEntry, wanted: Mark, base: str, marker: str, request: str) -> Mark:
         """`base` is the version that the marker saw."""
         if done := self._done(request):
             return done[0].fact  # type: ignore[no-any-return]
@@ -114,7 +114,7 @@ class Question:
             self._put(entry, new)
         return new
 
-    def twins(self, entry: Entry) -> list[Entry]:
+    def twins(self, entry: DeskEntry) -> list[DeskEntry]:
         """The others who wrote exactly the same, and wait for a mark."""
         if self.is_second:
             return []
@@ -122,7 +122,7 @@ class Question:
         alike = [e for e in self.entries() if self.grade(e).answer == answer and e.id != entry.id]
         return [each for each in alike if self.key(each) == key and self.waits(each)]
 
-    def copy(self, entry: Entry, base: str, marker: str, request: str) -> int:
+    def copy(self, entry: DeskEntry, base: str, marker: str, request: str) -> int:
         """Give each twin this answer's mark and comment. Returns how many there were."""
         if done := self._done(request):
             return len(done)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection, Sequence
 
 from sqcourse.marking import desk
-from sqcourse.marking.desk import Entry
+from sqcourse.marking.desk import DeskEntry
 from sqcourse.marking.question import Question
 
 HOLD_SECONDS = 120
@@ -17,7 +17,7 @@ LEAST_SAMPLE = 3
 _HOLDS = "open answers"
 
 
-def _place(question: Question, entry: Entry) -> str:
+def _place(question: Question, entry: DeskEntry) -> str:
     return f"{question.name} {question.proof} {question.is_second} {question.key(entry)}"
 
 
@@ -26,7 +26,7 @@ def _holds(question: Question) -> dict[str, tuple[str, float]]:
     return {place: (marker, until) for place, (marker, until) in holds if until > time.time()}
 
 
-def holder(question: Question, entry: Entry) -> str:
+def holder(question: Question, entry: DeskEntry) -> str:
     return _holds(question).get(_place(question, entry), ("", 0))[0]
 
 
@@ -39,7 +39,7 @@ def hold(question: Question, marker: str, ids: Collection[str]) -> None:
     question.ledger.set_scratch(_HOLDS, holds)
 
 
-def waiting(question: Question, marker: str) -> list[Entry]:
+def waiting(question: Question, marker: str) -> list[DeskEntry]:
     """Those that this marker could be given, in an order that says nothing of who they are."""
     if question.is_second:
         found = []
@@ -53,7 +53,7 @@ def waiting(question: Question, marker: str) -> list[Entry]:
     return sorted(found, key=lambda entry: (question.grade(entry).answer, entry.id))
 
 
-def sample(question: Question) -> list[Entry]:
+def sample(question: Question) -> list[DeskEntry]:
     """The written answers to mark twice. No marker can tell which they are beforehand."""
     written = [entry for entry in question.entries() if question.answer(entry).text]
     percent = desk.settings(question.ledger).sample
@@ -62,8 +62,12 @@ def sample(question: Question) -> list[Entry]:
 
 
 def deal(
-    question: Question, marker: str, kept: list[str], passed: list[str], waiting: Sequence[Entry]
-) -> Entry | None:
+    question: Question,
+    marker: str,
+    kept: list[str],
+    passed: list[str],
+    waiting: Sequence[DeskEntry],
+) -> DeskEntry | None:
     """The next answer that nobody else holds. One identical to the last `kept` comes first."""
     taken = {place for place, (other, _) in _holds(question).items() if other != marker}
     left_out = {*kept, *passed}

@@ -10,7 +10,7 @@ from typing import Any
 from sqcourse.authoring import typesetting
 from sqcourse.course import submissions
 from sqcourse.ledger.facts import Mark, SavedComments
-from sqcourse.marking.desk import Desk, Entry, settings
+from sqcourse.marking.desk import Desk, DeskEntry, settings
 from sqcourse.marking.question import Question
 from sqcourse.pages import feedback
 from sqkit.reading.work import Unreadable, decode, parse_work
@@ -23,7 +23,7 @@ MAX_COMPARED = 5000
 """Words. Longer versions of a proof are shown one above the other."""
 
 
-def heading(desk: Desk, entry: Entry) -> Json:
+def heading(desk: Desk, entry: DeskEntry) -> Json:
     student, label = entry.result.student, f"Anonymous {desk.alias(entry.result.holder)[:5]}"
     if settings(desk.ledger).shows_names:
         label = f"{student.name} ({student.id})" if student.name else student.id
@@ -32,7 +32,7 @@ def heading(desk: Desk, entry: Entry) -> Json:
     return {"id": entry.id, "label": label}
 
 
-def masked(desk: Desk, entry: Entry, text: str) -> str:
+def masked(desk: Desk, entry: DeskEntry, text: str) -> str:
     """What the grader wrote of a student, without their id, their name or their files' names."""
     if not text or settings(desk.ledger).shows_names:
         return text
@@ -86,7 +86,7 @@ def mark(question: Question, given: Mark) -> Json:
     }
 
 
-def state(question: Question, entry: Entry, given: Mark) -> Json:
+def state(question: Question, entry: DeskEntry, given: Mark) -> Json:
     return mark(question, given) | {
         "commentHtml": typesetting.comment(given.comment),
         "version": question.version(entry, given),
@@ -94,7 +94,7 @@ def state(question: Question, entry: Entry, given: Mark) -> Json:
     }
 
 
-def answer(question: Question, entry: Entry, holder: str = "") -> Json:
+def answer(question: Question, entry: DeskEntry, holder: str = "") -> Json:
     """`holder` is another marker who has it open. `offer` is the mark of an earlier answer."""
     desk, proof, written = question.desk, question.proof, question.answer(entry)
     assert entry.attempt.verdict
@@ -131,14 +131,14 @@ def changes(before: str, after: str) -> list[tuple[str, str]]:
     return found
 
 
-def file_names(entry: Entry) -> list[str]:
+def file_names(entry: DeskEntry) -> list[str]:
     """A marker asks for a file by its place in this list, and so can ask for no other."""
     first = entry.attempt.verdict.documents if entry.attempt.verdict else []
     names = sorted(entry.attempt.hand_in.files, key=lambda name: (name not in first, name))
     return names[:MAX_FILES]
 
 
-def files(desk: Desk, entry: Entry) -> list[Json]:
+def files(desk: Desk, entry: DeskEntry) -> list[Json]:
     verdict, found = entry.attempt.verdict, []
     for number, name in enumerate(file_names(entry)):
         suffix = PurePosixPath(name).suffix.lower()

@@ -15,7 +15,7 @@ from sqkit.checking.console import readable
 from sqkit.checking.declare import public_checks
 from sqkit.checking.home import HomeJudge, is_optional
 from sqkit.checking.kernel_engine import KernelEngine
-from sqkit.checking.rules import Rules
+from sqkit.checking.rules import GraderRules
 from sqkit.checking.text import report, unchecked
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.choose import Choice, choose, read_folder
@@ -61,7 +61,7 @@ class SelfChecks:
             os.environ["MPLBACKEND"] = "Agg"  # a plot in the student's code must not open a window
             items = [item for item in request.session.items if item.path == request.path]
             selected = {item.callspec.params["name"] for item in items}  # type: ignore[attr-defined]
-            rules, work = Rules.released(), self._choice.work
+            rules, work = GraderRules.released(), self._choice.work
             plugin = request.config.pluginmanager.get_plugin
             terminal, capture = plugin("terminalreporter"), plugin("capturemanager")
 

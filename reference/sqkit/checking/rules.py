@@ -32,7 +32,7 @@ _READS = re.compile(r"(\bopen|\.load|loadtxt|genfromtxt|read_text|read_bytes|rea
 
 
 @dataclass(frozen=True)
-class Rules:
+class GraderRules:
     """`packages` are the names that graded code may import, beside the standard library's."""
 
     python: Version = sys.version_info[:2]
@@ -44,7 +44,7 @@ class Rules:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
 
     @classmethod
-    def released(cls) -> Rules:
+    def released(cls) -> GraderRules:
         """Those of the release that this kit came in. An installed kit has the defaults."""
         file = Path(__file__).parents[2] / FILE
         if not file.is_file():

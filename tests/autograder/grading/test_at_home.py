@@ -15,7 +15,7 @@ from sqcourse.authoring import known_answers
 from sqcourse.course import catalogue
 from sqkit.checking.declare import Task
 from sqkit.checking.loading import Limits
-from sqkit.checking.rules import Rules
+from sqkit.checking.rules import GraderRules
 from sqkit.reading.work import parse_work
 from support import lms
 from support.courses import (
@@ -296,7 +296,7 @@ def test_marks_lost_to_the_environment_are_foretold_and_listed(line, doubt, warn
     assert sentence.startswith("learn_conjunction lost marks to")
     assert doubt in sentence
     work = known_answers.as_work("conjunctions", f"{MODEL}\n{source}")
-    warnings = Rules().warnings(work, catalogue.load("conjunctions").tasks)
+    warnings = GraderRules().warnings(work, catalogue.load("conjunctions").tasks)
     assert warning in " ".join(warnings) and bool(warnings) == bool(warning)
 
 
@@ -307,7 +307,7 @@ def test_marks_lost_to_the_environment_are_foretold_and_listed(line, doubt, warn
 def test_newer_syntax_is_named(source):
     if sys.version_info >= (3, 12):
         work = known_answers.as_work("conjunctions", in_the_learner(source))
-        said = Rules(python=(3, 11)).warnings(work, catalogue.load("conjunctions").tasks)
+        said = GraderRules(python=(3, 11)).warnings(work, catalogue.load("conjunctions").tasks)
     else:
         work = parse_work(
             "a.py", MODEL.replace("    theta =", f"    {source}\n    theta =").encode(), FULL
@@ -339,7 +339,7 @@ def test_what_is_allowed_draws_no_warning(line):
     unused = "import requests, subprocess\ndef play(): subprocess.run(['ls'])"
     source = f"{MODEL}\n{unused}\n{in_the_learner('import scipy')}\n{in_the_learner(line)}"
     work = known_answers.as_work("conjunctions", source)
-    assert Rules(python=(3, 10)).warnings(work, catalogue.load("conjunctions").tasks) == []
+    assert GraderRules(python=(3, 10)).warnings(work, catalogue.load("conjunctions").tasks) == []
 
 
 def test_listing_a_huge_sample_is_foretold_and_listed():
@@ -349,9 +349,9 @@ def test_listing_a_huge_sample_is_foretold_and_listed():
         "sample.rows()\n    positives = sample.points[sample.labels == 1]\n    return CNF",
     )
     assert source != pac.model_source
-    (warning,) = Rules().warnings(known_answers.as_work("pac", source), pac.tasks)
+    (warning,) = GraderRules().warnings(known_answers.as_work("pac", source), pac.tasks)
     assert "learn_kcnf lists a sample's rows" in warning
-    assert Rules().warnings(known_answers.as_work("pac", source), [Task("learn_kcnf")]) == []
+    assert GraderRules().warnings(known_answers.as_work("pac", source), [Task("learn_kcnf")]) == []
     assert any("too large to list" in doubt for doubt in score(source, "pac").review)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sqcourse.course.rules import CHECK, PROOF, TASK, Adjustment, Cell, LatePolicy, Portion, Rules
 from sqcourse.ledger.facts import Facts, HandIn, Item, Mark, Rubric, Submission, mark_key
-from sqcourse.ledger.verdicts import Answer, Verdict
+from sqcourse.ledger.verdicts import GivenAnswer, Verdict
 from sqcourse.policy import changes
 from sqcourse.policy.results import Results
 from sqkit.checking.verdicts import CheckResult
@@ -32,7 +32,7 @@ class Course:
         facts.put(HandIn(digest, content=digest, time=DUE + timedelta(days)), name, student, number)
         facts.put(Submission(number), name, student)
         checks = [CheckResult("c", "t", "", "", 6, passes)]
-        answers = {"t": Answer(str(passes)), "p": Answer(text, text)}
+        answers = {"t": GivenAnswer(str(passes)), "p": GivenAnswer(text, text)}
         facts.put(
             Verdict("graded", "", checks, answers=answers, stamp=stamp), name, student, digest
         )

@@ -34,7 +34,7 @@ from sqcourse.ledger.facts import (
 )
 from sqcourse.ledger.upgrade import old_stores
 from sqcourse.ledger.upgrade.old_stores import Record
-from sqcourse.ledger.verdicts import CHOICE, GRADED, Answer, Verdict
+from sqcourse.ledger.verdicts import CHOICE, GRADED, GivenAnswer, Verdict
 from sqkit.reading.choose import choose
 from sqkit.reading.work import Unreadable
 
@@ -255,7 +255,7 @@ class Conversion:
             mark = SecondMark(second["marker"], ticks, second["adjustment"])
             self.ledger.put(mark, self.name, student, key)
 
-    def _answer(self, part: str, record: Record, hand_in: HandIn, marks: Marks) -> Answer:
+    def _answer(self, part: str, record: Record, hand_in: HandIn, marks: Marks) -> GivenAnswer:
         store = self.ledger.store
         if part in marks:
             text, doubt = record.proofs.get(part, ""), record.elsewhere.get(part, "")
@@ -263,15 +263,15 @@ class Conversion:
             others = [hand_in.files[each] for each in documents if each in hand_in.files]
             digest = verdicts.proof_digest(text, map(store.get, others))
             pictures = self._pictures(record.notebook, part) if "attachment:" in text else {}
-            return Answer(digest, text, record.pieces.get(part, []), doubt, pictures)
+            return GivenAnswer(digest, text, record.pieces.get(part, []), doubt, pictures)
         is_marked = any(mark != Mark() for _, mark in marks.values())
         found = hand_ins.contents(hand_in, store) if is_marked else {}  # reading code is slow
         if found and not isinstance(found, Unreadable):
             with suppress(Unreadable):
                 tasks = {check.task for check in record.checks} | {part}
                 work = choose(found, self.name, tasks, record.file).work
-                return Answer(verdicts.code_digest(work, part))
-        return Answer(files.fingerprint([hand_in.digest, part]))
+                return GivenAnswer(verdicts.code_digest(work, part))
+        return GivenAnswer(files.fingerprint([hand_in.digest, part]))
 
     def _pictures(self, notebook: Path, proof: str) -> dict[str, tuple[str, str]]:
         found = {}
