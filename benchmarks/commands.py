@@ -88,7 +88,16 @@ def commands(course, size):
     timed("report", "report", NAME)
     timed("similar", "similar", NAME)
     timed("export", "export", NAME)
-    timed("export --sheet --feedback", "export", NAME, "--sheet", sheet, "--feedback", "back.zip")
+    timed(
+        "export --sheet --feedback",
+        "export",
+        NAME,
+        "--sheet",
+        sheet,
+        "--feedback",
+        "back.zip",
+        "--partial",
+    )
     timed("student", "student", everyone[0].canvas_id)
     timed("status", "status")
     timed("solutions", "solutions", NAME)

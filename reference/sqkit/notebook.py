@@ -69,7 +69,8 @@ def self_check(assignment: str, task: str) -> None:
     if passed:
         print(readable(report(results)))
     declared = [each for each in tasks if each.name == task]
-    for warning in rules.warnings(_session(namespace, task), declared) + rules.slow(judge.slowest):
+    warnings = rules.warnings(_session(namespace, task), declared) + rules.slow(judge.slowest)
+    for warning in warnings + rules.differences(judge.deprecations):
         print(readable(warning))
     if "NBGRADER_EXECUTION" not in os.environ and find_spec("matplotlib"):
         _draw([result for result in results if result.passed == passed])

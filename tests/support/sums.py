@@ -16,6 +16,7 @@ from support.authoring import write
 from support.courses import cell, released
 
 NAME, SECTION = "sums", "[assignments.sums]"
+TRUSTED = "--times", "files"
 PROOFS = {"proof_one": 4, "proof_two": 2}
 
 FILES = {

@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timezone
+from datetime import timezone, tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ from sqcourse.course import CourseError, files
 from sqcourse.course.phrases import counted
 from sqcourse.course.submissions import SECRET_FILE, TIME_FILE
 from sqcourse.ledger import hand_ins
+from sqcourse.ledger.course_rules import known_as
 from sqcourse.ledger.database import Ledger
 from sqcourse.ledger.facts import HandIn, Mark
 from sqcourse.ledger.store import LostFile
@@ -27,14 +28,14 @@ _CLOCK_STEP = 2
 """Seconds. A file system may give two edits this close together the same time."""
 
 
-def synchronise(ledger: Ledger, names: Sequence[str]) -> list[str]:
+def synchronise(ledger: Ledger, names: Sequence[str], zone: tzinfo) -> list[str]:
     """Returns a sentence on each hand-in that was withdrawn or moved."""
     notes = []
     with ledger.step("submitted"):
         for name in names:
             if not (ledger.root / "submitted").exists():  # lost: nobody withdraws a whole course
                 ledger.set_scratch(name, {})
-            notes += _take_changes(ledger, name)
+            notes += _take_changes(ledger, name, zone)
     for name in names:
         write_folders(ledger, name)
     return notes
@@ -45,6 +46,24 @@ def _students(root: Path, name: str) -> list[str]:
     students = sorted(folder.parent.name for folder in folders)
     if odd := [each for each in students if each != each.encode(errors="replace").decode()]:
         raise CourseError(f"The name of submitted/{odd[0]!a} is not UTF-8. Rename that folder.")
+    return students
+
+
+def _respelt(ledger: Ledger, name: str, students: list[str]) -> list[str]:
+    """nbgrader names a folder by the login, which the class list may have in another case."""
+    known = ledger.students()
+    for student in set(students) - known.keys():
+        listed = known_as(student, known)
+        old, new = (ledger.root / "submitted" / each / name for each in (student, listed))
+        if listed == student or (new.exists() and not ledger.current(name, listed)):
+            continue
+        if new.parent.exists() and new.parent.samefile(old.parent):  # as on macOS
+            old.parent.rename(new.parent)
+        else:
+            files.replace_folder(old, new)
+            if not any(old.parent.iterdir()):
+                old.parent.rmdir()
+        students = sorted({*students, listed} - {student})
     return students
 
 
@@ -60,15 +79,15 @@ def _signature(folder: Path) -> str:
     return files.fingerprint(found)
 
 
-def _take_changes(ledger: Ledger, name: str) -> list[str]:
+def _take_changes(ledger: Ledger, name: str, zone: tzinfo) -> list[str]:
     before, seen, arrivals = ledger.scratch(name), {}, {}
-    for student in _students(ledger.root, name):
+    for student in _respelt(ledger, name, _students(ledger.root, name)):
         folder = ledger.root / "submitted" / student / name
         known, signature = ledger.keyed(HandIn, name, student), _signature(folder)
         number, noted = before.get(student, ("", ""))
         is_same = signature and signature == noted
         if not (is_same and all(map(ledger.store.find, known[number].files.values()))):
-            found = hand_ins.of_folder(folder, ledger.store)
+            found = hand_ins.of_submitted(folder, ledger.store, zone)
             expected = [each for each in (ledger.submission(name, student).current, number) if each]
             number = next((each for each in expected if _shows(found, known[each])), "")
             if not number:
@@ -87,7 +106,7 @@ def _take_changes(ledger: Ledger, name: str) -> list[str]:
 
 def _shows(found: HandIn, held: HandIn) -> bool:
     """A folder that has lost its timestamp or its secret still shows the same hand-in."""
-    is_same_time = (found.time, found.unclear_time) == (held.time, held.unclear_time)
+    is_same_time = found.time == held.time and bool(found.unclear_time) == bool(held.unclear_time)
     is_same_secret = found.secret in ("", held.secret)
     return found.digest == held.digest and is_same_secret and (is_same_time or not found.source)
 
@@ -116,7 +135,7 @@ def _arrive(ledger: Ledger, name: str, student: str, found: HandIn) -> None:
     if withdrawn := ledger.submission(name, student).withdrawn:
         held = held or ledger.keyed(HandIn, name, student)[withdrawn[-1]]
     if held and found.secret in ("", held.secret):  # or else the exchange has brought another
-        if not found.source:
+        if not found.source or (found.time and found.time == held.time):
             found = replace(found, time=held.time, source=held.source)
         found = replace(found, flagged=held.flagged, download=held.download, secret=held.secret)
         if number and found.digest == held.digest:

@@ -11,6 +11,7 @@ from pathlib import Path
 from sqcourse.bridge import formgrader, gradebook, gradebook_rows, submitted, upgrading
 from sqcourse.course import Course
 from sqcourse.course.errors import nearest
+from sqcourse.course.phrases import number
 from sqcourse.course.rules import Rules
 from sqcourse.ledger import course_rules
 from sqcourse.ledger.database import Ledger
@@ -52,7 +53,9 @@ class Term:
             print(f"Note: {note}", file=sys.stderr)
 
     def read_folders(self) -> None:
-        self._tell(submitted.synchronise(self.ledger, self.results.order))
+        self._tell(
+            submitted.synchronise(self.ledger, self.results.order, self.course.settings.zone)
+        )
 
     def exchange_with_gradebook(self, *also: tuple[str, str]) -> None:
         """Take the formgrader's edits, and then show it what has changed in the ledger."""
@@ -111,14 +114,20 @@ class Term:
         return self.results.of(name, student)
 
     def notices(self, name: str) -> list[str]:
-        """Settings that were made, and that have no effect."""
+        """Settings that have no effect, and totals that may not be meant."""
         rules, settings = self.rules(name), self.course.settings
         known, found = {*self.ledger.students(), *rules.groups}, []
         for student in settings.schedules[name].extensions:
-            if known and student not in known:
+            if known and course_rules.known_as(student, known) not in known:
                 advice = nearest(student, known, or_list=False)
                 given = f"course.toml gives {student} an extension for {name}"
                 found.append(f"{given}, but no student has that id. {advice}".strip())
+        scores = {each.student.id: each.score or 0 for each in self.results.everyone(name)}
+        if over := [f"{who} ({number(s)})" for who, s in scores.items() if s > rules.max_score]:
+            most = number(rules.max_score)
+            found.append(
+                f"These totals in {name} are above the maximum of {most}: {', '.join(over)}."
+            )
         shown = (self.root / gradebook.FILE).exists() and gradebook.due(self.root, name)
         if shown and shown != rules.due:
             ours = settings.shown(rules.due) if rules.due else "none"

@@ -70,6 +70,7 @@ def _convert(course: Course, ledger: Ledger) -> list[str]:
     old_course.history(root, ledger)
     old_course.people(root, ledger)
     old_course.desk(root, ledger)
+    old_course.exports(root, ledger)
     stored = {
         path.name
         for top in ("results", "intake")
@@ -99,7 +100,7 @@ def _rules(course: Course, ledger: Ledger, name: str) -> Rules | None:
 
 
 def _compare(old: Conversion, ledger: Ledger, results: Results) -> list[str]:
-    """The rules for a total are as they were, so it is enough that every cell scores the same."""
+    """Every cell must score the same. A total then moves only as the changelog says."""
     name, notes = old.name, []
     for result in results.everyone(name):
         if result.holder != result.student.id:

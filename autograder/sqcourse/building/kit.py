@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.vetting import imports_in
-from sqcourse.building.packages import import_names
+from sqcourse.building.packages import import_names, versions
 from sqcourse.course import Course
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import package_folder
@@ -82,7 +82,10 @@ def contents(handout: Handout, stubs: dict[str, str], course: Course) -> dict[st
     code: list[str | bytes] = [data for name, data in public.items() if name.endswith(".py")]
     code += [part.text for part in handout.parts if part.kind in ("setup", "example")]
     allowed = tuple(dict.fromkeys([*rules.PACKAGES, *import_names(settings.packages)]))
-    stated = rules.GraderRules(packages=allowed, limits=settings.limits, assignment=assignment.name)
+    installed = versions(["numpy", *settings.packages])
+    stated = rules.GraderRules(
+        packages=allowed, limits=settings.limits, assignment=assignment.name, versions=installed
+    )
     extras = {"sqkit/py.typed": b"", rules.FILE: stated.dumps().encode()}
     return public | _kit_modules([*code, *stubs.values()]) | extras
 

@@ -24,6 +24,10 @@ def import_names(requirements: Sequence[str]) -> list[str]:
     )
 
 
+def versions(requirements: Sequence[str]) -> dict[str, str]:
+    return {name: metadata.version(name) for name in (_installed(r).name for r in requirements)}
+
+
 def _installed(text: str) -> Requirement:
     try:
         requirement = Requirement(text)

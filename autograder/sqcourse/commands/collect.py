@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sqcourse.commands import open_term
-from sqcourse.intake import collecting, summary
+from sqcourse.intake import collecting, summary, timing
 from sqcourse.lms import rosters
 
 
@@ -22,7 +22,14 @@ def arguments(parser: ArgumentParser) -> None:
         help="add this class list first; a Moodle worksheet also gives the times of handing in",
     )
     parser.add_argument(
-        "--force", action="store_true", help="file the download even over work that seems newer"
+        "--times",
+        action="append",
+        default=[],
+        choices=(timing.FILES, timing.NONE),
+        help="trust each folder's timestamp.txt; or count work with no time as on time",
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="file the download even if it seems old or wrong"
     )
 
 
@@ -32,5 +39,5 @@ def run(args: Namespace) -> None:
     people = []
     if args.roster:
         people = rosters.distinct(rosters.read(args.roster, term.course.settings.zone))
-    done = collecting.collect(term, args.assignment, args.path, people, args.force)
+    done = collecting.collect(term, args.assignment, args.path, people, args.force, args.times)
     print(summary.of_collection(term, args.assignment, done), end="")

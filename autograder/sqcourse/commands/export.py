@@ -27,6 +27,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--feedback", type=Path, metavar="ZIP", help="also zip the feedback pages for the LMS")
     add("--column", metavar="NAME", help="the sheet's column to fill, if its name does not say")
     add("--scale", action=BooleanOptionalAction, help="convert marks to the sheet's maximum")
+    add("--partial", action="store_true", help="also post totals that wait for a proof's mark")
     add("--overwrite", action="store_true", help="replace marks that were entered in the LMS")
 
 
@@ -46,7 +47,7 @@ def run(args: Namespace) -> int:
         output = args.output or term.root / "exports" / file
         _require_distinct(args.sheet, output, args.feedback)
         rows = [plain.row(name, each) for name in names for each in term.everyone(name)]
-        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review"))
+        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review", "unmarked"))
         report = "".join(summary.of_marks(name, term.everyone(name)) for name in names)
         report += "".join(f"Note: {each}\n" for name in names for each in term.notices(name))
         issued = {name: summary.issued(term.everyone(name)) for name in names}
@@ -61,7 +62,10 @@ def run(args: Namespace) -> int:
             from sqcourse.export import returns  # only this needs the page builders
 
             prefixes = filler.prefixes if filler else {}
-            written[args.feedback], left_out = returns.feedback_zip(term, stem, lms, prefixes)
+            partial = args.partial or not filler
+            written[args.feedback], left_out = returns.feedback_zip(
+                term, stem, lms, prefixes, partial
+            )
             report += listing(left_out)
         printing = str(output) == "-"
         written = written if printing else {output: text} | written
@@ -99,7 +103,7 @@ def _filler(term: Term, args: Namespace) -> Filler | None:
     if not isinstance(roster.lms, LMS) or args.format not in (None, roster.lms.name):
         wanted = _SHEETS.get(args.format) or " or ".join(_SHEETS.values())
         raise CourseError(f"{args.sheet.name} is not {wanted}.")
-    return Filler(term, roster.lms, roster, args.scale, args.overwrite, args.column)
+    return Filler(term, roster.lms, roster, args.scale, args.overwrite, args.column, args.partial)
 
 
 def _require_distinct(*paths: Path | None) -> None:

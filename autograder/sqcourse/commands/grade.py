@@ -5,15 +5,12 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from sqcourse.authoring import known_answers
 from sqcourse.bridge.term import Term
 from sqcourse.commands import add_engine, add_jobs, open_term, unprotected_notice
-from sqcourse.course.errors import FileError
 from sqcourse.course.phrases import tally
 from sqcourse.grading import batch
-from sqcourse.isolation.judging import Grading, score_work
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR
 from sqcourse.policy import changes
 from sqcourse.policy.attempts import EXCUSED, MISSING
@@ -70,8 +67,6 @@ def run(args: Namespace) -> int:
         _print_changes(pairs, args.dry_run)
     unchanged = len(set(args.student) or term.ledger.submitters(name)) - len(fresh)
     print(f"{name}: {len(fresh)} checked now, {max(unchanged, 0)} unchanged.")
-    if fresh and grading.assignment.source.is_own:
-        _warn_if_the_model_fails(grading)
     if args.dry_run:
         print("This was a dry run, so nothing was stored.")
         return int(any(after.status == GRADER_ERROR for _, after in pairs))
@@ -86,18 +81,6 @@ def _print_changes(pairs: list[tuple[Result, Result]], is_dry_run: bool) -> None
         print(f"The marks of {len(moved)} changed, though their work did not:")
     for before, after in moved:
         print(f"  {after.student.id}: {changes.of_total(before, after)}")
-
-
-def _warn_if_the_model_fails(grading: Grading) -> None:
-    """A check may have been edited since `build` last tried it."""
-    assignment = grading.assignment
-    with suppress(FileError):
-        model = score_work(known_answers.as_work(assignment, assignment.model_source), grading)
-        if failed := ", ".join(check.name for check in model.checks if not check.passed):
-            print(
-                f"Warning: the model answers fail {failed}, so these marks may be unfair. "
-                f"Run `sqcourse build {grading.name}` to see why."
-            )
 
 
 def _summarise(term: Term, assignment: str) -> int:

@@ -18,6 +18,7 @@ from sqcourse.building.initial import init
 from sqcourse.commands import sample_work
 from sqcourse.course import Course, CourseError, cell_ids, files, notebooks
 from sqcourse.course.assignment import Assignment
+from sqcourse.isolation.judging import Grading
 from sqcourse.ledger.verdicts import GRADED
 from sqcourse.pages import feedback, report
 from sqcourse.similarity import authors, page
@@ -41,6 +42,12 @@ def make(root: Path, say: Callable[[str], None]) -> None:
             f"{root} is not an empty folder, and the demo overwrites nothing. Name a new folder."
         )
     init(root)
+    settings = files.read_text(root / "course.toml")
+    allowed = "[course]\nallow_unprotected = true  # the sample class is our own code\n"
+    try:
+        Grading(GRADED_ASSIGNMENTS[0], (), "", needs_sandbox=True).require_sandbox()
+    except CourseError:
+        files.write(root / "course.toml", settings.replace("[course]\n", allowed))
     with opened(root) as term:
         _fill(term, say)
 

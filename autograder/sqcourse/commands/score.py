@@ -27,6 +27,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or one student's folder")
     parser.add_argument("--json", action="store_true", help="one line of JSON a file")
     parser.add_argument("--seed", help="in place of the course's seed")
+    parser.add_argument(
+        "--allow-unprotected", action="store_true", help="run the work even with no sandbox"
+    )
     add_engine(parser)
 
 
@@ -39,7 +42,9 @@ def _grading(args: Namespace) -> Grading:
     else:
         assignment = catalogue.load(args.assignment, term.root if term else None)
         grading = Grading.of(assignment, DEFAULT_SEED)
-    return replace(grading, seed=args.seed or grading.seed, engine=args.engine or grading.engine)
+    is_allowed = args.allow_unprotected or (term and term.course.settings.allow_unprotected)
+    seed, engine = args.seed or grading.seed, args.engine or grading.engine
+    return replace(grading, seed=seed, engine=engine, needs_sandbox=not is_allowed)
 
 
 def summary(verdict: Verdict, most: float) -> dict[str, Any]:
@@ -74,6 +79,7 @@ def _out_of(score: float | None, most: float) -> dict[str, Any]:
 
 def run(args: Namespace) -> None:
     grading, paths = _grading(args), [Path(file) for file in args.files]
+    grading.require_sandbox()
     most = sum(check.points for check in grading.assignment.hidden)
     gaps: list[str] = []
     for file, path in zip(args.files, paths, strict=True):

@@ -11,7 +11,7 @@ from sqcourse.authoring import handout
 from sqcourse.bridge.term import Term
 from sqcourse.building import page
 from sqcourse.commands import open_term
-from sqcourse.course import files
+from sqcourse.course import files, times
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -43,6 +43,7 @@ def _still_open(term: Term, name: str) -> Iterator[str]:
     for student, deadline in sorted(extensions.items()):
         if deadline + grace > now:
             yield f"the extension of {student} is still open, until {shown(deadline + grace)}."
-    last = max([schedule.due, *extensions.values()]) + timedelta(days=late.slip_days)
+    last = max([schedule.due, *extensions.values()])
+    last = times.later(last, timedelta(days=late.slip_days), settings.zone)
     if late.slip_days and last > now:
         yield f"slip days may keep it open until {shown(last)}."

@@ -51,6 +51,9 @@ def _left(term: Term, name: str) -> tuple[list[str], str]:
         lines.append(f"{counted(unmarked, 'answer')} to mark.")
     if doubted := len({each.holder for each in everyone if each.review}):
         lines.append(f"{counted(doubted, 'case')} to review.")
+    exported, uploaded = (term.ledger.get(Issued, name, "", key) for key in ("export", "upload"))
+    if moved := summary.moved(everyone, uploaded or exported or Issued()):
+        lines.append(f"Totals that have moved since they were exported: {', '.join(moved)}.")
     if any(_needs_grading(term, name, each) for each in everyone):
         return lines, f"sqcourse grade {name}"
     if untimed := [e for e in everyone if e.counted and e.counted.hand_in.unclear_time]:
@@ -59,7 +62,9 @@ def _left(term: Term, name: str) -> tuple[list[str], str]:
         return lines, "sqcourse mark"
     if not feedback.is_current(term, name):
         return [*lines, "The feedback is not up to date."], f"sqcourse feedback {name}"
-    if term.ledger.get(Issued, name, "", "export") != summary.issued(everyone):
+    if moved and uploaded:
+        return lines, f"sqcourse export {name} --sheet SHEET.csv"
+    if exported != summary.issued(everyone):
         return [*lines, "The export is not up to date."], f"sqcourse export {name}"
     return lines, ""
 

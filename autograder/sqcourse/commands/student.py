@@ -12,6 +12,7 @@ from sqcourse.commands import open_term
 from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
 from sqcourse.course.phrases import number
+from sqcourse.ledger.course_rules import known_as
 from sqcourse.ledger.facts import HandIn, Student
 from sqcourse.pages import marks
 from sqcourse.policy.results import Result
@@ -27,6 +28,7 @@ def run(args: Namespace) -> None:
     begun = [name for name in term.results.order if term.ledger.table(HandIn, name)]
     known = {id_: Student(id_) for name in begun for id_ in term.rules(name).groups}
     known |= term.ledger.students()
+    args.id = known_as(args.id, known)
     if args.id not in known:
         named = [s.id for s in known.values() if args.id.casefold() in (s.name.casefold(), s.email)]
         advice = f"Did you mean {named[0]}?" if named else nearest(args.id, known, or_list=False)

@@ -11,7 +11,9 @@ from sqcourse.course.errors import CourseError, nearest
 from sqcourse.course.sheets import squash
 
 GROUP = ("group", "group name", "team", "pair", "Gruppe", "Groupe", "Grupo")
-NO_GROUP = ("", "-", "default group", "standardgruppe", "groupe par défaut", "grupo por defecto")
+DEFAULT_GROUP = ("default group", "standardgruppe", "groupe par défaut", "grupo por defecto")
+"""Where Moodle puts those who are in no group."""
+NO_GROUP = ("", "-", *DEFAULT_GROUP)
 
 _LOGINS = ("id", "student id", "username", "login id", "user id", "id number")
 _TITLES = {

@@ -49,6 +49,9 @@ class LatePolicy(Struct, frozen=True):
     days_when_flagged: float = 1
     slip_days: float = 0
 
+    def percent(self, days: int) -> float:
+        return min(days * self.percent_per_day, self.max_percent)
+
 
 class Rules(Struct, frozen=True):
     """One assignment's rules. `extensions`, `groups` and `adjust` are by student.
@@ -69,6 +72,12 @@ class Rules(Struct, frozen=True):
     excused: tuple[str, ...] = ()
     adjust: dict[str, Adjustment] = {}
     keep: str = LATEST
+    zone: str = "UTC"
+
+    @property
+    def needs_times(self) -> bool:
+        """Whether the time of handing in can change a total."""
+        return bool(self.due and self.late.percent(1))
 
     @property
     def settled(self) -> set[str]:

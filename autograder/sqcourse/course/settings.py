@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tomli
 
-from sqcourse.course import catalogue, cell_ids, files, tables
+from sqcourse.course import catalogue, cell_ids, files, tables, times
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import CourseError, FileError, nearest
 from sqcourse.course.rules import BEST, LATEST, Adjustment, LatePolicy, Portion, Rules
@@ -109,6 +109,7 @@ class Settings:
     late: LatePolicy
     schedules: Mapping[str, Schedule]
     packages: tuple[str, ...] = ()
+    allow_unprotected: bool = False
 
     def shown(self, moment: datetime) -> str:
         """A time on the course's clock, for staff."""
@@ -138,6 +139,7 @@ class Settings:
             excused=schedule.excused,
             adjust=dict(schedule.adjust),
             keep=schedule.keep,
+            zone=self.zone.key,
         )
 
 
@@ -159,13 +161,15 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
     if document.get("format", FORMAT) != FORMAT:
         raise Invalid(f"this release reads only format {FORMAT}, written with no quotes.")
     tables.table(document, "the top level", ["format", "course", "limits", "late", "assignments"])
-    known = ["name", "term", "timezone", "seed", "engine", "packages"]
+    known = ["name", "term", "timezone", "seed", "engine", "packages", "allow_unprotected"]
     course = dict(tables.table(document.get("course", {}), "[course]", known))
     packages = course.pop("packages", [])
     if not isinstance(packages, list) or not all(
         isinstance(each, str) and _REQUIREMENT.fullmatch(each.strip()) for each in packages
     ):
         raise Invalid('packages in [course] must be a list, such as ["scipy", "tqdm>=4.60"].')
+    if not isinstance(allow_unprotected := course.pop("allow_unprotected", False), bool):
+        raise Invalid("allow_unprotected in [course] must be true or false, with no quotes.")
     for key, value in course.items():
         if not isinstance(value, str):
             raise Invalid(f"{key} in [course] must be text, in quotes.")
@@ -194,6 +198,7 @@ def _settings(document: dict[str, Any], root: Path | None) -> Settings:
         late=LatePolicy(**late),
         schedules={n: _schedule(n, listed[n], zone, root) for n in names if n in listed},
         packages=tuple(dict.fromkeys(each.strip() for each in packages)),
+        allow_unprotected=allow_unprotected,
     )
 
 
@@ -214,9 +219,9 @@ def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Sched
             raise Invalid(f'{what}: put an id that has a dot in quotes, as in "a.b" = 2.')
         if due is None:
             raise Invalid(f"{what} needs a due date.")
-        if type(given) in (int, float):  # days on the wall clock, so 23:59 stays 23:59
+        if type(given) in (int, float):
             days = tables.numbers({student: given}, f"extensions in {where}", {student: (0, 1000)})
-            given = (due.astimezone(zone) + timedelta(days=days[student])).astimezone(timezone.utc)
+            given = times.later(due, timedelta(days=days[student]), zone)
         extensions[student] = _moment(given, what, zone)
     schedule = Schedule(
         name,

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterable
-from datetime import datetime, timezone
+from datetime import datetime, timezone, tzinfo
 from pathlib import Path, PurePosixPath
 
+from sqcourse.course import files, times
+from sqcourse.course.errors import FileError
 from sqkit.reading.choose import MAX_FILES, MAX_TOTAL_BYTES, read_folder, walk
 from sqkit.reading.work import MAX_FILE_BYTES
 
 TIME_FILE, SECRET_FILE = "timestamp.txt", "submission_secret.txt"
+TIME_ADVICE = "Write it as in 2027-01-31 23:59:00 +01:00."
 
 PICTURES = {
     ".png": "image/png",
@@ -46,19 +48,12 @@ def read(folder: Path) -> dict[str, bytes]:
     return documents | read_folder(folder)
 
 
-def parse_time(text: str) -> datetime | None:
-    """The time in a `timestamp.txt`, in UTC. None if it holds none, or could mean two."""
-    from dateutil.parser import parse  # as nbgrader reads it
-
-    if not re.match(r"\d{4}-\d\d-\d\d", text):  # 01/02 could be either month
-        return None
+def read_time(content: bytes, zone: tzinfo) -> datetime:
+    """The time in a `timestamp.txt`. One with no zone is in UTC, as nbgrader has it."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")  # it would ignore a zone that it does not know
-            moment = parse(text[:100])
-        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
-    except (ValueError, OverflowError, Warning):
-        return None
+        return times.parse(files.decode(content, TIME_FILE).strip(), zone, timezone.utc)
+    except FileError:
+        raise times.UnclearTime("it is not UTF-8 text") from None
 
 
 def copy_names(documents: Iterable[str]) -> dict[str, str]:

@@ -50,11 +50,13 @@ def row(assignment: str, result: Result) -> Row:
         "status": result.status,
         "note": note(result),
         "review": " ".join(result.review),
-        "unmarked": len(result.unmarked),
+        "unmarked": sum(g.cell.points for g in result.unmarked if g.is_unmarked)
+        if result.total
+        else None,
     }
 
 
-def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, "review")) -> str:
+def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, "review", "unmarked")) -> str:
     return as_csv([columns, *([_cell(each.get(name)) for name in columns] for each in rows)])
 
 

@@ -21,7 +21,7 @@ _OWN_STEPS = ("late", "adjust")
 
 
 def feedback_zip(
-    term: Term, assignment: str, lms: Supplier, prefixes: Mapping[str, str]
+    term: Term, assignment: str, lms: Supplier, prefixes: Mapping[str, str], partial: bool
 ) -> tuple[bytes, dict[str, list[str]]]:
     """The zip, and the students left out of it, by reason. `prefixes` come from a worksheet.
 
@@ -42,6 +42,8 @@ def feedback_zip(
             name = lms.feedback_name(page, student, prefix, receipt.attachment)
             if result.status not in (GRADED, UNREADABLE):
                 why = "No feedback page, as the work is not graded"
+            elif result.is_partial and not partial:
+                why = "No feedback page, as the proofs are not all marked"
             elif not name:
                 why = lms.no_feedback.format(lms.name.title())
             else:

@@ -12,7 +12,7 @@ from sqcourse.course.phrases import listing
 from sqcourse.course.sheets import Row, as_csv, inert, number, squash
 from sqcourse.intake.attributing import still_anonymous
 from sqcourse.intake.register import Register
-from sqcourse.ledger.facts import Posted, Student
+from sqcourse.ledger.facts import Issued, Posted, Student
 from sqcourse.lms import LMS, rosters
 from sqcourse.lms.people import are_mostly_the_same, moodle_key
 from sqcourse.lms.rosters import Roster
@@ -22,6 +22,8 @@ from sqcourse.policy.results import Result
 _EXCUSED = -1.0
 """Among the marks that exports have written, this stands for an excusal."""
 
+_PARTIAL = "Left out, as their proofs are not all marked; --partial posts them as they stand"
+
 
 @dataclass
 class Filler:
@@ -29,6 +31,7 @@ class Filler:
 
     `scale` says whether to rescale to the sheet's maximum; None refuses if that is not ours.
     `overwrite` replaces marks that no export wrote. `column` names the column to fill.
+    `partial` posts totals that wait for a proof's mark.
     """
 
     term: Term
@@ -37,6 +40,7 @@ class Filler:
     scale: bool | None = None
     overwrite: bool = False
     column: str | None = None
+    partial: bool = False
     notices: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     prefixes: dict[str, str] = field(default_factory=dict)
 
@@ -68,6 +72,9 @@ class Filler:
         students = self._students(name, handed_in)
         for row, person in self.roster.people:
             student = students.get(rosters.identity(person))
+            if student and handed_in[student].is_partial and not self.partial:
+                self.notices[_PARTIAL].append(student)
+                continue
             score = handed_in[student].score if student else None
             mark = None if score is None else round(max(score, 0) * factor, 2)
             who, limit = student or person.name or person.wanted, number(most)
@@ -110,13 +117,13 @@ class Filler:
         if (
             held.upper() == "EX"
             or re.fullmatch(self.lms.blanks, held)
-            or number(held) in ours
+            or number(held) in ours[-1:]
             or self.overwrite
         ):
             row.cells[column] = word
             if word or number(held) is not None:
                 self._changed.add(id(row))
-            if word and _EXCUSED not in ours and held.upper() != "EX":
+            if word and _EXCUSED not in ours[-1:] and held.upper() != "EX":
                 ours.append(_EXCUSED)
         else:
             self.notices["The sheet's own mark is kept; --overwrite replaces it"].append(
@@ -168,17 +175,17 @@ class Filler:
         return found
 
     def _may_write(self, held: str, mark: float | None, ours: list[float], who: str) -> bool:
-        """A mark that an export wrote may change. One that a person entered needs `overwrite`."""
+        """The mark that an export last wrote may change. Any other needs `overwrite`."""
         if re.fullmatch(self.lms.blanks, held):
             return mark is not None
         if mark is not None and number(held) == mark:
             return True
-        if held.upper() == "EX" and _EXCUSED in ours and mark is not None:
+        if held.upper() == "EX" and _EXCUSED in ours[-1:] and mark is not None:
             return True
         if held.upper() == "EX":
             self.notices["Excused in the sheet, and left so"].append(who)
             return False
-        if number(held) in ours or (self.overwrite and mark is not None):
+        if number(held) in ours[-1:] or (self.overwrite and mark is not None):
             if mark is None:
                 notice = "An earlier export's mark is now blank"
                 if not self.lms.takes_any_mark:
@@ -226,3 +233,12 @@ class Filler:
         for (name, student), marks in self._written.items():
             if marks:
                 self.term.ledger.put(Posted(tuple(marks)), name, student)
+        for name in self._filled.values():
+            everyone = self.term.everyone(name)
+            totals = dict((self.term.ledger.get(Issued, name, "", "upload") or Issued()).totals)
+            for each in everyone:
+                if each.score is None:
+                    totals.pop(each.student.id, None)
+                elif self.partial or not each.is_partial:
+                    totals[each.student.id] = each.score
+            self.term.ledger.put(Issued(totals=totals), name, "", "upload")

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
 from msgspec.structs import replace
 
+from sqcourse.authoring import known_answers
 from sqcourse.bridge import autograded
 from sqcourse.bridge.term import Term
 from sqcourse.course import CourseError, files
+from sqcourse.course.errors import FileError
 from sqcourse.course.rules import Rules
 from sqcourse.grading import pool
 from sqcourse.grading.scoring import Scored, score_files
 from sqcourse.isolation.doubts import is_installed
-from sqcourse.isolation.judging import Grading, code_digest
+from sqcourse.isolation.judging import Grading, code_digest, score_work
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.facts import Mark, Release, SecondMark, mark_key
 from sqcourse.ledger.store import LostFile
@@ -51,7 +55,23 @@ def grading_of(term: Term, name: str, engine: str | None = None) -> Grading:
     release = term.ledger.get(Release, name)
     if not release:
         raise CourseError(f"{name} has no release yet. Run `sqcourse build {name}` first.")
-    return Grading.in_course(term.course, name, engine, release.wording)
+    grading = Grading.in_course(term.course, name, engine, release.wording)
+    return dataclasses.replace(grading, needs_sandbox=not term.course.settings.allow_unprotected)
+
+
+def require_fair_checks(grading: Grading) -> None:
+    """An instructor's own check may have been edited since `build` last tried it."""
+    assignment = grading.assignment
+    if not assignment.source.is_own:
+        return
+    with suppress(FileError):
+        work = known_answers.as_work(assignment, assignment.model_source)
+        model = score_work(work, dataclasses.replace(grading, needs_sandbox=False))
+        if failed := ", ".join(check.name for check in model.checks if not check.passed):
+            raise CourseError(
+                f"The model answers fail {failed}, so a right answer could lose marks. Nothing was "
+                f"graded. Run `sqcourse build {grading.name}` to see why."
+            )
 
 
 def due(term: Term, grading: Grading, result: Result, force: bool = False) -> list[Attempt]:
@@ -101,8 +121,11 @@ def grade(
             else:
                 yield Job(number, found, chosen_file(attempt), grading, code_digest())
 
-    progress(0, len(waiting))
     if waiting:
+        if not scheduler:
+            grading.require_sandbox()
+        require_fair_checks(grading)
+        progress(0, len(waiting))
         count = min(jobs or pool.cores(), len(waiting))
         for done, (job, scored) in enumerate(pool.run(score_job, pending(), count, scheduler), 1):
             outcome = scored if isinstance(scored, Scored) else failure(scored)

@@ -24,8 +24,8 @@ from sqcourse.course import CourseError, files, notebooks
 from sqcourse.course.notebooks import Cell
 from sqcourse.grading import batch, kernel, marked, pool, scoring
 from sqcourse.grading.proofs import Proofs
-from sqcourse.isolation.doubts import doubts
-from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading, score_work
+from sqcourse.isolation.doubts import doubts, passed_only_at_home
+from sqcourse.isolation.judging import KERNEL_UNPROTECTED, Grading, public_again, score_work
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqcourse.policy import changes
@@ -53,6 +53,8 @@ class GradingExporter(NotebookExporter):
                 name, student = folder.name, folder.parent.name
                 if name in term.results.order and term.ledger.current(name, student):
                     self._enlist(name, student)
+            for gone in [each for each in converter.assignments if not Path(each).exists()]:
+                del converter.assignments[gone]  # it has taken the class list's spelling
             term.save()
         except CourseError as problem:
             converter.log.error("%s", problem)
@@ -63,6 +65,8 @@ class GradingExporter(NotebookExporter):
         term, folder = self._term, self._converter._format_source(name, student)
         if name not in self._before:
             self._gradings[name] = batch.grading_of(term, name)
+            self._gradings[name].require_sandbox()
+            batch.require_fair_checks(self._gradings[name])
             self._before[name] = batch.as_last_graded(term, name)
         result = term.result(name, student)
         if result.holder != student:  # it repeats the group's work
@@ -113,6 +117,7 @@ class GradingExporter(NotebookExporter):
             return outcome if isinstance(outcome, Verdict) else batch.failure(outcome).verdict
         verdict = Verdict(GRADED, file=work.name, unprotected=KERNEL_UNPROTECTED)
         cells = marked.assemble(work, written, grading.assignment, runnable=True)
+        cells.insert(0, notebooks.cell("code", "from __future__ import annotations", "future"))
         notebook = nbformat.from_dict(notebooks.document(cells))  # type: ignore[no-untyped-call]
         seconds = int(3 * IN_PROCESS_SLACK * grading.limits.check_seconds) + 10
         try:
@@ -128,7 +133,13 @@ class GradingExporter(NotebookExporter):
             cause = f"The kernel did not finish the checks ({type(problem).__name__})."
             advice = f"`sqcourse grade {grading.name} --engine isolated` can mark this submission."
             return Verdict(GRADER_ERROR, f"{cause} {advice}")
-        verdict.review, verdict.lacked = doubts(work, verdict.checks, lambda task: [])
+        checks = list(verdict.checks)
+        if passed_only_at_home(work, checks):
+            ((_, public),) = pool.run(
+                partial(public_again, grading=grading, results=checks), [work], 1
+            )
+            checks += public if isinstance(public, list) else []
+        verdict.review, verdict.lacked = doubts(work, checks, lambda task: [])
         return verdict
 
 

@@ -4,23 +4,32 @@ from __future__ import annotations
 
 import io
 import json
+import sys
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.metadata import requires
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from sqcourse.course import files
 from sqcourse.isolation.judging import Grading, marking_code
+from sqkit.reading.versions import dotted
 
 # All that grading imports, and what students may. nbgrader and the page builders are not needed.
-_LIBRARIES = "numpy matplotlib msgspec psutil tomli tzdata py-landlock pyseccomp"
+_LIBRARIES = "numpy scipy matplotlib msgspec psutil tomli tzdata py-landlock pyseccomp"
 
 
 def _requirements(packages: Sequence[str]) -> str:
-    ours = [line.split(";")[0].strip() for line in requires("sqcourse") or []]
-    wanted = [line for line in ours if line.startswith(tuple(_LIBRARIES.split()))]
-    return "\n".join([*wanted, "scipy", *packages, ""])
+    """Each at the version that is installed here, which the release has told the students."""
+    lines = list(packages)
+    for name in dict.fromkeys([*_LIBRARIES.split(), *(Requirement(p).name for p in packages)]):
+        try:
+            lines.append(f"{name}=={version(name).partition('+')[0]}")
+        except PackageNotFoundError:  # the sandbox's libraries are only for Linux
+            lines.append(name)
+    return "\n".join([*lines, ""])
 
 
 def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> None:
@@ -28,13 +37,15 @@ def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> Non
     settings = {"assignment": grading.name, "points": grading.points, "seed": grading.seed}
     texts = {
         "settings.json": json.dumps({**settings, "limits": asdict(grading.limits)}),
+        "python-version.txt": dotted(sys.version_info[:2]),
         "requirements.txt": _requirements(packages),
     }
     texts["packages/sqcourse/__init__.py"] = ""
     for script in ("setup.sh", "run_autograder"):
         texts[script] = (Path(__file__).parent / "templates" / script).read_text(encoding="utf-8")
     entries = {name: text.encode() for name, text in texts.items()}
-    entries |= {f"packages/{name}": data for name, data in sorted(marking_code().items())}
+    for name, data in sorted(marking_code().items()):
+        entries[f"{'kit' if name.startswith('sqkit/') else 'packages'}/{name}"] = data
     for name, data in grading.assignment.source.files.items():
         entries[f"assignments/{grading.name}/{name}"] = data
     content = io.BytesIO()

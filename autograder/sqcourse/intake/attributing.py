@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from sqcourse.bridge.term import Term
 from sqcourse.course import CourseError
+from sqcourse.course.groups import DEFAULT_GROUP
 from sqcourse.course.sheets import squash
 from sqcourse.intake.layouts import Delivery, Download
 from sqcourse.intake.register import Match, Register
 from sqcourse.ledger import course_rules
 from sqcourse.ledger.facts import Facts, Receipt, Student, Worksheet
 from sqcourse.lms import CANVAS, MOODLE
-from sqcourse.lms.people import Person, are_mostly_the_same, could_be_same, is_same_name, moodle_key
+from sqcourse.lms.people import (
+    ID,
+    Person,
+    are_mostly_the_same,
+    could_be_same,
+    is_same_name,
+    moodle_key,
+)
+
+_MOST_STRANGERS = 0.75
+"""The share of a download that may be new to the class list."""
+
+_squashed = cache(squash)
 
 
 @dataclass
@@ -48,21 +62,25 @@ def attribute(
     for student, group in sorted(members.items()):
         teams.setdefault(group, []).append(student)
     if download.layout is MOODLE and _are_groups(deliveries, members, rows):
-        named: dict[str, list[str]] = {}
-        for group in teams:
-            named.setdefault(squash(group), []).append(group)
+        matches = []
         for each in deliveries:
-            each.group = _group_named(each.person.name, named)
-            times = [listed[s].handed_in for s in teams[each.group] if s in listed]
+            if each.person.name.casefold() in DEFAULT_GROUP:
+                team = [_only_ungrouped(listed, members)]
+            else:
+                each.group = _group_named(each.person.name, teams)
+                team = teams[each.group]
+            times = [listed[student].handed_in for student in team if student in listed]
             each.person.handed_in = max(filter(None, times), default=None)
-        groups = [teams[each.group] for each in deliveries]
-        return Attribution([Match(_holder(ledger, name, t) or t[0]) for t in groups], worksheet)
+            matches.append(Match(_holder(ledger, name, team) or team[0]))
+        return Attribution(matches, worksheet)
     _require_participants(deliveries, rows)
     for delivery in deliveries:
         if row := rows.get(delivery.person.participant):  # type: ignore[assignment]
             delivery.person.handed_in = row.handed_in
     if download.layout is CANVAS:
         _mark_canvas_groups(deliveries, register, members)
+    if download.layout not in (CANVAS, MOODLE):
+        return Attribution(_by_any_name(ledger, name, deliveries, register, teams), worksheet)
     found = Attribution(register.enrol([d.person for d in deliveries], is_list=False), worksheet)
     uploads = Counter(members.get(match.student) for match in found.matches)
     for n, (delivery, match) in enumerate(zip(deliveries, found.matches, strict=True)):
@@ -72,6 +90,63 @@ def attribute(
     if download.layout is CANVAS:
         found.revealed = _revealed(ledger, name, deliveries, found.matches)
     return found
+
+
+def _by_any_name(
+    facts: Facts,
+    name: str,
+    deliveries: list[Delivery],
+    register: Register,
+    teams: dict[str, list[str]],
+) -> list[Match]:
+    """A name that is no student's may be a group's."""
+    people, names = [each.person for each in deliveries], set(map(squash, teams))
+    members = {member for team in teams.values() for member in team}
+    for each, match in zip(deliveries, register.match(people, is_list=False), strict=True):
+        label = each.person.name or each.person.wanted
+        is_a_student = label in members or (match and register.known[match.student].listed)
+        if squash(label) in names and not is_a_student:
+            each.group = _group_named(label, teams)
+    own = iter(register.enrol([d.person for d in deliveries if not d.group], is_list=False))
+    matches = []
+    for each in deliveries:
+        team = teams.get(each.group)
+        matches.append(Match(_holder(facts, name, team) or team[0]) if team else next(own))
+    return matches
+
+
+def require_the_class(download: Download, matches: list[Match], register: Register) -> None:
+    """Names that are misread would make a new student of everyone, and leave the class missing."""
+    pairs = list(zip(download.deliveries.values(), matches, strict=True))
+    spellings: dict[str, str] = {}
+    for each, match in pairs:
+        id_ = each.person.keys.get(ID, "")
+        other = spellings.setdefault(id_.casefold(), id_)
+        if other != id_ and not register.known.get(match.student, Student("")).listed:
+            raise CourseError(
+                f"The download has both {other} and {id_}, which are one student. Nothing was "
+                "collected. Keep one folder, or put both ids on the class list."
+            )
+    listed = {id_ for id_, student in register.known.items() if student.listed}
+    named = [(each, match) for each, match in pairs if each.person.name or ID in each.person.keys]
+    strangers = [each for each, match in named if match.is_new]
+    if listed and len(strangers) > max(1, _MOST_STRANGERS * len(named)):
+        raise CourseError(
+            f"{len(strangers)} of the {len(named)} hand-ins fit nobody on the class list, such as "
+            f"{strangers[0].origin!r}. Nothing was collected. Check the download and the class "
+            "list. If these really are new students, pass --force."
+        )
+
+
+def _only_ungrouped(listed: dict[str, Person], members: dict[str, str]) -> str:
+    found = [student for student, row in listed.items() if student not in members and row.handed_in]
+    if len(found) != 1:
+        raise CourseError(
+            f"The download has work from Moodle's default group, and {len(found)} students in no "
+            "group have handed in. Nothing was collected. Pass the worksheet as --roster, and give "
+            "those students a group."
+        )
+    return found[0]
 
 
 def _uploaders(deliveries: list[Delivery], known: dict[str, Student]) -> dict[str, Student]:
@@ -85,6 +160,8 @@ def _are_groups(
     deliveries: list[Delivery], members: dict[str, str], rows: dict[str, Person]
 ) -> bool:
     """A group's number says nothing of participants' numbers, so the names decide."""
+    if any(each.person.name.casefold() in DEFAULT_GROUP for each in deliveries):
+        return True
     names = set(map(squash, members.values()))
     as_groups = sum(squash(each.person.name) in names for each in deliveries)
     as_people = sum(
@@ -97,8 +174,8 @@ def _are_groups(
     return as_groups > 0 and as_groups >= as_people
 
 
-def _group_named(name: str, named: dict[str, list[str]]) -> str:
-    fits = named.get(squash(name), [])
+def _group_named(name: str, teams: Iterable[str]) -> str:
+    fits = [group for group in teams if _squashed(group) == _squashed(name)]
     if len(fits) != 1:
         raise CourseError(
             f"The download has work from the group {name!r}, which fits "

@@ -14,7 +14,7 @@ from sqcourse.bridge import submitted
 from sqcourse.bridge.term import Term
 from sqcourse.course import Course, CourseError, files
 from sqcourse.course.errors import FileError
-from sqcourse.intake import attributing, entries, filing, layouts, staging
+from sqcourse.intake import attributing, entries, filing, layouts, staging, timing
 from sqcourse.intake.entries import Entry
 from sqcourse.intake.filing import Outcome
 from sqcourse.intake.layouts import Download
@@ -42,16 +42,23 @@ class Collection:
 
 
 def collect(
-    term: Term, name: str, path: Path, roster: Sequence[Person] = (), force: bool = False
+    term: Term,
+    name: str,
+    path: Path,
+    roster: Sequence[Person] = (),
+    force: bool = False,
+    times: Sequence[str] = (),
 ) -> Collection:
-    """`force` files the download's work even where what is held seems newer."""
+    """`force` files the download's work even where what is held seems newer, or nobody fits."""
     course, ledger, scratch = term.course, term.ledger, term.root / ".collecting"
     assignment, others = course.assignment(name), set(course.settings.schedules) - {name}
     with course.writing(), _opened(course, path) as listed, ExitStack() as cleanup:
         register = Register(ledger)
         keys = [each.keys for each in register.known.values()] + [each.keys for each in roster]
         ids = {each[CANVAS] for each in keys if CANVAS in each}
-        download = layouts.sort(listed, name, others, path.is_file(), ids, course.settings.zone)
+        download = layouts.sort(
+            listed, assignment, others, path.is_file(), ids, course.settings.zone
+        )
         _require_students(download, path)
         found = attributing.attribute(term, name, download, roster, register)
         files.remove(scratch)
@@ -65,8 +72,14 @@ def collect(
             ]
             for delivery in download.deliveries.values()
         ]
+        latest = [attempts[-1] for attempts in staged]
         if not force:
-            _require_right_assignment(course, name, [attempts[-1] for attempts in staged])
+            attributing.require_the_class(download, found.matches, register)
+            _require_right_assignment(course, name, latest)
+        held = [ledger.current(name, match.student) for match in found.matches]
+        timing.settle(
+            course, name, download, list(zip(latest, held, strict=True)), times, is_trusted
+        )
         done = Collection(download, revealed=list(found.revealed))
         with ledger.step("collect", f"From {download.layout.download}."):
             register.save()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sqcourse.intake.staging import Staged
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.database import Ledger
-from sqcourse.ledger.facts import HandIn, Receipt
+from sqcourse.ledger.facts import ASSUMED, HandIn, Receipt
 from sqcourse.ledger.verdicts import UNREADABLE, Verdict
 from sqcourse.lms import PLAIN
 
@@ -90,12 +90,15 @@ def _update(
     assert held and updated
     if new.time and new.time != last.time:  # or else a time that was mended by hand stays
         updated = replace(updated, time=new.time, source=new.source, unclear_time="")
+    if held.source == ASSUMED and new.source not in ("", ASSUMED):
+        updated = replace(updated, time=new.time, source=new.source)
     if receipt.layout == PLAIN.name and last.layout not in ("", PLAIN.name):
         receipt = last  # a folder knows nothing of the LMS
     else:
         updated = replace(updated, flagged=new.flagged)
-    if (updated.time, updated.flagged) != (held.time, held.flagged):
+    if updated != held:
         is_later = held.time and updated.time and updated.time > held.time
+        is_later = is_later and (held.source != ASSUMED or new.source == ASSUMED)
         if not (is_later or (new.flagged and receipt.attachment > last.attachment > 0)):
             hand_ins.withdraw(ledger, name, student)
         hand_ins.add(ledger, name, student, updated)

@@ -10,12 +10,14 @@ from datetime import datetime, timezone, tzinfo
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from sqcourse.course import CourseError, files
+from sqcourse.course import CourseError, files, times
+from sqcourse.course.assignment import Assignment
 from sqcourse.course.errors import FileError
 from sqcourse.intake.entries import DAMAGE, ESCAPES, Entry
 from sqcourse.lms import LMS, PLAIN, SYSTEMS
 from sqcourse.lms.base import Context, Supplier, Upload
 from sqcourse.lms.people import ID, Person
+from sqkit.reading.work import MAX_FILE_BYTES, Unreadable, parse_work
 
 _WORK_ENDINGS = re.compile(r"(?i)\.(ipynb|py|zip|tar|tar\.gz|tgz)$")
 
@@ -25,7 +27,8 @@ class Delivery:
     """One student's part of a download. Its entries are named as the student named them.
 
     `attachments` has the number of each file. `group` is set if it is a group's, and `earlier` has
-    the attempts before it. The other fields are as in an `Upload`.
+    the attempts before it. `origin` is a name that it has in the download. The other fields
+    are as in an `Upload`.
     """
 
     person: Person
@@ -36,6 +39,7 @@ class Delivery:
     typed: str = ""
     group: str = ""
     earlier: list[Delivery] = field(default_factory=list)
+    origin: str = ""
 
 
 @dataclass
@@ -49,7 +53,7 @@ class Download:
 
 def sort(
     listed: list[Entry],
-    assignment: str,
+    assignment: Assignment,
     others: Collection[str],
     zipped: bool,
     canvas_ids: Collection[str] = (),
@@ -60,7 +64,7 @@ def sort(
     layout, roots = _layout(sound), {entry.parts[0] for entry in sound}
     if layout is PLAIN and len(roots) == 1:  # one student, or a folder around the whole class?
         inner = [replace(e, parts=e.parts[1:]) if len(e.parts) > 1 else e for e in sound]
-        folders = {e.parts[0] for e in inner if len(e.parts) > 1} - {assignment, *others}
+        folders = {e.parts[0] for e in inner if len(e.parts) > 1} - {assignment.name, *others}
         loose = any(len(e.parts) == 1 and e.name.endswith((".ipynb", ".py")) for e in inner)
         if _layout(inner) is not PLAIN or (zipped and len(folders) > 1 and not loose):
             layout, listed = _layout(inner), inner + [e for e in listed if e.fault == ESCAPES]
@@ -71,7 +75,7 @@ def sort(
     has_folders = any(len(entry.parts) > 1 for entry in listed)
     for entry in listed:
         is_elsewhere = len(entry.parts) > 2 and entry.parts[1] in others
-        if not is_elsewhere and not _from_folder(entry, download, assignment, has_folders):
+        if not is_elsewhere and not _from_folder(entry, download, assignment.name, has_folders):
             download.strays.append(entry)
     return download
 
@@ -101,7 +105,7 @@ def _sort_uploads(
     lms: LMS,
     listed: list[Entry],
     download: Download,
-    assignment: str,
+    assignment: Assignment,
     canvas_ids: Collection[str],
     zone: tzinfo,
 ) -> None:
@@ -115,26 +119,41 @@ def _sort_uploads(
                 return files.decode(tops[name].read(), name)[:2000]
         return ""
 
-    found = {name: upload for name in tops if (upload := lms.upload(name, assignment))}
+    found = {name: upload for name in tops if (upload := lms.upload(name, assignment.name))}
     uploads = lms.refine(found, Context(text, canvas_ids))
     attempts: dict[str, dict[datetime, Delivery]] = {}
     for entry in listed:
         if upload := uploads.get(entry.parts[0]):
-            handed_in = upload.time and upload.time.replace(tzinfo=zone)
+            try:
+                handed_in = times.parse(upload.time, zone) if upload.time else None
+            except times.UnclearTime as problem:
+                cause = f"The time in {entry.parts[0]!r} cannot be read: {problem}."
+                raise CourseError(f"{cause} Nothing was collected. {lms.time_advice}") from None
             new = Delivery(replace(upload.person, handed_in=handed_in), upload.prefix)
+            new.origin = entry.parts[0]
             own = attempts.setdefault(upload.key, {})
-            _add(own.setdefault(upload.time or datetime.min, new), upload, entry)
+            _add(own.setdefault(handed_in or datetime.min, new), upload, entry)
         elif entry.name not in lms.own_files:
             download.strays.append(entry)
     for key, own in attempts.items():
         ordered = [own[time] for time in sorted(own)]
         ordered = [each for each in ordered if each.entries] or ordered[-1:]
         for before, each in pairwise(ordered):
-            # Proofs or a picture may follow the notebook in an upload of their own.
-            if not any(_WORK_ENDINGS.search(entry.name) for entry in each.entries):
-                names = {entry.name for entry in each.entries}
-                each.entries += [entry for entry in before.entries if entry.name not in names]
+            # A helper, a picture or the proofs may come before or after the work, on their own.
+            names = {entry.name for entry in each.entries}
+            kept = [entry for entry in before.entries if entry.name not in names]
+            if any(_may_be_the_work(entry, assignment) for entry in each.entries):
+                kept = [entry for entry in kept if not _may_be_the_work(entry, assignment)]
+            each.entries += kept
         download.deliveries[key] = replace(ordered[-1], earlier=ordered[:-1])
+
+
+def _may_be_the_work(entry: Entry, assignment: Assignment) -> bool:
+    """Only code that can be read, and that defines no task, is known to be a helper."""
+    if entry.name.endswith((".py", ".ipynb")) and not entry.fault and entry.size <= MAX_FILE_BYTES:
+        with suppress(Unreadable, *DAMAGE):
+            return parse_work(entry.name, entry.read(), assignment.task_names).defines_a_task
+    return bool(_WORK_ENDINGS.search(entry.name))
 
 
 def _add(delivery: Delivery, upload: Upload, entry: Entry) -> None:
@@ -162,6 +181,6 @@ def _from_folder(entry: Entry, download: Download, assignment: str, has_folders:
         if is_script or name == assignment or (name == entry.name and not entry.fault):
             return False
     person = Person(name, keys={ID: name}, aliases=name.split("\\")[1:][-1:])
-    delivery = download.deliveries.setdefault(name, Delivery(person))
+    delivery = download.deliveries.setdefault(name, Delivery(person, origin=entry.parts[0]))
     delivery.entries.append(replace(entry, parts=parts))
     return True

@@ -21,6 +21,9 @@ from sqcourse.lms.people import CANVAS, EMAIL, ID, Person, could_be_same, is_ano
 
 _KEY, _HINT, _NAME, _NUMBER = "key", "hint", "name", "participant"
 
+_LOGINS = {ID, "blackboard"}
+"""The kinds of key in which case does not count."""
+
 MAX_ID = 48
 """Characters. At four bytes each, a file named after the id still fits any file system."""
 
@@ -96,6 +99,8 @@ class Register:
 
     def _learn(self, id_: str, person: Person, is_list: bool) -> None:
         known, keys = self.known.get(id_) or Student(id_), dict(person.keys)
+        if known.listed and not is_list:
+            keys |= {kind: known.keys[kind] for kind in _LOGINS & known.keys.keys()}
         if person.name and (is_list or not known.spelling or is_anonymous(known.spelling)):
             known = replace(known, spelling=person.name)
         # Work filed before the class list came keeps its id, but the listed id gets all later work.
@@ -139,6 +144,9 @@ def _consistent(person: Person, known: Student, trust: str) -> bool:
     differing = {
         kind for kind, value in person.keys.items() if known.keys.get(kind, value) != value
     }
+    if trust != _KEY:  # an exact match has been tried first
+        same = {k for k in differing if known.keys[k].casefold() == person.keys[k].casefold()}
+        differing -= same & _LOGINS
     if known.listed and person.keys.get(ID, "").endswith(f"\\{known.keys.get(ID)}"):
         differing -= {ID}  # the class list has the login without its domain
     if trust == _KEY:

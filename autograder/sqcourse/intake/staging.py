@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timezone
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sqcourse.course import files, notebooks, submissions
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.submissions import SECRET_FILE, TIME_FILE
+from sqcourse.course.submissions import SECRET_FILE
 from sqcourse.intake import unpack
 from sqcourse.intake.entries import Entry
 from sqcourse.intake.layouts import Delivery
@@ -31,35 +31,41 @@ _SHOWN = 3  # sentences about one student
 class Staged:
     """`cause` says why the hand-in is unreadable, if it is. `doubts` say why it is ambiguous.
 
-    `trusted` are the entries that may be nbgrader's own files.
+    `time` and its `source` are a `HandIn`'s.
     """
 
     delivery: Delivery
+    assignment: str
     layout: str
-    trusted: list[Entry]
     folder: Path
     digest: str
+    time: datetime | None = None
+    source: str = ""
+    secret: str = ""
     file: str = ""
     cause: str = ""
     doubts: list[str] = field(default_factory=list)
 
+    def bookkeeping(self, file: str) -> Entry | None:
+        """One of nbgrader's own files, if the student's folder has it at the top."""
+        places = (file,), (self.assignment, file)
+        small = (each for each in self.delivery.entries if not each.fault and each.size < 1000)
+        return next((each for each in small if each.parts in places), None)
+
     def stored(self, store: Store) -> tuple[HandIn, Receipt]:
         """Stores the files, both as they are laid out and as they came."""
-        delivery, time = self.delivery, self.delivery.person.handed_in
+        delivery = self.delivery
         originals = unpack.as_they_came(delivery.entries)
         hand_in = replace(
             hand_ins.of_folder(self.folder, store),
             file=self.file,
-            time=time and time.astimezone(timezone.utc),
-            source=self.layout if time else "",
+            time=self.time,
+            source=self.source,
+            secret=self.secret,
             flagged=delivery.flagged_late,
             download=self.digest,
             originals={"/".join(parts): store.put(data) for parts, data in originals},
         )
-        given = {entry.parts[-1]: entry.read() for entry in self.trusted}
-        hand_in = hand_ins.with_bookkeeping(hand_in, given.get(TIME_FILE), given.get(SECRET_FILE))
-        if hand_in.unclear_time:
-            self.doubts.append(f"Its {TIME_FILE} holds no clear time. Mend it under submitted/.")
         attachment = max(delivery.attachments.values(), default=0)
         packed = max((entry.packed for entry in delivery.entries), default="")
         sent = self.layout, delivery.prefix, attachment
@@ -71,15 +77,16 @@ def stage(
 ) -> Staged:
     """Write a hand-in's files to `folder`, which is new.
 
-    nbgrader's files are trusted in an instructor's own folder, and nowhere else.
+    nbgrader's secret is trusted in an instructor's own folder, and nowhere else.
     """
     opened = unpack.unpack(delivery.entries)
     contents = {"/".join(parts): data for parts, data in opened.files}
     digest = files.digest(contents | dict.fromkeys(opened.refusals, b""))
-    places = [(*top, file) for top in ((), (assignment.name,)) for file in (TIME_FILE, SECRET_FILE)]
-    small = [each for each in delivery.entries if not each.fault and each.size < 1000]
-    trusted = [each for each in small if is_trusted and each.parts in places]
-    staged = Staged(delivery, layout, trusted, folder, digest)
+    staged = Staged(delivery, assignment.name, layout, folder, digest)
+    if delivery.person.handed_in:
+        staged.time, staged.source = delivery.person.handed_in, layout
+    if is_trusted and (secret := staged.bookkeeping(SECRET_FILE)):
+        staged.secret = hand_ins.as_secret(secret.read())
     staged.doubts = _drop_earlier_uploads(opened, delivery, assignment)
     unpack.write(opened.files, folder)
     refusals = opened.refusals[:_SHOWN]

@@ -28,6 +28,11 @@ _CAUSES = {
     r"module '(?!sqkit)([\w.]+)' has no attribute|cannot import name \S+ from '(?!sqkit)([\w.]+)": (
         "a name that the grader's version of {} lacks"
     ),
+    r"was removed in|was (?:a )?deprecated|only 0-dimensional arrays can be|Unable to avoid copy"
+    r"|Python integer \S+ out of bounds for|truth value of an empty array"
+    r"|'numpy\.\w+' object has no attribute '(?:ptp|tostring)'": (
+        "an error that another version of numpy would not raise"
+    ),
     r"Your code crashed the process": "a crash of the process itself",
 }
 _NEVER_RAN = [
@@ -39,8 +44,12 @@ _NEVER_RAN = [
 def doubts(
     work: Work, results: Sequence[CheckResult], obstacles: Callable[[str], list[str]]
 ) -> tuple[list[str], list[str]]:
-    """A sentence for each cause, and the packages whose arrival would be worth a regrade."""
+    """A sentence for each cause, and the packages whose arrival would be worth a regrade.
+
+    `results` include the public checks of the tasks that passed only at home.
+    """
     tasks: dict[str, list[str]] = {}
+    at_home = passed_only_at_home(work, [each for each in results if each.public])
     lacked: set[str] = set()
     for task, checks in by_task(each for each in results if not each.public).items():
         if failures := [each.message for each in checks if not each.passed]:
@@ -48,9 +57,10 @@ def doubts(
             text = "\n".join(failures + obstacles(task) * crashed)
             lacked.update(name for name in re.findall(_PACKAGE, text) if not is_installed(name))
             causes = list(_causes(text))
-            never_ran = all(each.mistake in _NEVER_RAN for each in checks)
-            if not causes and never_ran and _passed_at_home(work, task):
-                causes.append("code that ran at home, by its saved check, and does not run here")
+            if not causes and task in at_home:
+                causes.append(
+                    "code that ran at home, by its saved check, and fails that check here"
+                )
             for cause in causes:
                 tasks.setdefault(cause, []).append(task)
     found = [f"{', '.join(names)} lost marks to {cause}." for cause, names in tasks.items()]
@@ -68,6 +78,12 @@ def _causes(text: str) -> Iterator[str]:
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, text):
             yield cause.format(next(filter(None, found.groups()), "")[:60])
+
+
+def passed_only_at_home(work: Work, results: Sequence[CheckResult]) -> set[str]:
+    """The tasks that fail one of these checks, and whose saved self-check passed."""
+    failed = {each.task for each in results if not each.passed}
+    return {task for task in failed if _passed_at_home(work, task)}
 
 
 def _passed_at_home(work: Work, task: str) -> bool:

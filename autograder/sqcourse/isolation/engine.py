@@ -39,7 +39,8 @@ class IsolatedEngine:
     """Runs a student's code in a sandboxed worker. Nothing in `private` is ever readable there.
 
     After the first `start`, `unprotected` lists the guards that this system lacks. No stretch
-    goes on past `deadline`, on the monotonic clock.
+    goes on past `deadline`, on the monotonic clock. With `needs_sandbox`, code runs in one or
+    not at all.
     """
 
     def __init__(
@@ -48,7 +49,9 @@ class IsolatedEngine:
         private: Sequence[Path] = (),
         launcher: Launcher | None = None,
         drop_root: bool = False,
+        needs_sandbox: bool = False,
     ) -> None:
+        self._needs_sandbox = needs_sandbox
         self.spent, self.deadline = 0.0, math.inf
         self.unprotected: list[str] = []
         self._limits, self._private = limits or Limits(), tuple(private)
@@ -76,6 +79,15 @@ class IsolatedEngine:
             ) from problem
         given = sum(map(len, helpers.values()))
         self._worker, self._watchdog = worker, Watchdog(worker.process, self._folder, limits, given)
+        if self._needs_sandbox and set(self.unprotected) & set(sandbox.OPEN_TO_CHEATING):
+            self.stop()
+            lacking = "Landlock" if sandbox.FILES in self.unprotected else "seccomp"
+            raise GraderError(
+                f"This machine has no {lacking}, so students' code could read the seed or change "
+                "the marks. It was not run. Grade on Linux 5.13 or later, with Landlock and "
+                "libseccomp. If you trust all the work, set allow_unprotected = true under "
+                "[course] in course.toml, or pass --allow-unprotected to `sqcourse score`."
+            )
 
     def stop(self) -> None:
         self._end()

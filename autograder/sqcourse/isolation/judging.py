@@ -14,12 +14,12 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from sqcourse.course import Course, catalogue, files, sources
+from sqcourse.course import Course, CourseError, catalogue, files, sources
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import Source, package_folder
 from sqcourse.course.wording import Wording
 from sqcourse.isolation import sandbox
-from sqcourse.isolation.doubts import doubts
+from sqcourse.isolation.doubts import doubts, passed_only_at_home
 from sqcourse.isolation.engine import IsolatedEngine
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqkit.checking import mistakes
@@ -66,7 +66,8 @@ class Grading:
     """The settings that decide a mark. `points` names every included task and proof.
 
     With no `source`, the assignment is the package's. `wall_seconds` bounds all the checks
-    together, where something else would stop them and keep no verdict.
+    together, where something else would stop them and keep no verdict. Students' code
+    `needs_sandbox`, unless the instructor has chosen otherwise.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Grading:
     source: Source | None = None
     wall_seconds: float | None = None
     wording: Wording = Wording()  # noqa: RUF009
+    needs_sandbox: bool = False
 
     @classmethod
     def of(cls, assignment: Assignment, seed: str) -> Grading:
@@ -118,7 +120,16 @@ class Grading:
     def runtime(self) -> IsolatedEngine | KernelEngine:
         if self.engine == "kernel":
             return KernelEngine()
-        return IsolatedEngine(self.limits, self.private, drop_root=self.drop_root)
+        return IsolatedEngine(self.limits, self.private, None, self.drop_root, self.needs_sandbox)
+
+    def require_sandbox(self) -> None:
+        """Refuse at once what the engine would refuse for each submission."""
+        if self.needs_sandbox and isinstance(trial := self.runtime(), IsolatedEngine):
+            try:
+                trial.start("trial", {})
+            except GraderError as problem:
+                raise CourseError(str(problem)) from None
+            trial.stop()
 
 
 @lru_cache(maxsize=64)
@@ -190,6 +201,17 @@ def _taking_foreign_oracles(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
+def public_again(work: Work, grading: Grading, results: list[CheckResult]) -> list[CheckResult]:
+    """The public checks of each task that has lost marks, though it passed them at home."""
+    tasks, assignment = passed_only_at_home(work, results), grading.assignment
+    checks = [check for check in assignment.public if check.task in tasks]
+    if not checks:
+        return []
+    return Judge(grading.runtime(), assignment.equipped(work), PUBLIC_SEED, grading.limits).run(
+        checks
+    )
+
+
 def score_work(work: Work, grading: Grading, with_public: bool = False) -> Verdict:
     """Run the hidden checks. Public ones go first, so that they can pass on nothing hidden."""
     assignment, engine = grading.assignment, grading.runtime()
@@ -205,7 +227,9 @@ def score_work(work: Work, grading: Grading, with_public: bool = False) -> Verdi
         if isinstance(engine, IsolatedEngine) and not all(each.passed for each in verdict.checks):
             engine.require_room()
         verdict.notes = judge.problems[:20]
-        verdict.review, verdict.lacked = doubts(work, verdict.checks, judge.obstacles)
+        again = [] if with_public else public_again(work, grading, verdict.checks)
+        checks = verdict.checks + again
+        verdict.review, verdict.lacked = doubts(work, checks, judge.obstacles)
     except GraderError as problem:
         verdict.status, verdict.message, verdict.checks = GRADER_ERROR, str(problem), []
     verdict.unprotected = (

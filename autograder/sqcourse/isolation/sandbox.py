@@ -21,6 +21,8 @@ NETWORK = "network: a submission can open connections"
 PROCESSES = "processes: a submission can start programs, and signal yours"
 MEMORY = "memory: a submission is stopped only after it has passed its limit"
 SHARED_FILES = "files: a submission can read and change what any user of this machine can"
+OPEN_TO_CHEATING = (FILES, METADATA)
+"""With either of these, a submission could read the seed or spoil the marks."""
 EVERYTHING = [FILES, METADATA, NETWORK, PROCESSES, MEMORY]
 
 # Landlock decides which paths these may touch. Everything else fails, even for root: sockets, new

@@ -12,7 +12,7 @@ from typing import IO, NoReturn
 
 from sqcourse.isolation import conveniences, sandbox, wire
 from sqkit.checking.values import Tree
-from sqkit.checking.worker import Worker, fresh_namespace
+from sqkit.checking.worker import Worker, fresh_namespace, own_modules
 
 _REPLIES = ("ok", "reraise", "refused")
 
@@ -28,6 +28,7 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
         os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
         tempfile.tempdir = folder
         sys.path.insert(0, folder)
+        sys.path_hooks.insert(0, own_modules(Path(folder)))
 
         def send(message: Tree) -> Tree:
             """Send, then serve the judge's requests until it replies."""

@@ -28,6 +28,9 @@ ROWS_PER_CREDIT = 50
 BACKSTOP = 30
 """Wall time, as a multiple of the limit, after which the machine is at fault. No mark is given."""
 
+STALL = 2
+"""Seconds with no CPU, after which a worker is asleep. Windows calls every process running."""
+
 MAX_FILES = 2000
 
 
@@ -70,12 +73,13 @@ class Watchdog:
         self._thread.join()
 
     def _watch(self) -> None:
-        before = (0, 0.0)
+        before, stalled = (0, 0.0), 0
         while not self._done.wait(TICK):
             with suppress(psutil.Error):
                 self.spent()
                 now = (self.waiting, self._cpu)
-                if now == before and self.waiting and self._is_idle():
+                stalled = stalled + 1 if now == before and self.waiting else 0
+                if stalled and self._is_idle(stalled):
                     self._asleep += TICK
                 before, self._ticks = now, self._ticks + 1
                 if verdict := self._breach():
@@ -83,9 +87,11 @@ class Watchdog:
                     self._process.kill()
                     return
 
-    def _is_idle(self) -> bool:
-        held_up = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
-        return self._process.status() not in held_up
+    def _is_idle(self, stalled: int) -> bool:
+        status = self._process.status()
+        if status == psutil.STATUS_RUNNING:
+            return stalled * TICK > STALL
+        return status not in (psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
 
     def _breach(self) -> Exception | None:
         limits, allowance = self._limits, self._allowance

@@ -16,6 +16,9 @@ from sqcourse.course.wording import Wording
 
 F = TypeVar("F", bound=Struct)
 
+ASSUMED = "assumed"
+"""The source of a time, or of the lack of one, for which nobody has vouched."""
+
 FORMGRADER = "formgrader"
 """The marker of whatever was entered in nbgrader's gradebook."""
 
@@ -48,7 +51,7 @@ class HandIn(Struct, frozen=True, omit_defaults=True):
 
     Grading does not read the `unread` files, nor any if there is a `fault`. `content` is a digest
     that ignores names and saved outputs. `file` is the one to mark, if `collect` has chosen it.
-    `source` says where `time` came from, and `unclear_time` is a timestamp that holds none.
+    `source` says where `time` came from, and `unclear_time` why a timestamp holds none.
     `flagged` is an LMS's word that it is late. `download` is a digest of the `originals` that it
     came as. `secret` is that of nbgrader's exchange.
     """
@@ -160,7 +163,7 @@ class Extension(Struct, frozen=True):
 
 
 class Posted(Struct, frozen=True):
-    """By student: the marks that exports have written into an LMS's sheets, the last one last."""
+    """By student: the marks that exports have written for an LMS. Only the last is ours."""
 
     marks: tuple[float, ...] = ()
 
@@ -173,9 +176,10 @@ class Release(Struct, frozen=True):
 
 
 class Issued(Struct, frozen=True):
-    """By "feedback" or "export": a digest of what the last one said."""
+    """By "feedback", "export" or "upload": a digest of what the last one said, and its totals."""
 
     digest: str = ""
+    totals: dict[str, float] = {}
 
 
 class DeskSettings(Struct, frozen=True):

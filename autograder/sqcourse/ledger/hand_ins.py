@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from datetime import tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sqcourse.course import files, submissions
-from sqcourse.course.errors import FileError
+from sqcourse.course.times import UnclearTime
 from sqcourse.ledger.database import Ledger
 from sqcourse.ledger.facts import (
     Dismissal,
@@ -30,7 +31,7 @@ _MAX_BOOKKEEPING = 1000  # bytes; nbgrader's secret has 128
 
 
 def of_folder(folder: Path, store: Store) -> HandIn:
-    """Stores the folder's files, as far as the limits go. It takes nbgrader's time and secret."""
+    """Stores the folder's files, as far as the limits go."""
     read, fault = dict[str, bytes](), ""
     try:
         read = submissions.read(folder)
@@ -41,29 +42,31 @@ def of_folder(folder: Path, store: Store) -> HandIn:
         size = path.stat().st_size
         if name not in stored and size <= min(room, MAX_FILE_BYTES) and len(stored) < MAX_FILES:
             stored[name], room = store.put(path.read_bytes()), room - size
-    hand_in = HandIn(
+    return HandIn(
         files.fingerprint([stored, fault]),
         stored,
         unread=tuple(sorted(stored.keys() - read.keys())),
         fault=fault,
         content=files.fingerprint([fault, sorted({_content(*each) for each in read.items()})]),
     )
-    names = submissions.TIME_FILE, submissions.SECRET_FILE
-    return with_bookkeeping(hand_in, *(_start_of(folder / name) for name in names))
 
 
-def with_bookkeeping(hand_in: HandIn, time: bytes | None, secret: bytes | None) -> HandIn:
-    """Given the content of nbgrader's two files, where they exist. It writes both in ASCII."""
-    if secret and secret.isascii():
-        hand_in = replace(hand_in, secret=secret.decode().strip())
-    if time is None:
+def of_submitted(folder: Path, store: Store, zone: tzinfo) -> HandIn:
+    """Under `submitted/`, nbgrader's time and secret are trusted."""
+    secret = _start_of(folder / submissions.SECRET_FILE) or b""
+    hand_in = replace(of_folder(folder, store), secret=as_secret(secret))
+    if (content := _start_of(folder / submissions.TIME_FILE)) is None:
         return hand_in
-    text = "not a time"
-    with suppress(FileError):
-        text = files.decode(time, submissions.TIME_FILE).strip() or text
-    moment = submissions.parse_time(text)
-    unclear = "" if moment else text
-    return replace(hand_in, time=moment, source=submissions.TIME_FILE, unclear_time=unclear)
+    hand_in = replace(hand_in, source=submissions.TIME_FILE)
+    try:
+        return replace(hand_in, time=submissions.read_time(content, zone))
+    except UnclearTime as problem:
+        return replace(hand_in, unclear_time=str(problem))
+
+
+def as_secret(content: bytes) -> str:
+    """nbgrader writes it in ASCII."""
+    return content.decode().strip() if content.isascii() else ""
 
 
 def _start_of(path: Path) -> bytes | None:

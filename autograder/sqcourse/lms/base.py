@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqcourse.course.assignment import Assignment
@@ -19,7 +18,7 @@ class Upload:
 
     `prefix` starts the name of a file that the LMS accepts back. `file` is the student's own name
     for it. `attachment` is its number, which grows with time. `typed` is "text" or "link", if it
-    is no file of theirs. `time` is on the course's clock, and tells one attempt from another.
+    is no file of theirs. `time` is as the name has it, and tells one attempt from another.
     A receipt is the LMS's own note of an attempt.
     """
 
@@ -30,7 +29,7 @@ class Upload:
     attachment: int | None = None
     late: bool = False
     typed: str = ""
-    time: datetime | None = None
+    time: str = ""
     is_receipt: bool = False
 
 
@@ -56,7 +55,7 @@ class Supplier(ABC):
     name: str
     download: str
     sheet: str
-    without_times: str
+    without_times = "They count as on time."
     """What becomes of a hand-in with no time. `{days}` is what a late flag counts as."""
     no_feedback = "{} has no uploaded file to attach feedback to; send the page"
 
@@ -84,6 +83,8 @@ class LMS(Supplier):
     excused = ""
     shares_marks = ""
     """What to do, if it would give one member's mark to a whole group."""
+    time_advice = ""
+    """What to do about a time that cannot be read."""
     own_files: tuple[str, ...] = ()
     """What it adds to a download, which is no student's."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
@@ -26,30 +25,19 @@ _ITEM = re.compile(
 class Blackboard(LMS):
     name, download, sheet = "blackboard", "a Blackboard download", "a Blackboard grade sheet"
     sheet_menu = "Work Offline, Download, with commas"
-    without_times = "They count as on time."
     how_to_upload = (
         "In the Full Grade Center, choose Work Offline, Upload, and tick only that column."
     )
     no_feedback = "Blackboard takes no feedback files in bulk; attach each page from feedback/"
-    is_flat, blanks = True, r"|-|Needs Grading.*|In Progress.*"
+    is_flat, blanks = True, r"|-|Needs (Grading|Marking).*|In Progress.*"
 
     def upload(self, name: str, assignment: str) -> Upload | None:
         """Its `key` is the title and the username together, until `refine` has parted them."""
         found = ATTEMPT.fullmatch(name)
         if not found:
             return None
-        try:
-            time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
-        except ValueError:
-            return None
-        return Upload(
-            found["stem"],
-            Person(""),
-            "",
-            found["file"] or "",
-            time=time,
-            is_receipt=not found["file"],
-        )
+        time, file = "{}-{}-{} {}:{}:{}".format(*found["time"].split("-")), found["file"] or ""
+        return Upload(found["stem"], Person(""), "", file, time=time, is_receipt=not file)
 
     def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
         """A title and a username may both hold _, so each attempt's .txt file says whose it is."""
@@ -88,10 +76,8 @@ class Blackboard(LMS):
                 raise sheet.error(row, "there is no Username.")
             if not name.endswith("_previewuser"):  # Student Preview adds this account
                 person = described(name, "", row.text(first), row.text(last), "")
-                person.keys[self.name], person.aliases = (
-                    name,
-                    [name, *filter(None, [row.text(other)])],
-                )
+                person.keys[self.name] = name
+                person.aliases = [name, *filter(None, [row.text(other)])]
                 yield row, person
 
     def column(self, sheet: Sheet, assignment: Assignment, given: str | None) -> Column:

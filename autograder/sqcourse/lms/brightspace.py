@@ -4,40 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sheets import Row, Sheet, words
 from sqcourse.lms import columns
-from sqcourse.lms.base import LMS, Column, Context, Upload
+from sqcourse.lms.base import LMS, Column, Upload
 from sqcourse.lms.people import Person, described
 
+# Sites differ in their separators, and some put an id before the name.
 _UPLOAD = re.compile(
-    r"(?P<prefix>(?P<user>\d{1,20})-\d{1,20} - (?P<name>.+?))"
-    r" - (?P<time>(?:(?! - ).){0,30}\b\d{4}\b(?:(?! - ).){1,20})(?: - (?P<file>.+))?"
+    r"(?P<prefix>(?P<user>\d{1,20})-\d{1,20}[ _-]+(?P<who>.+?))[ _-]+"
+    r"(?P<date>(?:[^\W\d_]{3,9}\.?[ _]\d\d?,?|\d\d?\.?[ _][^\W\d_]{3,9}\.?,?)[ _]\d{4}"
+    r"|\d{4}-\d\d-\d\d|\d\d?[._-]\d\d?[._-]\d{4}),?[ _]"
+    r"(?P<hour>\d\d?)[:_ ]?(?P<minute>\d\d)(?:[\s_]?(?P<half>[AaPp][Mm]))?"
+    r"(?:(?: *- *|[ _])(?P<file>.+))?"
 )
-_TIME = re.compile(r"([A-Z][a-z]{2})\w* (\d\d?), (\d{4}) (\d\d?)[:_ ]?(\d\d)\s?([AP])M")
-_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 _ITEM = re.compile(r"(?P<title>.*) Points Grade(?: *<.*?(?:MaxPoints:(?P<most>[\d.,]+).*)?>)?\s*")
 _IDS, _END = ("OrgDefinedId", "Username"), "End-of-Line Indicator"
-
-
-def _time(text: str) -> datetime | None:
-    if (found := _TIME.fullmatch(text)) and found[1] in _MONTHS:
-        day, year, hour, minute = map(int, found.groups()[1:5])
-        with suppress(ValueError):
-            hour = hour % 12 + (12 if found[6] == "P" else 0)
-            return datetime(year, _MONTHS.index(found[1]) // 3 + 1, day, hour, minute)
-    return None
 
 
 class Brightspace(LMS):
     name, download, sheet = "brightspace", "a Brightspace download", "a Brightspace grade sheet"
     sheet_menu = "Grades, Export, with points and names"
-    without_times = "They count as on time."
+    time_advice = "Set your Brightspace locale to English (United States), and download again."
     how_to_upload = (
         "In Grades, choose Import. Any feedback zip goes to the assignment's Add Feedback Files."
     )
@@ -47,21 +38,15 @@ class Brightspace(LMS):
         found = _UPLOAD.fullmatch(name)
         if not found:
             return None
-        wanted = f"{'-'.join(words(found['name']))[:30]}-{found['user']}"
-        person = described(wanted, found["name"], "", "", "")
+        parts = re.split(r" +- *|_", found["who"])
+        ids = [each for each in parts if re.fullmatch(r"\S*\d{4}\S*", each)]
+        name = " ".join(each for each in parts if each not in ids)
+        person = described(f"{'-'.join(words(name))[:30]}-{found['user']}", name, "", "", "")
         person.keys[self.name] = found["user"]
-        return Upload(
-            found["user"], person, found["prefix"], found["file"] or "", time=_time(found["time"])
-        )
-
-    def refine(self, uploads: dict[str, Upload], context: Context) -> dict[str, Upload]:
-        if name := next((name for name, upload in uploads.items() if not upload.time), ""):
-            raise CourseError(
-                f"The time in {name!r} is not one such as Mar 1, 2027 905 AM, so the last hand-in "
-                "cannot be told. Set your Brightspace locale to English (United States), and "
-                "download again."
-            )
-        return uploads
+        first = re.match(r"(\S+) +-|([^\s_]+)_", found["who"])
+        person.aliases = [*ids, first[1] or first[2]] if first else ids
+        time = f"{found['date']} {found['hour']}:{found['minute']} {found['half'] or ''}"
+        return Upload(found["user"], person, found["prefix"], found["file"] or "", time=time)
 
     def wrote(self, sheet: Sheet) -> bool:
         return sheet.column(_END) is not None and sheet.column(*_IDS) is not None
@@ -70,7 +55,7 @@ class Brightspace(LMS):
         names = [sheet.column(title) for title in ("first name", "last name", "email")]
         if None in names[:2]:
             raise CourseError(
-                f"{sheet.name} has no names, which are the only link to a Brightspace download. "
+                f"{sheet.name} has no names, which may be the only link to a Brightspace download. "
                 "Export it again, with Last Name and First Name."
             )
         for row in sheet.rows:

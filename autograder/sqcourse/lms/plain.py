@@ -26,9 +26,6 @@ HEADINGS = {
 
 class Plain(Supplier):
     name, download, sheet = "folders", "student folders", "a class list"
-    without_times = (
-        "They count as on time. A timestamp.txt is read from a folder, never from a zip."
-    )
 
     def people(self, sheet: Sheet, zone: ZoneInfo | None) -> Iterator[tuple[Row, Person]]:
         names = [sheet.column(*titles) for titles in (_NAME, _FIRST, _LAST, _EMAIL)]

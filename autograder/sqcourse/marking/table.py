@@ -18,6 +18,7 @@ from sqcourse.course.errors import nearest
 from sqcourse.course.phrases import number
 from sqcourse.course.rules import PROOF, Cell
 from sqcourse.course.sheets import squash
+from sqcourse.ledger.course_rules import known_as
 from sqcourse.ledger.facts import FORMGRADER, Mark, Submission, mark_key
 from sqcourse.policy import grades
 
@@ -131,6 +132,7 @@ class _Merge:
 
     def row(self, line: int, cells: dict[str, str]) -> None:
         student, token = cells["student_id"], cells["token"]
+        student = known_as(student, self._results)
         result, cell = self._results.get(student), self._proofs.get(cells["proof"].lower())
         if not result or not (result.attempts or token):
             advice = nearest(student, self.ledger.submitters(self.name), or_list=False)

@@ -125,6 +125,7 @@ def page(term: Term, name: str, result: Result) -> str:
         tasks=tasks,
         lost=[parts[each] for each in lost],
         points_lost=sum(lost.values()),
+        extra_credit=marks.beyond(result, lost),
         repeated=repeats(check.result for task in tasks_as_shown for check in task.checks),
         proofs=proofs,
         typeset=typeset_proofs(verdict, term.ledger.store),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqcourse.course import cell_ids
@@ -92,6 +92,17 @@ def proof_marks(result: Result, assignment: Assignment, facts: Facts) -> list[Pr
         items = rubric_items(facts, assignment.name, proof.name) if is_by_rubric(grade.mark) else ()
         found.append(ProofMark(proof, grade, text, items))
     return found
+
+
+def beyond(result: Result, lost: Mapping[str, float]) -> float:
+    """The extra credit that makes full marks, less what is `lost` or waits, add up to the total."""
+    if not result.total:
+        return 0
+    own = sum(step.points for step in result.total.steps if step.name in ("late", "adjust"))
+    waiting = sum(each.cell.points for each in result.unmarked if each.is_unmarked)
+    return round(
+        result.total.score - own - result.rules.max_score + waiting + sum(lost.values()), 4
+    )
 
 
 def losses(

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from sqcourse.course.rules import PROOF, TASK, Rules
-from sqcourse.ledger.facts import Facts, HandIn
+from sqcourse.course.submissions import TIME_ADVICE
+from sqcourse.ledger.facts import ASSUMED, Facts, HandIn
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
 from sqcourse.policy.grades import Grade, grades_of
 from sqcourse.policy.lateness import Lateness
@@ -50,7 +51,7 @@ def assess(facts: Facts, name: str, rules: Rules, team: Sequence[str], attempt: 
     if hand_in.unclear_time:
         file = f"submitted/{attempt.student}/{name}/timestamp.txt"
         attempt.status = GRADER_ERROR
-        attempt.message = f"{file} should hold a time, such as 2027-01-31 23:59:00 UTC."
+        attempt.message = f"{file} holds no clear time: {hand_in.unclear_time}. {TIME_ADVICE}"
     elif not verdict:
         attempt.message = (
             advice if attempt.number == "1" else f"The submission has changed. {advice}"
@@ -101,6 +102,8 @@ def doubts(attempt: Attempt, rules: Rules, earlier: Sequence[Attempt]) -> Iterat
     marked = [cell for cell, grade in attempt.grades.items() if grade.manual is not None]
     unset = attempt.verdict.answers.keys() - attempt.grades.keys()
     yield from attempt.verdict.doubts({*marked, *unset, *rules.settled})
+    if attempt.hand_in.source == ASSUMED and rules.needs_times:
+        yield "This was collected with no sure time. Collect it again, with --times or a worksheet."
     if outdated := [each.cell.id for each in attempt.waiting(rules) if each.mark.outdated]:
         yield f"The work changed after {', '.join(outdated)} was marked. That mark still counts."
     overridden = {

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone, tzinfo
+from itertools import count
 
 from msgspec import Struct
 
+from sqcourse.course import times
 from sqcourse.course.phrases import counted
 from sqcourse.course.rules import LatePolicy
 
@@ -27,17 +29,22 @@ def judge(
     due: datetime | None,
     extended: datetime | None,
     slip_left: int = 0,
+    zone: tzinfo = timezone.utc,
 ) -> Lateness:
-    """Past the grace period, days count from the deadline itself.
+    """Seconds do not count. Past the grace period, days count from the deadline, by its clock.
 
     `flagged` is an LMS's "late" mark, which counts only when the time is unknown.
     """
     deadline = extended or due
     if handed_in and deadline:
+        handed_in, deadline = _minute(handed_in), _minute(deadline)
         overdue = handed_in - deadline
         if overdue <= timedelta(minutes=policy.grace_minutes):
             return Lateness()
-        days = math.ceil(overdue / timedelta(days=1))
+        least = max(overdue.days - 1, 1)
+        days = next(
+            n for n in count(least) if handed_in <= times.later(deadline, timedelta(n), zone)
+        )
         why = f"Handed in {_span(overdue)} after the deadline"
     elif not flagged:
         return Lateness()
@@ -46,13 +53,18 @@ def judge(
     else:
         days, why = math.ceil(policy.days_when_flagged), "Flagged late with no time given"
     spent = min(days, max(slip_left, 0))
-    percent = min((days - spent) * policy.percent_per_day, policy.max_percent)
+    if policy.percent(days - spent) == policy.percent(days):
+        spent = 0
     reason = f"{why}: counted as {counted(days, 'day')} late."
     if spent:
         reason += f" That spends {counted(spent, 'slip day')}, and leaves {slip_left - spent}."
-    return Lateness(days, percent, reason, spent)
+    return Lateness(days, policy.percent(days - spent), reason, spent)
+
+
+def _minute(moment: datetime) -> datetime:
+    return moment.astimezone(timezone.utc).replace(second=0, microsecond=0)
 
 
 def _span(time: timedelta) -> str:
-    hours, minutes = divmod(math.ceil(time / timedelta(minutes=1)), 60)
+    hours, minutes = divmod(time // timedelta(minutes=1), 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"

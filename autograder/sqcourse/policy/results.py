@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sqcourse.course import times
 from sqcourse.course.rules import BEST, Rules
 from sqcourse.ledger.facts import Dismissal, Extension, Facts, HandIn, Receipt, Rubric, Student
 from sqcourse.ledger.verdicts import GRADED, UNREADABLE, Verdict
@@ -76,6 +78,11 @@ class Result(Struct):
         return next(n for n, each in enumerate(self.attempts, 1) if each is attempt)
 
     @property
+    def is_partial(self) -> bool:
+        """Whether the total could still change by a proof that has no mark."""
+        return bool(self.total) and any(each.is_unmarked for each in self.to_mark)
+
+    @property
     def unmarked(self) -> list[Grade]:
         """What the total waits for."""
         return self.counted.waiting(self.rules) if self.counted and self.total else []
@@ -136,7 +143,9 @@ def _result(
     result.deadline = rules.extensions.get(student)
     granted = facts.get(Extension, name, student)
     if not result.deadline and rules.due and granted and granted.seconds:
-        result.deadline = rules.due + timedelta(seconds=granted.seconds)
+        result.deadline = times.later(
+            rules.due, timedelta(seconds=granted.seconds), ZoneInfo(rules.zone)
+        )
     submitters: Sequence[str] = [student] if facts.current(name, student) else []
     if student in rules.groups:
         group = result.group = groups.settle(facts, name, rules.groups[student], team)
@@ -163,15 +172,20 @@ def _gather(
     rules, deadline = result.rules, result.deadline
     team = [result.holder, *result.group.members] if result.group else [result.holder]
     earlier, latest = [], []
+
+    def judge(hand_in: HandIn, slip_days: int) -> Lateness:
+        when = hand_in.time, hand_in.flagged
+        return lateness.judge(
+            rules.late, *when, rules.due, deadline, slip_days, ZoneInfo(rules.zone)
+        )
+
     for student in submitters:
         submission = facts.submission(name, student)
         for number, hand_in in facts.keyed(HandIn, name, student).items():
             attempt = Attempt(
                 student, number, hand_in, facts.get(Verdict, name, student, hand_in.digest)
             )
-            attempt.lateness = lateness.judge(
-                rules.late, hand_in.time, hand_in.flagged, rules.due, deadline, slip_left
-            )
+            attempt.lateness = judge(hand_in, slip_left)
             if number == submission.current:
                 latest.append(attempt)
             elif number not in submission.withdrawn:
@@ -179,15 +193,25 @@ def _gather(
     timed = [each for each in latest if not each.hand_in.unclear_time] or latest
     first = min(timed, key=lambda each: each.lateness.days)
     latest[0].lateness = first.lateness
-    latest[0].hand_in = replace(latest[0].hand_in, time=first.hand_in.time)
+    latest[0].hand_in = replace(
+        latest[0].hand_in, time=first.hand_in.time, flagged=first.hand_in.flagged
+    )
     earlier.sort(key=lambda each: each.hand_in.time.timestamp() if each.hand_in.time else 0)
     result.attempts = [*earlier, latest[0]]
     result.rivals = result.attempts if rules.keep == BEST else [latest[0]]
     for attempt in result.attempts:
         attempts.assess(facts, name, rules, team, attempt)
+        if attempt.lateness.slip_days and _has_nothing_to_lose(attempt, rules):
+            attempt.lateness = judge(attempt.hand_in, 0)
         if attempt.status == GRADED:
             adjustment = rules.adjust.get(result.student.id)
             attempt.total = add_up(attempt.grades, rules, attempt.lateness, adjustment)
+
+
+def _has_nothing_to_lose(attempt: Attempt, rules: Rules) -> bool:
+    if attempt.status == GRADED and not attempt.waiting(rules):
+        return add_up(attempt.grades, rules, Lateness(), None).score <= 0
+    return attempt.status == UNREADABLE
 
 
 def _decide(facts: Facts, name: str, result: Result) -> None:

@@ -39,6 +39,7 @@ class HomeJudge(Judge):
     ) -> None:
         super().__init__(engine, work, seed, limits)
         self.slowest: dict[str, float] = {}
+        self.deprecations = engine.deprecations
         self._live, self._say = engine.live or {}, say
         self._stopped: dict[tuple[Loader, str], CheckResult] = {}
 

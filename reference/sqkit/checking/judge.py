@@ -85,7 +85,8 @@ class Judge:
         """With one task's verdicts from another state that the student saw, if they are better."""
         crashed = any(each.task == task and each.mistake in _CRASHES for each in results)
         whole = self._loader
-        for state in states(self._work, task) if self._work else ():
+        doubtful = bool(whole.replaced_after_errors & self._reaches(task))
+        for state in states(self._work, task, doubtful) if self._work else ():
             is_right = all(each.passed for each in results if each.task == task)
             if is_right or not (state.differs or crashed) or self._allowance(0, 0) <= 0:
                 continue

@@ -6,6 +6,7 @@ import io
 import sys
 import tempfile
 import time
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -18,7 +19,7 @@ from sqkit.checking import mistakes
 from sqkit.checking.alarm import alarm
 from sqkit.checking.values import Tree
 from sqkit.checking.verdicts import Stopped
-from sqkit.checking.worker import Abort, Worker, fresh_namespace
+from sqkit.checking.worker import Abort, Worker, fresh_namespace, own_modules
 
 PATIENCE = 3
 """Code that is still calling its oracles may run for up to this many times the limit."""
@@ -48,10 +49,12 @@ def importable(helpers: Mapping[str, str | bytes]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         write_helpers(helpers, Path(folder))
         sys.path = [folder, *before]
+        sys.path_hooks.insert(0, hook := own_modules(Path(folder)))
         try:
             yield Path(folder)
         finally:
             sys.path = before
+            sys.path_hooks.remove(hook)
             for name, module in list(sys.modules.items()):
                 if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folder):
                     del sys.modules[name]
@@ -66,11 +69,13 @@ def _copied(tree: Tree) -> Tree:
 class KernelEngine:
     """Runs submitted work in a fresh namespace, or checks a live notebook's `namespace`.
 
-    `at_home`, someone is waiting, so a limit is of time on the clock, with no slack.
+    `at_home`, someone is waiting, so a limit is of time on the clock, with no slack. There,
+    `deprecations` has what a library says that it will drop from the student's code.
     """
 
     def __init__(self, namespace: dict[str, Any] | None = None, at_home: bool = False) -> None:
         self.spent, self.live = 0.0, namespace
+        self.deprecations: dict[str, str] = {}
         self._at_home, self._cleanup = at_home, ExitStack()
         self._servers: list[Callable[[Tree], Tree]] = []
         self._aborted: BaseException | None = None
@@ -96,6 +101,10 @@ class KernelEngine:
             stack.callback(setattr, sys, "stdin", sys.stdin)
             sys.stdin = io.StringIO()
             warnings.simplefilter("ignore")
+            if self._at_home:
+                warnings.showwarning = self._note_deprecation
+                for kind in (DeprecationWarning, FutureWarning):
+                    warnings.simplefilter("default", kind)
             allowed = seconds if self._at_home else seconds * IN_PROCESS_SLACK
             try:
                 with alarm(allowed, not self._at_home, lambda: self._interrupts(seconds)):
@@ -104,6 +113,13 @@ class KernelEngine:
                 raise out_of_time(seconds, not self._at_home) from None
             finally:
                 self.spent += (time.process_time() - started) / IN_PROCESS_SLACK
+
+    def _note_deprecation(self, *details: Any, **_: Any) -> None:
+        message, _kind, file, line = details[:4]
+        for frame, _line in traceback.walk_stack(None):
+            if frame.f_code.co_filename == file and (place := self._worker.place(frame)):
+                self.deprecations.setdefault(f"{place}, line {line}", str(message))
+                return
 
     def _interrupts(self, seconds: float) -> bool:
         if self._servers:

@@ -47,7 +47,8 @@ class Loader:
         self._engine, self._work, self._limits = engine, work, limits
         self.problems: list[BrokenStatement] = list(work.problems) if work else []
         self._fatal: set[Statement] = set()
-        self._loaded, self._spent = False, 0.0
+        self.replaced_after_errors: set[str] = set()
+        self._loaded, self._spent, self._spare = False, 0.0, 0.0
 
     def load(self) -> None:
         """Make the student's functions ready to call."""
@@ -73,11 +74,14 @@ class Loader:
         written: set[str] = set()
         conversation, most = Conversation(self._engine), self._limits.check_seconds
         for statement in work.statements:
-            # Jupyter would not reach this one, so it may add a function but not replace one.
-            unreached = statement.place in broken and statement.function in written
-            # Once the student's own experiments have had their turn, only what tasks need runs.
-            spare = (self._fatal or self._spent > most) and statement not in work.needed
-            if unreached or spare or statement in self._fatal:
+            # If the error was one at home too, Jupyter did not reach this.
+            if statement.function in written and statement.place in broken:
+                self.replaced_after_errors.add(statement.function)
+                if work.stops_at_errors:
+                    continue
+            # What no task needs has a time of its own. Once that is over, only the rest runs.
+            is_spare = statement not in work.needed
+            if statement in self._fatal or (is_spare and (self._fatal or self._spare > most)):
                 continue
             if self._spent > self._limits.submission_seconds / 3:
                 message = f"Loading your work took over {self._spent:.0f} s of CPU time."
@@ -94,7 +98,11 @@ class Loader:
                 broken |= {statement.place} if work.is_notebook else set()
             finally:
                 # A restart costs something too, so that thousands of them cannot go uncounted.
-                self._spent += self._engine.spent - before + 0.5 * (statement in self._fatal)
+                used = self._engine.spent - before + (0.5 if statement in self._fatal else 0)
+                if is_spare:
+                    self._spare, self._engine.spent = self._spare + used, before
+                else:
+                    self._spent += used
             if statement.function and not statement.is_stub:
                 written.add(statement.function)
         return True

@@ -75,6 +75,7 @@ class SelfChecks:
             self._results = {result.name: result for result in results}
             self._problems = judge.problems
             self._warnings = rules.warnings(work, self._declared) + rules.slow(judge.slowest)
+            self._warnings += rules.differences(judge.deprecations)
         result = self._results[name]
         if is_optional(result, self._declared):
             pytest.skip("This task is for extra credit.")

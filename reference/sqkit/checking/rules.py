@@ -6,8 +6,10 @@ import ast
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
 from pathlib import Path
 
 from sqkit.checking.declare import Task
@@ -33,12 +35,16 @@ _READS = re.compile(r"(\bopen|\.load|loadtxt|genfromtxt|read_text|read_bytes|rea
 
 @dataclass(frozen=True)
 class GraderRules:
-    """`packages` are the names that graded code may import, beside the standard library's."""
+    """`packages` are the names that graded code may import, beside the standard library's.
+
+    `versions` has the grader's version of each of those, by the name that pip knows.
+    """
 
     python: Version = sys.version_info[:2]
     packages: tuple[str, ...] = PACKAGES
     limits: Limits = Limits()  # noqa: RUF009
     assignment: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
 
     def dumps(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
@@ -50,7 +56,26 @@ class GraderRules:
         if not file.is_file():
             return cls()
         given = json.loads(file.read_bytes())
-        return cls(tuple(given["python"]), tuple(given["packages"]), Limits(**given["limits"]))
+        python, packages = tuple(given["python"]), tuple(given["packages"])
+        return cls(python, packages, Limits(**given["limits"]), versions=given["versions"])
+
+    def differences(self, deprecations: Mapping[str, str]) -> list[str]:
+        """Where this machine's versions are not the grader's, and what may not outlast that."""
+        lines = [
+            f"Warning: {place}, uses something that the grader's version may have dropped. {said}"
+            for place, said in deprecations.items()
+        ]
+        pairs = {"Python": (dotted(sys.version_info[:2]), dotted(self.python))}
+        for name, theirs in self.versions.items():
+            with suppress(metadata.PackageNotFoundError):
+                pairs[name] = _series(metadata.version(name)), _series(theirs)
+        if differing := {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}:
+            own, theirs = (
+                " and ".join(f"{name} {pair[side]}" for name, pair in differing.items())
+                for side in (0, 1)
+            )
+            lines.append(f"Note: you have {own}. Grading has {theirs}, so use only what both have.")
+        return lines
 
     def warnings(self, work: Work, tasks: Sequence[Task]) -> list[str]:
         """What these tasks rely on that works here, and may not in grading."""
@@ -102,6 +127,10 @@ class GraderRules:
             for task, used in seconds.items()
             if used > SLOW_SHARE * most
         ]
+
+
+def _series(version: str) -> str:
+    return ".".join(version.split(".")[:2])
 
 
 def _in_force(work: Work, task: str) -> list[Statement]:

@@ -20,8 +20,9 @@ import traceback
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,9 @@ from sqkit.grid import TableQuery
 
 KEPT_OUTPUT = 1000
 KEPT_FRAMES = 4
+
+NO_ANNOTATIONS = __future__.annotations.compiler_flag
+"""They are never evaluated, as in Python 3.14."""
 
 _VIEWS: dict[str, Callable[..., Any]] = {
     "stat": StatView,
@@ -77,6 +81,23 @@ def fresh_namespace(
     return vars(module)
 
 
+class _OwnModules(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        code: CodeType = compile(self.get_data(self.path), self.path, "exec", NO_ANNOTATIONS, True)
+        return code
+
+
+def own_modules(folder: Path) -> Callable[[str], FileFinder]:
+    """A hook for `sys.path_hooks`, by which a student's modules have no annotation evaluated."""
+
+    def finder(path: str) -> FileFinder:
+        if not (Path(path).absolute().is_relative_to(folder) and Path(path).is_dir()):
+            raise ImportError
+        return FileFinder(path, (_OwnModules, [".py"]))
+
+    return finder
+
+
 def _call(function: Any, args: tuple[Any, ...]) -> Any:
     given, keywords = split_keywords(args)
     return function(*given, **keywords)
@@ -102,7 +123,6 @@ class Worker:
         self._files: set[str] = set()
         self._replaced: dict[str, Any] = {}
         self._last_query: tuple[Any, Any] = None, None
-        self._future = 0
 
     def handle(self, request: Tree) -> Tree:
         """The reply to one request."""
@@ -138,9 +158,8 @@ class Worker:
         lines = list(linecache.cache[place][2]) if place in linecache.cache else []  # type: ignore[misc]
         lines = (lines + ["\n"] * line)[: line - 1] + [f"{each}\n" for each in source.split("\n")]
         linecache.cache[place] = (0, None, lines, place)
-        flags = self._future | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        flags = NO_ANNOTATIONS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         code = compile("\n" * (line - 1) + source, place, "exec", flags, dont_inherit=True)
-        self._future = code.co_flags & __future__.annotations.compiler_flag  # as in one whole file
         if (awaited := eval(code, self.namespace)) is not None:  # as a notebook allows
             importlib.import_module("asyncio").run(awaited)
 
@@ -214,6 +233,15 @@ class Worker:
         self._views[id(view)] = (view, handle)
         return view
 
+    def place(self, frame: FrameType) -> str:
+        """The cell or the file that a frame is in. Empty unless it is the student's own code."""
+        file = frame.f_code.co_filename
+        if file in self._files:
+            return file
+        if self._folder and file.startswith(f"{self._folder}{os.sep}"):
+            return Path(file).name
+        return "its cell" if frame.f_globals is self.namespace else ""
+
     def _frames(self, problem: BaseException) -> str:
         """Where the student's own code was, innermost last, with none of the kit's frames."""
         stack = list(traceback.walk_tb(problem.__traceback__))
@@ -221,15 +249,7 @@ class Worker:
             stack += traceback.walk_tb(problem.__cause__.__traceback__)
         shown = []
         for frame, line in stack:
-            file = frame.f_code.co_filename
-            if file in self._files:
-                place = file
-            elif self._folder and file.startswith(f"{self._folder}{os.sep}"):
-                place = Path(file).name
-            elif frame.f_globals is self.namespace:
-                place = "its cell"
-            else:
-                continue
-            source = linecache.getline(file, line).strip()[:160]
-            shown.append(f"{place}, line {line}, in {frame.f_code.co_name}: {source}")
+            if place := self.place(frame):
+                source = linecache.getline(frame.f_code.co_filename, line).strip()[:160]
+                shown.append(f"{place}, line {line}, in {frame.f_code.co_name}: {source}")
         return "\n".join(list(dict.fromkeys(shown))[-KEPT_FRAMES:])

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 WRAPS_PYTHON = re.compile(r"\s*%%(time|timeit|capture|prun)\b.*")
+KEEPS_NOTHING = re.compile(r"\s*%%timeit\b")
 WRITES_FILE = re.compile(
     r"\s*%%(?:writefile|file)\s+(?:-[-\w]+ +)?(?:\./)?((?:\w+/)*\w+\.\w+)(.*)\n"
 )

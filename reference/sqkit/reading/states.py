@@ -20,14 +20,21 @@ class State:
     differs: bool
 
 
-def states(work: Work, task: str) -> list[State]:
-    """Those in which the task is written."""
+def states(work: Work, task: str, ran_past_an_error: bool = False) -> list[State]:
+    """Those in which the task is written. An error here may or may not have been one at home."""
     found: list[State] = []
     for statements, how in _orders(work, task):
         other = replace(work, statements=statements)
         if task in other.answers and all(statements != s.statements for s in _all(work, found)):
             found.append(State(other, how, other.needs(task) != work.needs(task)))
-    return found[:MAX_STATES]
+    found = found[:MAX_STATES]
+    if ran_past_an_error:
+        plain = [State(work, "as Jupyter runs it", True), *found[:1]]
+        how = "{}, where an error ends its cell"
+        found += [
+            State(replace(s.work, stops_at_errors=True), how.format(s.how), True) for s in plain
+        ]
+    return found
 
 
 def _all(work: Work, found: list[State]) -> list[Work]:

@@ -1,4 +1,4 @@
-"""What an older Python cannot run, told from the text, since that Python cannot parse it."""
+"""Tells newer syntax from a typo, by the text, since an older Python can parse neither."""
 
 from __future__ import annotations
 
@@ -13,11 +13,8 @@ _IN_A_FIELD = (
 )
 _FEATURES = [
     ((3, 11), "except*", r"(?m)^ *except *\*"),
-    ((3, 11), "a newer library", r"\b(tomllib|math\.(cbrt|exp2)|StrEnum|import .{0,99}\bSelf)\b"),
     ((3, 12), "an f-string with its own quote or a \\ in braces", _IN_A_FIELD + r"(\1|\\).*\}"),
     ((3, 12), "a type parameter", r"(?m)^ *(def|class) +\w+\[|^ *type +\w+(\[.*\])? *="),
-    ((3, 12), "a newer library", r"\b(sumprod|binomialvariate|itertools\b.{0,99}\bbatched)\b"),
-    ((3, 13), "a newer library", r"\b(math\.fma|copy\.replace|statistics\.kde)\b"),
     ((3, 14), "except with no brackets", r"(?m)^ *except +[\w.]+ *,"),
     ((3, 14), "a t-string", r"""[=(,] *t["'][^"'\n]*\{"""),
 ]

@@ -37,7 +37,8 @@ class Work:
 
     `cells` are a notebook's, each with `cell_type`, `metadata` and a `source` that is one string.
     `helpers` maps a relative path to the content of a module, or its data, for the work to import.
-    `notes` say where the reading differs from the file.
+    `notes` say where the reading differs from the file. If it `stops_at_errors`, what follows an
+    error in a cell replaces no function, as in Jupyter.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Work:
     problems: list[BrokenStatement] = field(default_factory=list)
     helpers: dict[str, str | bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    stops_at_errors: bool = False
 
     @property
     def module(self) -> str:
@@ -190,6 +192,11 @@ def of_cells(
                 before = work.helpers.get(writes[1], "") if magics.APPENDS.search(writes[0]) else ""
                 work.helpers[writes[1]] = f"{before!s}{source[writes.end() :].rstrip()}\n"
             statements, problems = split(source, place, offset)
+            if magics.KEEPS_NOTHING.match(source):  # so it may add a name, but not replace one
+                bound = {
+                    name for each in work.statements if not each.is_stub for name in each.binds
+                }
+                statements = [each for each in statements if not each.binds & bound]
             work.statements += [replace(statement, cell=index) for statement in statements]
             work.problems += problems
     return work

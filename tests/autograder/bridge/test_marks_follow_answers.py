@@ -12,7 +12,7 @@ from support.courses import cell, configure, marks, results, submit
 from support.killing import killed_at
 from support.pages import feedback_file, mark, parsed, words
 from support.scoring import linux_only
-from support.sums import NAME, SECTION, at_the_desk, download, notebook, tick
+from support.sums import NAME, SECTION, TRUSTED, at_the_desk, download, notebook, tick
 
 HIDDEN = "assignments/sums/hidden.py"
 NEW_CHECK = '''
@@ -32,7 +32,12 @@ def sq(quick, capsys):
 @pytest.fixture
 def hand_in(quick, sq):
     def collect(day, double="n + n", student="ann", grade=True, **proofs):
-        sq("collect", NAME, download(quick, **{student: (notebook(quick, double, **proofs), day)}))
+        sq(
+            "collect",
+            NAME,
+            download(quick, **{student: (notebook(quick, double, **proofs), day)}),
+            *TRUSTED,
+        )
         return grade and sq("grade", NAME)
 
     return collect
@@ -125,7 +130,12 @@ def test_a_score_in_a_file_keeps_its_share_of_new_points(marked, sq):
 
 def test_work_that_comes_back_is_not_marked_by_the_text_that_replaced_it(quick, sq, hand_in):
     hand_in(1, proof_one="First."), hand_in(2, proof_one="Second.")
-    sq("collect", NAME, sums.download(quick, ann=(sums.notebook(quick, proof_one="First."), 3)))
+    sq(
+        "collect",
+        NAME,
+        sums.download(quick, ann=(sums.notebook(quick, proof_one="First."), 3)),
+        *TRUSTED,
+    )
     shown = quick / "autograded/ann/sums/sums.ipynb"
     assert not shown.exists() and "Next: sqcourse grade sums" in sq("status")
     sq("grade", NAME)
@@ -167,7 +177,12 @@ def test_a_pairs_best_may_be_either_members(quick, sq, hand_in):
     (quick / "pairs.csv").write_text("id,group\nann,1\nbo,1\n")
     setting(quick, 'keep = "best"\ngroups = "pairs.csv"')
     hand_in(1, student="bo", grade=False)
-    sq("collect", NAME, download(quick, **dict.fromkeys(["ann", "bo"], (notebook(quick, "n"), 1))))
+    sq(
+        "collect",
+        NAME,
+        download(quick, **dict.fromkeys(["ann", "bo"], (notebook(quick, "n"), 1))),
+        *TRUSTED,
+    )
     sq("grade", NAME)
     assert marks(quick, NAME) == {"ann": 6, "bo": 6}
 
@@ -179,7 +194,7 @@ def test_a_kill_at_any_write_changes_no_total_but_the_right_way(
 ):
     setting(quick, 'keep = "best"')
     hand_in(1, "n * n"), tick(quick, "ann", "proof_two", [1, 2])
-    steps = {"collect": [download(quick, ann=(notebook(quick), 2))], "grade": []}
+    steps = {"collect": [download(quick, ann=(notebook(quick), 2)), *TRUSTED], "grade": []}
     if command == "grade":
         sq("collect", NAME, *steps.pop("collect"))
     for write in itertools.count():

@@ -154,7 +154,7 @@ class Term(RuleBasedStateMachine):
         )
         self.act(
             kill,
-            lambda: self.run("collect", NAME, folder),
+            lambda: self.run("collect", NAME, folder, *sums.TRUSTED),
             lambda: self.model.hand_ins[owner].append((work, self.day)),
         )
         if then_grade:

@@ -88,7 +88,9 @@ def test_a_class_goes_from_download_to_upload(course, tmp_path, capsys, kind):
     collected = sq("collect", "conjunctions", download, "--roster", sheet)
     sq("grade", "conjunctions")
     sq("feedback", "conjunctions")
-    exported = sq("export", "--format", kind, "--sheet", sheet, "-o", upload, "--feedback", pages)
+    exported = sq(
+        "export", "--format", kind, "--sheet", sheet, "-o", upload, "--feedback", pages, "--partial"
+    )
 
     ids = [pupil.canvas_id if is_canvas else pupil.email for pupil in pupils]
     found, column = by_id(course), "Conjunctions (501)" if is_canvas else "Grade"

@@ -38,7 +38,7 @@ def collect(sq, course, name, **hand_ins):
         (folder / student).mkdir(parents=True)
         (folder / student / f"{student}.ipynb").write_text(json.dumps(notebook))
         (folder / student / "timestamp.txt").write_text(f"2027-02-{day:02} 11:00 UTC")
-    return sq("collect", name, folder)
+    return sq("collect", name, folder, "--times", "files")
 
 
 def test_a_term_of_two_assignments(sq, course):
@@ -136,7 +136,7 @@ def test_each_second_thought_works_after_marking_and_can_be_taken_back(sq, cours
         ('drop = ["proof_bnad"]', "Did you mean proof_band?"),
         ('excused = ["anne"]', "Did you mean ann?"),
         ("excused = [123]", "each in quotes"),
-        ('adjust = { Bo = { points = 1, reason = "x" } }', "Did you mean bo?"),
+        ('adjust = { boo = { points = 1, reason = "x" } }', "Did you mean bo?"),
         ("adjust = { bo = { points = 1 } }", "needs both parts"),
         ('keep = "highest"', '"latest" or "best"'),
         ('groups = "none.csv"', "is not there"),

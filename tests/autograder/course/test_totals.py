@@ -125,11 +125,11 @@ def test_an_impossible_mark_is_held_back_from_every_export(marked, sq):
         row = exported(marked)
         assert (row["status"], row["score"]) == ("held", "") and said in row["review"]
         assert said in sq("grade", NAME) and said in sq("feedback")
-        assert said in sq("export", NAME, "--sheet", marked / "sheet.csv")
+        assert said in sq("export", NAME, "--sheet", marked / "sheet.csv", "--partial")
         assert "Sample" not in (marked / f"exports/{NAME}-canvas.csv").read_text()
     mark(marked, "ada", "proof_error", score=4, extra=1)
     assert (exported(marked)["score"], ada(marked).review) == ("17.1", [])
-    sq("export", NAME, "--sheet", marked / "sheet.csv")
+    sq("export", NAME, "--sheet", marked / "sheet.csv", "--partial")
     assert lms.rows_of(marked / f"exports/{NAME}-canvas.csv")[-1]["Conjunctions (501)"] == "17.10"
     mark(marked, "ada", "proof_error", score=4, extra=10)
     assert exported(marked)["review"].startswith("proof_error has 14 out of 4")

@@ -61,7 +61,7 @@ def moodle(graded, tmp_path, capsys, monkeypatch):
 
 
 SHEET, OUT = Path("sheet.csv"), Path("out.csv")
-FILL = ("export", "--sheet", SHEET, "-o", OUT)
+FILL = ("export", "--sheet", SHEET, "-o", OUT, "--partial")
 
 
 def filled(column=COLUMN, delimiter=","):
@@ -88,7 +88,7 @@ def test_plain_marks_are_quoted_and_ungraded_work_is_blank(canvas):
     assert rows[1]["first_name"] == "'=1+1"
     assert "Not marked yet: " in rows[0]["note"]
     assert "is empty" in rows[2]["note"]
-    assert section(output, "Warning: proofs") == "  1001, 1002\n"
+    assert section(output, "Proofs not yet") == "  1001, 1002\n"
 
 
 def test_marks_given_by_hand_count_and_end_the_warning(canvas):
@@ -100,7 +100,7 @@ def test_marks_given_by_hand_count_and_end_the_warning(canvas):
                 grade.manual_score, grade.needs_manual_grade = grade.max_score, False
         book.db.commit()
     canvas_sheet(SHEET, pupils())
-    assert section(canvas(*FILL), "Warning: proofs") == "  1001\n"
+    assert section(canvas(*FILL), "Proofs not yet") == "  1001\n"
     assert filled() == ["16.00", "22.50", None, None]
 
 
@@ -117,19 +117,22 @@ def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
         CsvExportPlugin(to="stock.csv", **chosen).export(book)
         ExportPlugin(to="ours.csv", **chosen).export(book)
     ours, stock = rows_of(Path("ours.csv")), rows_of(Path("stock.csv"))
-    assert list(ours[0]) == [*stock[0], "status", "review"]
-    assert [row.pop("status") + row.pop("review") for row in ours] == ["graded", "missing"]
+    assert list(ours[0]) == [*stock[0], "status", "review", "unmarked"]
+    assert [row.pop("status") + row.pop("review") + row.pop("unmarked") for row in ours] == [
+        "graded",
+        "missing",
+    ]
     assert ours == stock
     run("nbgrader", "export", cwd=Path.cwd())
     canvas("export", "-o", OUT)
     theirs = [row for row in rows_of(Path("grades.csv")) if row["assignment"] == "conjunctions"]
     assert theirs == [
-        {name: row[name] for name in (*plain.COLUMNS, "review")} for row in rows_of(OUT)
+        {name: row[name] for name in (*plain.COLUMNS, "review", "unmarked")} for row in rows_of(OUT)
     ]
 
 
 def test_a_canvas_sheet_is_made_where_none_is_given(canvas):
-    canvas("export", "--format", "canvas", "-o", OUT)
+    canvas("export", "--format", "canvas", "-o", OUT, "--partial")
     rows = rows_of(OUT)
     assert list(rows[0]) == [
         "Student",
@@ -260,7 +263,9 @@ def test_feedback_is_zipped_for_those_canvas_can_return_it_to(canvas, tmp_path):
         saved(tmp_path / "in.zip", lms.zipped({"roedi_1004_link.html": "x"})),
     )
     saved(Path("submitted/1002/conjunctions/more.py"), "x = 1")
-    output = canvas("export", "--format", "canvas", "--feedback", "pages.zip")
+    export = "export", "--format", "canvas", "--feedback", "pages.zip"
+    assert section(canvas(*export), "No feedback page, as the proofs") == "  1001\n"
+    output = canvas(*export, "--partial")
     with zipfile.ZipFile("pages.zip") as archive:
         assert archive.namelist() == [
             "kingjrzoe_1001_1000100_conjunctions-feedback.html",

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -201,6 +202,41 @@ def a_package_with_its_data(notebook):
     return {NAME: first(through(notebook, "_literals"), top), **own}
 
 
+def after_a_draft(notebook, source):
+    right, cell(notebook, LEARNER)["source"] = cell(notebook, LEARNER)["source"], WRONG.source
+    return {NAME: after(notebook, LEARNER, code(f"{source}\n{right}"))}
+
+
+@way("did not run")
+def mended_under_a_prompt(notebook):
+    return after_a_draft(notebook, "name = input()")
+
+
+@way("did not run")
+def mended_under_an_import_that_only_colab_has(notebook):
+    return after_a_draft(notebook, "from google.colab import files")
+
+
+@way("where an error ends its cell")
+def wrong_version_that_never_ran(notebook):
+    return {NAME: after(notebook, LEARNER, code(f"1 / 0\n{WRONG.source}"))}
+
+
+@way()
+def wrong_version_timed(notebook):
+    return {NAME: after(notebook, LEARNER, code(f"%%timeit\n{WRONG.source}"))}
+
+
+@way()
+def annotations_that_name_nothing(notebook):
+    helper = HELPER.replace("(d):", "(d: Whole) -> List[Literal]:")
+    answer = cell(notebook, HARMFUL)
+    answer["source"] = answer["source"].replace("-> set[", "-> Set[")
+    assert "-> Set[" in answer["source"]
+    top = code("from mine.tools import _literals")
+    return {NAME: first(through(notebook, "_literals"), top), "mine/tools.py": helper}
+
+
 @pytest.mark.parametrize("name", WAYS)
 def test_untidy_right_work_earns_everything(built_conjunctions, name):
     make, note = WAYS[name]
@@ -283,7 +319,8 @@ NEWER = 'note = f"{"d"}={stat.d}"'
         ("import multiprocessing as mp; mp.Pool(2).close()", "sandbox forbids", "another process"),
         ("from subprocess import run; run(['true'])", "sandbox forbids", "another process"),
         ("open('mine.csv')", "a file that the grader does not have", "opens a file"),
-        ("import math; math.fma.later", "grader's version of math", "Python 3.13"),
+        ("import math; math.fma.later", "grader's version of math", ""),
+        ("raise TypeError('only 0-dimensional arrays can be converted')", "version of numpy", ""),
         ("bytearray(3 * 10**9)", "limit on memory", ""),
         ("while stat.d == 24: pass", "the time limit", ""),
     ],
@@ -362,6 +399,45 @@ def test_code_that_ran_at_home_and_needs_a_deleted_cell_is_listed(built_conjunct
     shown = {"output_type": "stream", "text": ["learn_conjunction   2 of 2 checks pass\n"]}
     cell(notebook, "selfcheck-learn_conjunction")["outputs"] = [shown]
     assert "ran at home" in scored(built_conjunctions, {NAME: notebook})[0].review[0]
+
+
+@pytest.mark.parametrize(("line", "is_listed"), [("return Conjunction([])", True), ("", False)])
+def test_a_saved_check_that_passed_is_tried_again(built_conjunctions, line, is_listed):
+    """Work that passes the public checks, and fails only hidden ones, is simply wrong."""
+    notebook = solved(built_conjunctions)
+    only_hidden = "if epsilon < 1e-5: return None"
+    cell(notebook, LEARNER)["source"] = in_the_learner(line or only_hidden)
+    shown = {"output_type": "stream", "text": ["learn_conjunction   2 of 2 checks pass\n"]}
+    cell(notebook, "selfcheck-learn_conjunction")["outputs"] = [shown]
+    record, _ = scored(built_conjunctions, {NAME: notebook})
+    assert record.score < 16 and bool(record.review) == is_listed
+
+
+def test_the_self_check_shows_deprecations_and_other_versions(built_conjunctions, tmp_path):
+    desk = shutil.copytree(built_conjunctions / "release/conjunctions", tmp_path / "desk")
+    library = "import warnings\ndef old(): warnings.warn('Use new.', DeprecationWarning, 2)\n"
+    (desk / SCRIPT).write_text(f"{library}{MODEL}\n{in_the_learner('old()')}")
+    said = student_pytest(desk).stdout
+    assert "may have dropped. Use new." in said and "Note: you have" not in said
+    file = desk / "sqkit/rules.json"
+    stated = json.loads(file.read_text())
+    assert stated["versions"] == {"numpy": np.__version__}
+    file.write_text(json.dumps(stated | {"python": [3, 99], "versions": {"numpy": "9.1.0"}}))
+    assert "Grading has Python 3.99 and numpy 9.1," in student_pytest(desk).stdout
+
+
+def test_code_that_no_task_needs_has_a_time_of_its_own():
+    scratch = "import time\n" + "time.sleep(0.8)\n" * 8
+    record = score(scratch, limits=Limits(check_seconds=2, submission_seconds=4))
+    assert by_task(record) == FULL and record.review == []
+
+
+def test_sleep_is_charged_where_every_process_is_called_running(monkeypatch):
+    monkeypatch.setattr("psutil.Process.status", lambda self: "running")
+    monkeypatch.setattr("sqcourse.isolation.watchdog.STALL", 0.5)
+    monkeypatch.setattr("sqcourse.isolation.engine._has_ended", lambda process: True)
+    source = in_the_learner("import time; time.sleep(1000)")
+    assert score(source, limits=Limits(check_seconds=0.5)).score == 8
 
 
 @pytest.mark.parametrize("name", [SCRIPT, "tools.py"])

@@ -11,10 +11,12 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 from sqcourse.cli import main
+from sqcourse.course import catalogue
 from support import old_kernel
 from support.courses import known, solved
 from support.scoring import MODEL, linux_only
@@ -84,12 +86,40 @@ def test_a_memory_hog_stays_within_the_default_container(root):
     assert peak < 768 * 2**20
 
 
-@pytest.mark.parametrize("kernel", ["new", "old"])
-def test_a_submission_reaches_neither_the_checks_nor_the_results(root, kernel):
-    if kernel == "old" and (
-        os.geteuid() or "/usr/" not in (root / "environment/pyvenv.cfg").read_text()
-    ):
+@pytest.fixture(params=["with Landlock", "without"])
+def wrapper(request, root):
+    if request.param == "with Landlock":
+        return []
+    if os.geteuid() or "/usr/" not in (root / "environment/pyvenv.cfg").read_text():
         pytest.skip("without Landlock it takes root, and a Python that any user can read")
+    return [sys.executable, old_kernel.__file__]
+
+
+def test_it_has_the_courses_python_and_packages(root):
+    code = "import sys, numpy; print(sys.version_info[:2], numpy.__version__)"
+    said = subprocess.check_output([root / "environment/bin/python", "-c", code], text=True)
+    assert said.strip() == f"{sys.version_info[:2]} {np.__version__}"
+    assert f"numpy=={np.__version__}" in (root / "source/requirements.txt").read_text()
+
+
+@pytest.mark.parametrize("name", [each for each in catalogue.names() if each != "conjunctions"])
+def test_every_model_earns_full_marks(root, wrapper, built_conjunctions, tmp_path, name):
+    """The next test has conjunctions."""
+    course = shutil.copytree(built_conjunctions, tmp_path / "course")
+    assert main(["gradescope", name, "--course", str(course)]) == 0
+    settings = root / "source/settings.json"
+    before = settings.read_bytes()
+    with zipfile.ZipFile(course / f"gradescope/{name}.zip") as opened:
+        own = [each for each in opened.namelist() if each.startswith(("assign", "settings"))]
+        opened.extractall(root / "source", own)
+    try:
+        results, _ = autograde(root, {"a.py": catalogue.load(name).model_source}, wrapper)
+    finally:
+        settings.write_bytes(before)
+    assert {test["status"] for test in results["tests"]} == {"passed"}
+
+
+def test_a_submission_reaches_neither_the_checks_nor_the_results(root, wrapper):
     prying = f"""
 import statistics, textwrap, scipy.special
 for path, mode in [("source/settings.json", "r"),
@@ -102,10 +132,9 @@ for path, mode in [("source/settings.json", "r"),
     except PermissionError:
         pass
 """
-    wrapper = [sys.executable, old_kernel.__file__] if kernel == "old" else []
     results, _ = autograde(root, {"a.py": MODEL + prying}, wrapper)
     assert (sum(t["score"] for t in results["tests"]), results["output"]) == (16, "Checked a.py.")
-    assert bool(results["extra_data"]["unprotected"]) == (kernel == "old")
+    assert bool(results["extra_data"]["unprotected"]) == bool(wrapper)
 
 
 def test_an_unreadable_file_is_told_at_once(root):

@@ -69,7 +69,7 @@ def test_it_goes_from_a_download_to_the_lms(built, tmp_path, capsys):
     assert "Ambiguous" not in sqcourse("collect", NAME, download, "--roster", sheet)
     for step in ("grade", "feedback", "report"):
         sqcourse(step, NAME)
-    sqcourse("export", NAME, "--sheet", sheet, "--feedback", tmp_path / "feedback.zip")
+    sqcourse("export", NAME, "--sheet", sheet, "--feedback", tmp_path / "feedback.zip", "--partial")
     rows = lms.rows_of(root / "exports/stumps-canvas.csv")
     assert [row["Decision stumps (501)"] for row in rows[-2:]] == ["2.00", "0.00"]
     page = (root / "feedback/1001/stumps/stumps.html").read_text()

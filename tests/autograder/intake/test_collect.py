@@ -229,7 +229,7 @@ def test_an_instructors_folder_gives_the_time_and_the_secret(course, sq, tmp_pat
 def test_a_worksheet_gives_times_in_the_courses_zone(course, sq, tmp_path):
     lms.set_deadline(course)
     download, student = moodle_zip(tmp_path / "in.zip", [ada(late=True)]), "ada-king-10001"
-    assert "no time of handing in" in sq("collect", "conjunctions", download)
+    assert "no time of handing in" in sq("collect", "conjunctions", download, "--times", "none")
     sheet = moodle_sheet(tmp_path / "sheet.csv", [ada(late=True)])
     output = sq("collect", "conjunctions", download, "--roster", sheet)
     assert "6 min after the deadline" in section(output, "Late")

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqcourse.cli import main
+from sqcourse.course import catalogue
 from sqcourse.intake import entries, layouts
 from sqcourse.intake.register import Register
 from sqcourse.ledger.facts import Facts
@@ -53,7 +54,9 @@ def test_distinct_ids_stay_distinct(tmp_path_factory, ids):
     for each in ids:
         (download / each).mkdir()
         (download / each / "a.py").write_text(each)
-    sorted_ = layouts.sort(list(entries.in_folder(download)), NAME, (), zipped=False)
+    sorted_ = layouts.sort(
+        list(entries.in_folder(download)), catalogue.load(NAME), (), zipped=False
+    )
     people = [hand_in.person for hand_in in sorted_.deliveries.values()]
     register = Register(Facts())
     students = [match.student for match in register.enrol(people, is_list=False)]

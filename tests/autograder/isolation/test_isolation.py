@@ -21,6 +21,7 @@ from sqkit.checking.judge import Judge
 from sqkit.checking.loading import Limits
 from sqkit.checking.verdicts import Crash, Stopped
 from support import old_kernel
+from support.courses import configure, marks, submit
 from support.scoring import FULL, MODEL, by_task, failures, linux_only, score
 
 pytestmark = linux_only
@@ -376,15 +377,32 @@ def test_without_fork_each_worker_is_a_new_interpreter():
     assert {r.task for r in results if not r.passed} == {"learn_conjunction"}
 
 
-def test_an_old_kernel_still_grades_and_says_what_is_open(tmp_path):
+def without_landlock(folder, *args):
+    command = [sys.executable, old_kernel.__file__, sys.executable, "-m", *args]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_an_old_kernel_builds_but_runs_no_students_code_until_that_is_allowed(course):
+    ran = course / "ran"
+    submit(course, "a", f"{MODEL}\nopen({str(ran)!r}, 'w')", name="work.ipynb")
+    for command in (
+        "sqcourse grade conjunctions",
+        "sqcourse score conjunctions submitted/a/conjunctions",
+        "nbgrader autograde conjunctions",
+    ):
+        done = without_landlock(course, *command.split())
+        assert done.returncode and "no Landlock" in done.stderr and "allow_unprot" in done.stderr
+    assert not ran.exists() and marks(course) == {"a": "not_graded"}
+    assert not without_landlock(course, "sqcourse", "build", "conjunctions").returncode
+    configure(course, "[course]", "[course]\nallow_unprotected = true")
+    without_landlock(course, "sqcourse", "grade", "conjunctions")
+    assert ran.exists() and marks(course) == {"a": 16}
+
+
+def test_an_old_kernel_scores_if_allowed_and_says_what_is_open(tmp_path):
     (tmp_path / "work.py").write_text(MODEL)
-    command = [sys.executable, old_kernel.__file__, sys.executable, "-m", "sqcourse", "score"]
-    done = subprocess.run(
-        [*command, "conjunctions", "work.py", "--json"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
+    command = "sqcourse score conjunctions work.py --json --allow-unprotected"
+    done = without_landlock(tmp_path, *command.split())
     result = json.loads(done.stdout)
     assert result["score"] == 16
     assert [gap.split(":")[0] for gap in result["unprotected"]] == ["files"]

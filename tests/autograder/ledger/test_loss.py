@@ -17,7 +17,7 @@ from support import lms, sums
 from support.courses import marks, run, students
 from support.pages import mark
 from support.scoring import linux_only
-from support.sums import NAME, download, notebook, tick
+from support.sums import NAME, TRUSTED, download, notebook, tick
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def sq(quick, capsys):
 
 @pytest.fixture
 def marked(quick, sq):
-    sq("collect", NAME, download(quick, ann=(notebook(quick), 2))), sq("grade", NAME)
+    sq("collect", NAME, download(quick, ann=(notebook(quick), 2)), *TRUSTED), sq("grade", NAME)
     tick(quick, "ann", "proof_one", [1, 2]), tick(quick, "ann", "proof_two", [1, 2])
     sq("feedback"), sq("export")
     return quick
@@ -73,7 +73,7 @@ def test_nbgraders_hooks_stop_too_and_no_copy_is_no_fresh_start(marked, sq):
 
 
 def test_an_older_ledger_takes_later_marks_from_the_gradebook(quick, sq):
-    sq("collect", NAME, download(quick, ann=(notebook(quick), 1))), sq("grade", NAME)
+    sq("collect", NAME, download(quick, ann=(notebook(quick), 1)), *TRUSTED), sq("grade", NAME)
     older = (quick / "course.db").read_bytes()
     tick(quick, "ann", "proof_one", [2], comment="Kept.")
     (quick / "course.db").write_bytes(older)
@@ -140,7 +140,10 @@ def test_the_folder_is_closed_and_so_is_all_that_leaves_it(tmp_path, capsys, mon
     try:
         course, out = sums.start(tmp_path / "course"), tmp_path / "out"
         sq = lms.command(course, capsys)
-        sq("collect", NAME, download(course, ann=(notebook(course), 1))), sq("grade", NAME)
+        (
+            sq("collect", NAME, download(course, ann=(notebook(course), 1)), *TRUSTED),
+            sq("grade", NAME),
+        )
         sq("gradescope", NAME, "-o", out / "g.zip"), sq("marks", NAME, "-o", out / "m.csv")
         sq("export", NAME, "-o", out / "e.csv", "--feedback", out / "f.zip"), sq("feedback")
         assert main(["solutions", NAME, "-o", str(out / "s.html"), "--course", str(course)]) == 0

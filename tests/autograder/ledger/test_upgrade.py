@@ -100,6 +100,14 @@ def test_c32ca88_keeps_the_desk_the_history_and_what_was_exported(second, capsys
     assert lms.rows_of(second / "up.csv")[1]["Conjunctions (501)"] == "24.00"
 
 
+def test_status_names_a_total_that_has_moved_since_an_old_export(second, capsys):
+    file, sq = second / f"exports/{NAME}-status.csv", lms.command(second, capsys)
+    rows = lms.rows_of(file)
+    was, rows[1]["score"] = rows[1]["score"], "1.5"
+    lms.sheet(file, [list(rows[0]), *(row.values() for row in rows)])
+    assert was and "1001 (1.5 to 14.625)" in sq("status")
+
+
 def test_a_resubmission_as_the_first_command_keeps_the_marks_of_what_is_unchanged(second, capsys):
     work = (second / f"submitted/1001/{NAME}/work.ipynb").read_bytes()
     files = {"work.ipynb": work.replace(b"Second on proof_error.", b"Rewritten.")}

@@ -151,7 +151,7 @@ def test_lms_sheets_read_in_any_order_of_columns(tmp_path, reverse):
         ("2027-02-01 07:05", 7),
         ("01/02/2027 07:05", None),
         ("2027-02-01", None),
-        ("1 February 2027, 7:05 EST", None),
+        ("1 February 2027, 7:05 IST", None),
         ("maanantaina 1. helmikuuta 2027, 07.05", None),
     ],
 )

@@ -40,7 +40,7 @@ def through(sq, course, files, rows, status=0, more=()):
         "grade", NAME, "--engine", "kernel"
     )
     return said + sq(
-        "export", NAME, "--sheet", sheet, "-o", course / "up.csv", *more, status=status
+        "export", NAME, "--sheet", sheet, "-o", course / "up.csv", "--partial", *more, status=status
     )
 
 
@@ -119,7 +119,7 @@ def test_moodles_groups_are_told_from_its_participants(sq, course, names):
 def test_a_moodle_group_download_with_no_worksheet_reaches_no_row(sq, course):
     files = {f"{name}_assignsubmission_file/w.py": GOOD for name in ("A_7", "B_8")}
     download, sheet = systems.write(course, files, MOODLE.rows(CLASS, as_group=True))
-    sq("collect", NAME, download), sq("grade", NAME, "--engine", "kernel")
+    sq("collect", NAME, download, "--times", "none"), sq("grade", NAME, "--engine", "kernel")
     assert "If the work is by group" in sq("export", NAME, "--sheet", sheet, status=1)
 
 
@@ -148,8 +148,8 @@ def test_a_scale_is_refused_in_any_language(sq, course, title):
 def test_a_translated_blind_download_is_exported_after_the_reveal(sq, course, word):
     files = {f"{word}_{n}_assignsubmission_file/w.py": work for n, work in ((7, GOOD), (8, POOR))}
     download, sheet = systems.write(course, files, MOODLE.rows(CLASS))
-    sq("collect", NAME, download), sq("grade", NAME, "--engine", "kernel")
-    sq("export", NAME, "--sheet", sheet, "-o", course / "up.csv")
+    sq("collect", NAME, download, "--times", "none"), sq("grade", NAME, "--engine", "kernel")
+    sq("export", NAME, "--sheet", sheet, "-o", course / "up.csv", "--partial")
     assert uploaded(MOODLE, course / "up.csv") == {
         "Participant 7": "16.00",
         "Participant 8": "8.00",
@@ -213,7 +213,7 @@ def test_a_download_that_fits_two_layouts_or_cannot_be_read_is_refused(sq, cours
     assert "keep the .txt file" in refused(
         sq, course, dict(list(BLACKBOARD.files(MIRA, GOOD).items())[1:])
     )
-    assert "locale" in refused(sq, course, {"1-2 - Mira Voss - 1 mars 2027 0900/w.py": GOOD})
+    assert "locale" in refused(sq, course, {"1-2 - Mira Voss - 1 maart 2027 0900/w.py": GOOD})
     assert "no student folders" in refused(sq, course, {"notes.docx": "x"})
 
 
@@ -284,7 +284,7 @@ def test_a_mark_reaches_its_owners_row_or_the_command_refuses(
     if main(["collect", NAME, str(download), *["--roster", str(sheet)] * has_roster, *at]):
         return event("collect refused")
     graded_by_its_number(root)
-    if main(["export", NAME, "--sheet", str(sheet), "-o", str(root / "up.csv"), *at]):
+    if main(["export", NAME, "--sheet", str(sheet), "-o", str(root / "up.csv"), "--partial", *at]):
         return event("export refused")
     posted = uploaded(system, root / "up.csv", title)
     assert posted.items() <= owed.items()

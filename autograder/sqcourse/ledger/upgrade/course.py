@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +11,14 @@ from typing import Any
 
 import msgspec
 
+from sqcourse.course import files
+from sqcourse.course.errors import FileError
 from sqcourse.course.phrases import number
 from sqcourse.course.wording import Wording
 from sqcourse.ledger.database import Ledger
 from sqcourse.ledger.facts import (
     DeskSettings,
+    Issued,
     Item,
     Note,
     Posted,
@@ -24,6 +29,7 @@ from sqcourse.ledger.facts import (
     Worksheet,
 )
 from sqcourse.ledger.upgrade.old_stores import read, rows
+from sqcourse.ledger.verdicts import GRADED
 
 
 def history(root: Path, ledger: Ledger) -> None:
@@ -66,6 +72,21 @@ def people(root: Path, ledger: Ledger) -> None:
     for name, posted in read(root / "intake/exported.json", dict).get("marks", {}).items():
         for id_, marks in posted.items():
             ledger.put(Posted(tuple(marks)), name, id_)
+
+
+def exports(root: Path, ledger: Ledger) -> None:
+    """The totals that went out, so that `status` can name any that the new rules move."""
+    for path in sorted(root.glob("exports/*.csv"), key=lambda path: path.stat().st_mtime):
+        totals: dict[str, dict[str, float]] = {}
+        with suppress(FileError, KeyError, TypeError, ValueError, csv.Error):  # an LMS's own sheet
+            for row in csv.DictReader(io.StringIO(files.read_text(path))):
+                if row["status"] == GRADED:
+                    totals.setdefault(row["assignment"], {})[row["student_id"]] = float(
+                        row["score"]
+                    )
+        for name, found in totals.items():
+            kind = "upload" if path.stem.endswith("-status") else "export"
+            ledger.put(Issued(totals=found), name, "", kind)
 
 
 def desk(root: Path, ledger: Ledger) -> None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from sqcourse.course import CourseError, files, submissions
+from sqcourse.course import CourseError, files, submissions, times
 from sqkit.checking.verdicts import CheckResult
 from sqkit.reading.choose import MAX_FILES, read_folder, walk
 from sqkit.reading.work import Unreadable
@@ -69,6 +71,12 @@ def record(path: Path, notebook: Path) -> Record | None:
         return msgspec.structs.replace(read(path, Record), notebook=notebook)
     except Damaged:
         return None
+
+
+def moment(text: str) -> datetime | None:
+    with suppress(times.UnclearTime):
+        return times.parse(text, timezone.utc)
+    return None
 
 
 def folder_digest(folder: Path) -> str:

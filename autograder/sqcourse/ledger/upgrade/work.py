@@ -17,7 +17,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sqcourse.course import Course, cell_ids, files, submissions
+from sqcourse.course import Course, cell_ids, files
 from sqcourse.course.rules import CHECK, PROOF, TASK, Cell, Rules
 from sqcourse.ledger import hand_ins, verdicts
 from sqcourse.ledger.database import Ledger
@@ -123,18 +123,18 @@ class Conversion:
         records, found = [marked, *earlier] if marked else earlier, dict[str, Record]()
         for folder, file in places:
             receipt, digest = old_stores.read(file, _Receipt), old_stores.folder_digest(folder)
-            hand_in = hand_ins.of_folder(folder, ledger.store)
+            hand_in = hand_ins.of_submitted(folder, ledger.store, self.course.settings.zone)
             hand_in = replace(hand_in, flagged=receipt.flagged_late, download=receipt.digest)
             number = hand_ins.add(ledger, name, student, hand_in, is_current=folder == submitted)
             if fits := [each for each in records if each.is_of(digest)]:
                 found[number] = fits[0]
             if folder == submitted and file.exists():
                 sent = receipt.layout, receipt.prefix, receipt.attachment
-                time = submissions.parse_time(receipt.handed_in)
+                time = old_stores.moment(receipt.handed_in)
                 ledger.put(Receipt(*sent, time, receipt.packed, receipt.group), name, student)
         for record in records:
             if all(record.submission != each.submission for each in found.values()):
-                time = submissions.parse_time(record.handed_in)
+                time = old_stores.moment(record.handed_in)
                 lost = HandIn(
                     files.fingerprint(record.submission), time=time, flagged=record.flagged
                 )

@@ -8,14 +8,15 @@ from zoneinfo import ZoneInfo
 
 from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
-from sqcourse.course.groups import GROUP, NO_GROUP
+from sqcourse.course.groups import DEFAULT_GROUP, GROUP, NO_GROUP
 from sqcourse.course.sheets import Row, Sheet, number, words
 from sqcourse.lms.base import LMS, Column, Context, Upload
 from sqcourse.lms.moodle import worksheet
 from sqcourse.lms.people import Person, described, is_anonymous, moodle_key
 
 _UPLOAD = re.compile(
-    r"(?P<name>.*?)_(?P<number>[0-9]{1,20})_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?"
+    r"(?P<name>.*?)(?:_(?P<number>[0-9]{1,20}))?_+assignsubmission_(?P<plugin>[a-z]+)"
+    r"(?:_(?P<file>.*))?"
 )
 
 
@@ -28,9 +29,7 @@ def _columns(sheet: Sheet) -> worksheet.Columns:
 class Moodle(LMS):
     name, download, sheet = "moodle", "a Moodle download", "a Moodle worksheet"
     sheet_menu = "the assignment's Download grading worksheet"
-    without_times = (
-        "They count as on time. Pass this assignment's worksheet as --roster for the times."
-    )
+    without_times = "They count as on time. Pass the worksheet as --roster for the times."
     how_to_upload = (
         "In the assignment, choose Upload grading worksheet. Do that before you upload any "
         "feedback zip, or Moodle will take the marks for out of date and skip them."
@@ -41,7 +40,9 @@ class Moodle(LMS):
         found = _UPLOAD.fullmatch(name)
         if not found:
             return None
-        name, key = found["name"].replace("_", " "), found["number"]
+        name, key = found["name"].replace("_", " "), found["number"] or "0"
+        if not found["number"] and name.casefold() not in DEFAULT_GROUP:
+            return None
         wanted = f"{'-'.join(words(name))[:30]}-{key}"
         known_as = "" if is_anonymous(name) else name
         person = Person(wanted, known_as, {moodle_key(assignment): key}, participant=key)

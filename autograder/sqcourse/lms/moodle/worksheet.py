@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from sqcourse.course import times
 from sqcourse.course.sheets import Row, Sheet, number, squash
 
 # English, German, French and Spanish. In another language, the order of the columns decides.
@@ -22,22 +22,8 @@ DEADLINES = (
     ("Due date", "Fälligkeitsdatum", "Date de remise", "Fecha de entrega"),
 )
 _SUBMITTED = ("submission", "abgabe", "travailremis", "entrega")
-_MONTHS = (
-    "january januar janvier enero",
-    "february februar fevrier febrero",
-    "march marz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august aout agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember decembre diciembre",
-)
 _PARTICIPANT = re.compile(r"\D+([0-9]+)")
-_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?\s?m\b\.?)?", re.IGNORECASE)
+_CLOCK = re.compile(r"\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -61,10 +47,10 @@ def modified_columns(header: Collection[str]) -> list[int]:
 
 def columns(sheet: Sheet) -> Columns | None:
     """None if this is no worksheet."""
-    times, identifier = modified_columns(sheet.header), sheet.column(*_IDENTIFIER) or 0
+    modified, identifier = modified_columns(sheet.header), sheet.column(*_IDENTIFIER) or 0
     ids = [row.text(identifier) for row in sheet.rows]
     if not any(re.fullmatch(r"Participant ?\d+", id_) for id_ in ids) and not (
-        len(times) == 2 and any(map(_PARTICIPANT.fullmatch, ids))
+        len(modified) == 2 and any(map(_PARTICIPANT.fullmatch, ids))
     ):
         return None
     values = [{row.text(n) for row in sheet.rows} - {""} for n in range(len(sheet.header))]
@@ -72,8 +58,8 @@ def columns(sheet: Sheet) -> Columns | None:
     email, name = next(addresses, None), sheet.column(*_NAME)
     if name is None and email is not None and email > identifier + 1:
         name = identifier + 1
-    times.sort(key=lambda n: not squash(sheet.header[n]).endswith(_SUBMITTED))
-    submitted, marked = times if len(times) == 2 else (None, None)
+    modified.sort(key=lambda n: not squash(sheet.header[n]).endswith(_SUBMITTED))
+    submitted, marked = modified if len(modified) == 2 else (None, None)
     grade, maximum = sheet.column(*_GRADE), sheet.column(*_MAXIMUM)
     if grade is None:  # the grade comes just before the maximum, which is the same in every row
         for n in range(1, submitted or 0):
@@ -90,7 +76,7 @@ def participant(sheet: Sheet, row: Row, found: Columns) -> str:
 
 
 def moment(sheet: Sheet, row: Row, found: Columns, zone: ZoneInfo) -> datetime | None:
-    """When the submission last changed. In an hour that the clocks repeat, the earlier time."""
+    """When the submission last changed."""
     return _time(sheet, row, row.text(found.submitted), zone)
 
 
@@ -106,32 +92,8 @@ def deadline(sheet: Sheet, row: Row, found: list[int | None], zone: ZoneInfo) ->
 def _time(sheet: Sheet, row: Row, text: str, zone: ZoneInfo) -> datetime | None:
     if text in ("", "-"):
         return None
-    with suppress(ValueError):
-        return _parse(text, zone)
-    raise sheet.error(
-        row,
-        f"{text!r} is not a time as Moodle writes it in English, German, French or Spanish, or "
-        "one such as 2027-01-31 23:59. Use the worksheet as it was downloaded. To do without "
-        "times, give it to `sqcourse roster`, and collect without --roster.",
-    )
-
-
-def _parse(text: str, zone: ZoneInfo) -> datetime:
-    """A month in figures is refused unless the year comes first, as 01/02 is two dates."""
-    (clock,) = _CLOCK.finditer(text) if not re.match(r"\d{4}-", text) else [None]
-    if clock is None:
-        given = datetime.fromisoformat(text.replace("Z", "+00:00"))
-        if ":" not in text:
-            raise ValueError("no time of day")
-        return given.replace(tzinfo=given.tzinfo or zone)
-    hour, rest = int(clock[1]), text[: clock.start()]
-    if text[clock.end() :].strip():
-        raise ValueError("a zone, or something else that would be ignored")
-    if clock[4]:
-        hour = hour % 12 + (12 if clock[4].lower() == "p" else 0)
-    said = {squash(word) for word in re.findall(r"[^\W\d]+", rest)}
-    (month,) = (n for n, names in enumerate(_MONTHS, 1) if said & set(names.split()))
-    day, year = sorted(map(int, re.findall(r"\d+", rest)))
-    if year < 1970:
-        raise ValueError("no year")
-    return datetime(year, month, day, hour, int(clock[2]), int(clock[3] or 0), tzinfo=zone)
+    try:
+        return times.parse(text, zone)
+    except times.UnclearTime as problem:
+        advice = "Use the worksheet as it was downloaded, or write it as in 2027-01-31 23:59."
+        raise sheet.error(row, f"{text!r} is not a time: {problem}. {advice}") from None
