@@ -124,7 +124,8 @@ def grade(
     if waiting:
         if not scheduler:
             grading.require_sandbox()
-        require_fair_checks(grading)
+        if not term.dry_run:
+            require_fair_checks(grading)
         progress(0, len(waiting))
         count = min(jobs or pool.cores(), len(waiting))
         for done, (job, scored) in enumerate(pool.run(score_job, pending(), count, scheduler), 1):

@@ -123,7 +123,7 @@ def test_a_class_goes_from_download_to_upload(course, tmp_path, capsys, kind):
         key = pupil.canvas_id if is_canvas else pupil.participant()
         assert returned.pop(key, None) == (None if way == "missing" else page.read_bytes())
     assert not returned
-    assert ids[0] in section(exported, "Warning: proofs")
+    assert ids[0] in section(exported, "Proofs not yet")
 
     graded = marks(course)
     assert "unchanged" in sq("collect", "conjunctions", download, "--roster", sheet)

@@ -137,7 +137,7 @@ def test_late_work_follows_the_policy_and_extensions(course):
     dates = "due = 2027-01-10T12:00:00+01:00\nextensions = { extended = 2 }"
     configure(course, f"[assignments.{NAME}]", f"[assignments.{NAME}]\n{dates}")
     for student in ("late", "extended", "granted"):
-        submit(course, student, solved(course), timestamp="2027-01-11 11:00:01 UTC")
+        submit(course, student, solved(course), timestamp="2027-01-11 11:01:00 UTC")
     submit(course, "in_time", solved(course), timestamp="2027-01-10 20:00:00+09:00")
     unclear = {"words": "yesterday", "order": "01/02/2027 10:00", "zone": "2027-01-01 10:00 XST"}
     for student, timestamp in unclear.items():

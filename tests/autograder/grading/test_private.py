@@ -155,7 +155,8 @@ def test_an_edit_makes_only_that_assignments_results_stale(root, capsys):
         assert "2 checked now" in sqcourse("grade", NAME)
         assert marks(root, NAME) == {"right": 2, "wrong": 0}
     edit(root, HIDDEN, "", "    assert False\n")
-    assert "the model answers fail with_any_legal_answers" in sqcourse("grade", NAME)
+    assert "model answers fail with_any_legal_answers" in sqcourse("grade", NAME, status=1)
+    assert "right: 2 to 0" in sqcourse("grade", NAME, "--dry-run")
 
 
 def test_a_half_written_assignment_holds_up_no_other(root, capsys):
@@ -189,6 +190,6 @@ def test_marks_that_change_while_the_work_does_not_are_listed_by_check(root, cap
         "of 1 changed, though their work did not:\n  wrong: 0 to 2 (with_any_legal_answers 0 to 2)"
     )
     assert listed in sqcourse("grade", NAME)
-    edit(root, HIDDEN, "    return\n", "    assert False\n")
+    edit(root, HIDDEN, "    return\n", "")
     told = run("nbgrader", "autograde", NAME, cwd=root).stderr
     assert "The marks of wrong changed, though the work did not: 2 to 0" in told

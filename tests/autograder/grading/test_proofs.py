@@ -158,7 +158,7 @@ def test_proofs_in_another_file_wait_for_a_marker_who_can_open_it(course, capsys
     assert f"]({copy})" in json.loads((folder / NAME).read_bytes())["cells"][0]["source"]
     sqcourse("export"), sqcourse("report", "conjunctions")
     (row,) = lms.rows_of(course / "exports/conjunctions.csv")
-    assert list(row)[-1] == "review" and name in row["review"] and "Not marked yet" in row["note"]
+    assert float(row["unmarked"]) and name in row["review"] and "Not marked yet" in row["note"]
     assert name in words(parsed(course / "reports/conjunctions.html"), "#person")
     for proof in PROOFS:
         mark(course, "a", proof, score=1)

@@ -69,7 +69,7 @@ def test_everyone_who_needs_a_person_is_listed_with_the_cause(course):
         "Nothing handed in": "absent",
         **{f"Proof to mark: {proof.title}": "prover" for proof in ASSIGNMENT.proofs},
     }
-    assert "timestamp.txt should hold a time" in words(page, "#person")
+    assert "timestamp.txt holds no clear time" in words(page, "#person")
     assert words(page, "#code-marks figcaption").startswith("2 students")
     assert "new not graded" in words(page, "#students td")
     assert MARKUP in words(page, "#students") and not page.select("script, img")
