@@ -70,7 +70,7 @@ class KernelEngine:
     """Runs submitted work in a fresh namespace, or checks a live notebook's `namespace`.
 
     `at_home`, someone is waiting, so a limit is of time on the clock, with no slack. There,
-    `deprecations` has what a library says that it will drop from the student's code.
+    `deprecations` has the place of each deprecation warning from the student's code.
     """
 
     def __init__(self, namespace: dict[str, Any] | None = None, at_home: bool = False) -> None:
@@ -118,7 +118,7 @@ class KernelEngine:
         message, _kind, file, line = details[:4]
         for frame, _line in traceback.walk_stack(None):
             if frame.f_code.co_filename == file and (place := self._worker.place(frame)):
-                self.deprecations.setdefault(f"{place}, line {line}", str(message))
+                self.deprecations.setdefault(str(message), f"{place}, line {line}")
                 return
 
     def _interrupts(self, seconds: float) -> bool:

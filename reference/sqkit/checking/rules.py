@@ -63,7 +63,7 @@ class GraderRules:
         """Where this machine's versions are not the grader's, and what may not outlast that."""
         lines = [
             f"Warning: {place}, uses something that the grader's version may have dropped. {said}"
-            for place, said in deprecations.items()
+            for said, place in deprecations.items()
         ]
         pairs = {"Python": (dotted(sys.version_info[:2]), dotted(self.python))}
         for name, theirs in self.versions.items():
