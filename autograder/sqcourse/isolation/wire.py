@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from functools import lru_cache
 from typing import IO, Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def encode(tree: Tree) -> bytes:
             return value.item()
         code = ord(value.dtype.kind)
         blobs.append(value.astype(_DTYPES[code], copy=False).tobytes())
-        return msgpack.Ext(code, msgpack.encode(value.shape))
+        return _heading(code, value.shape)
 
     try:
         packed = msgpack.encode(tree, enc_hook=array)
@@ -37,6 +38,20 @@ def encode(tree: Tree) -> bytes:
         blobs.clear()
         packed = msgpack.encode(_extended(tree), enc_hook=array)
     return b"".join([_LENGTHS.pack(len(packed), sum(map(len, blobs))), packed, *blobs])
+
+
+@lru_cache(maxsize=256)
+def _heading(code: int, shape: tuple[int, ...]) -> msgpack.Ext:
+    return msgpack.Ext(code, msgpack.encode(shape))
+
+
+@lru_cache(maxsize=256)
+def _shape(data: bytes) -> tuple[tuple[int, ...], int, int]:
+    """The shape, its size, and its size if each empty side were 1."""
+    shape = msgpack.decode(data, type=tuple[int, ...])
+    if len(shape) > 4 or min(shape, default=0) < 0:
+        raise ValueError
+    return shape, math.prod(shape), math.prod(n or 1 for n in shape)
 
 
 def _extended(tree: Tree) -> Any:
@@ -73,13 +88,10 @@ def _decode(packed: bytes, blob: bytes) -> Tree:
             return int(bytes(data), 16)
         if code == _ODD_TEXT:
             return bytes(data).decode(errors="surrogatepass")
-        shape = msgpack.decode(data, type=list[int])
-        # An empty array takes no bytes, so its other sides need a bound of their own.
-        if len(shape) > 4 or math.prod(n or 1 for n in shape) > max(len(blob), 10**6):
+        shape, size, extent = _shape(bytes(data))
+        if extent > len(blob) and extent > 10**6:  # an empty array takes no bytes
             raise ValueError
-        if min(shape, default=0) < 0:
-            raise ValueError
-        flat = np.frombuffer(blob, _DTYPES[code], math.prod(shape), offset)
+        flat = np.frombuffer(blob, _DTYPES[code], size, offset)
         offset += flat.nbytes
         return (flat.view(np.uint8) != 0 if code == ord("b") else flat.copy()).reshape(shape)
 
