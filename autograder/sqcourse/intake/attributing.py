@@ -118,16 +118,17 @@ def _by_any_name(
 def require_the_class(download: Download, matches: list[Match], register: Register) -> None:
     """Names that are misread would make a new student of everyone, and leave the class missing."""
     pairs = list(zip(download.deliveries.values(), matches, strict=True))
-    spellings: dict[str, str] = {}
+    listed = {id_ for id_, student in register.known.items() if student.listed}
+    spellings: dict[str, dict[str, str]] = {}
     for each, match in pairs:
-        id_ = each.person.keys.get(ID, "")
-        other = spellings.setdefault(id_.casefold(), id_)
-        if other != id_ and not register.known.get(match.student, Student("")).listed:
+        if id_ := each.person.keys.get(ID):
+            spellings.setdefault(id_.casefold(), {})[id_] = match.student
+    for students in spellings.values():
+        if len(students) > 1 and not listed.issuperset(students.values()):
             raise CourseError(
-                f"The download has both {other} and {id_}, which are one student. Nothing was "
+                f"The download has {' and '.join(students)}, which are one student. Nothing was "
                 "collected. Keep one folder, or put both ids on the class list."
             )
-    listed = {id_ for id_, student in register.known.items() if student.listed}
     named = [(each, match) for each, match in pairs if each.person.name or ID in each.person.keys]
     strangers = [each for each, match in named if match.is_new]
     if listed and len(strangers) > max(1, _MOST_STRANGERS * len(named)):

@@ -91,10 +91,11 @@ def test_ids_that_differ_in_case_are_one_student(quick, sq):
 def test_they_are_two_only_if_the_class_list_has_both(quick, sq):
     work = {"ab": (sums.notebook(quick), 1), "AB": (sums.notebook(quick, "n"), 1)}
     folder = sums.download(quick, **work)
+    roster(sq, quick, "ab")
     assert "one student" in stopped(sq, quick, folder, "--times", "files")
     roster(sq, quick, "AB", "ab")
     sq("collect", NAME, folder, "--times", "files")
-    assert sorted(graded(sq, quick).values()) == [2, 6] and marks(quick, NAME)["AB"] == 2
+    assert sorted(graded(sq, quick).values()) == [2, 6] and marks(quick, NAME)["ab"] == 6
 
 
 @pytest.mark.parametrize(
