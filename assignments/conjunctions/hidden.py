@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from sqkit import Conjunction, Literal
 from sqkit.checking import QUERY_LIMITS, Answer, corners
 
 from .public import harmful_literals, learn_conjunction, significant_literals
@@ -22,10 +23,10 @@ _ACCURACIES = [0.9, 0.05, 0.0005, 1e-6]
 
 def _ordinary(rng: Generator) -> list[Instance]:
     single, stars = Stars(1, rng), Stars(4, rng)
+    never_true = Conjunction([Literal(0), ~Literal(0)])
     return [
         *(single.star(in_target, 0.3, 0.2) for in_target in (True, False)),
-        stars.contradictory(0.2),
-        single.contradictory(0.2),
+        *(each.instance(never_true, [1] * 2 * (each.d + 1), 0.2) for each in (stars, single)),
         single.star(True, 0, 0.2),  # only one point is ever drawn
         plain_instance(),  # every role, under every seed
         # Two neighbours never occur, so that literals of both signs are left out.

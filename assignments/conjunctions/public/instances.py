@@ -74,19 +74,14 @@ class Stars:
         weights[side, 0] = 1 - weights.sum()
         chosen = np.flatnonzero(np.broadcast_to(np.asarray(in_target), self.d))
         target = Conjunction(Literal(int(i), bool(self._centres[side, i])) for i in chosen)
-        return self._instance(target, weights.ravel(), epsilon)
+        return self.instance(target, weights.ravel(), epsilon)
 
     def skewed(self, size: int, epsilon: float) -> Instance:
         """A random target of `size` literals, and weights that span orders of magnitude."""
         centre = self._centres[self._rng.integers(2)]
         chosen = self._rng.permutation(self.d)[:size]
         target = Conjunction(Literal(int(i), bool(centre[i])) for i in chosen)
-        return self._instance(target, 10 ** self._rng.uniform(-2.5, 0, 2 * (self.d + 1)), epsilon)
-
-    def contradictory(self, epsilon: float) -> Instance:
-        """A target that is never true."""
-        target = Conjunction([Literal(0), ~Literal(0)])
-        return self._instance(target, np.ones(2 * (self.d + 1)), epsilon)
+        return self.instance(target, 10 ** self._rng.uniform(-2.5, 0, 2 * (self.d + 1)), epsilon)
 
     def band_edges(self, epsilon: float) -> Instance:
         """Literals just above and just below the band. If d ≥ 3, most mass is negative."""
@@ -99,7 +94,7 @@ class Stars:
         """Each literal of the centre is rarely false, and together they are just above epsilon."""
         return self.star(in_target, 1.02 * epsilon / self.d, epsilon)
 
-    def _instance(self, target: Conjunction, weights: ArrayLike, epsilon: float) -> Instance:
+    def instance(self, target: Conjunction, weights: ArrayLike, epsilon: float) -> Instance:
         mass = np.asarray(weights)[self._order]
         return Instance(target, FiniteDistribution(self._points, mass), epsilon)
 

@@ -29,8 +29,7 @@ from sqcourse.course.sources import (
     read_files,
 )
 from sqkit.checking.conversation import MAX_REQUESTS
-from sqkit.checking.rules import PACKAGES
-from sqkit.reading.versions import dotted
+from sqkit.checking.rules import PACKAGES, dotted
 
 PROSE = ("markdown", "question")
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import json
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.vetting import imports_in
@@ -86,7 +88,10 @@ def contents(handout: Handout, stubs: dict[str, str], course: Course) -> dict[st
     stated = rules.GraderRules(
         packages=allowed, limits=settings.limits, assignment=assignment.name, versions=installed
     )
-    extras = {"sqkit/py.typed": b"", rules.FILE: stated.dumps().encode()}
+    extras = {
+        "sqkit/py.typed": b"",
+        rules.FILE: json.dumps({"format": 1, **asdict(stated)}, indent=1).encode(),
+    }
     return public | _kit_modules([*code, *stubs.values()]) | extras
 
 

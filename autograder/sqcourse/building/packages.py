@@ -25,7 +25,8 @@ def import_names(requirements: Sequence[str]) -> list[str]:
 
 
 def versions(requirements: Sequence[str]) -> dict[str, str]:
-    return {name: metadata.version(name) for name in (_installed(r).name for r in requirements)}
+    names = (_installed(each).name for each in requirements)
+    return {name: ".".join(metadata.version(name).split(".")[:2]) for name in names}
 
 
 def _installed(text: str) -> Requirement:

@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 
 from sqcourse.course import files
 from sqcourse.isolation.judging import Grading, marking_code
-from sqkit.reading.versions import dotted
+from sqkit.checking.rules import dotted
 
 # All that grading imports, and what students may. nbgrader and the page builders are not needed.
 _LIBRARIES = "numpy scipy matplotlib msgspec psutil tomli tzdata py-landlock pyseccomp"

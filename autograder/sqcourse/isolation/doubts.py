@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 
+from sqcourse.isolation import newer_syntax
 from sqkit.checking import mistakes
 from sqkit.checking.text import by_task
 from sqkit.checking.verdicts import CheckResult
@@ -16,7 +17,6 @@ _PACKAGE = r"No module named '(\w+)"
 # What a message shows, and how to say it. A group's text fills the braces.
 _CAUSES = {
     _PACKAGE: "the package {}, which the grader lacks. If you install it, grade again",
-    r"which needs (Python [\d.]+, not 3\.\d+)": "code that needs {}",
     r"Your code was stopped after|Loading your work took|The time for all": "the time limit",
     r"raised MemoryError|Your code used over": "the limit on memory",
     r"raised SampleTooLarge: \S+ rows": "a sample that is too large to list",
@@ -75,6 +75,8 @@ def is_installed(package: str) -> bool:
 
 
 def _causes(text: str) -> Iterator[str]:
+    if python := newer_syntax.needed(text):
+        yield f"code that needs {python}"
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, text):
             yield cause.format(next(filter(None, found.groups()), "")[:60])

@@ -21,14 +21,14 @@ from sqcourse.course.wording import Wording
 from sqcourse.isolation import sandbox
 from sqcourse.isolation.doubts import doubts, passed_only_at_home
 from sqcourse.isolation.engine import IsolatedEngine
+from sqcourse.isolation.own_modules import GradingKernelEngine
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
-from sqkit.checking import mistakes
 from sqkit.checking.conversation import as_stat
 from sqkit.checking.declare import Check
 from sqkit.checking.judge import PUBLIC_SEED, Judge, failed
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.loading import Engine, Limits
-from sqkit.checking.verdicts import CheckResult, Failure, GraderError
+from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Mistake
 from sqkit.reading.work import Work
 
 KERNEL_UNPROTECTED = [
@@ -36,6 +36,10 @@ KERNEL_UNPROTECTED = [
     *sandbox.EVERYTHING[:-1],
     "memory: a submission has no limit",
 ]
+
+CALLS_WRONG_TASK = Mistake(
+    "calls_wrong_task", "Mend that task first, and then check this one again."
+)
 
 PUBLIC_SHARE = 0.2
 """Of `wall_seconds`. The public checks carry no points."""
@@ -119,7 +123,7 @@ class Grading:
 
     def runtime(self) -> IsolatedEngine | KernelEngine:
         if self.engine == "kernel":
-            return KernelEngine()
+            return GradingKernelEngine()
         return IsolatedEngine(self.limits, self.private, None, self.drop_root, self.needs_sandbox)
 
     def require_sandbox(self) -> None:
@@ -188,7 +192,7 @@ class TracingJudge(TimedJudge):
             if seconds > 0 and self._one(check, seconds, stand_ins).passed:
                 names, outcome = " and ".join(called), result.message.split("\nHint: ")[0]
                 cause = f"This fails only because of {names}: with a right version, it passes."
-                return failed(result, Failure(f"{cause}\n{outcome}", mistakes.CALLS_WRONG_TASK))
+                return failed(result, Failure(f"{cause}\n{outcome}", CALLS_WRONG_TASK))
         return result
 
 

@@ -10,9 +10,9 @@ import warnings
 from pathlib import Path
 from typing import IO, NoReturn
 
-from sqcourse.isolation import conveniences, sandbox, wire
+from sqcourse.isolation import conveniences, own_modules, sandbox, wire
 from sqkit.checking.values import Tree
-from sqkit.checking.worker import Worker, fresh_namespace, own_modules
+from sqkit.checking.worker import Worker, fresh_namespace
 
 _REPLIES = ("ok", "reraise", "refused")
 
@@ -28,7 +28,7 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
         os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
         tempfile.tempdir = folder
         sys.path.insert(0, folder)
-        sys.path_hooks.insert(0, own_modules(Path(folder)))
+        own_modules.install(Path(folder))
 
         def send(message: Tree) -> Tree:
             """Send, then serve the judge's requests until it replies."""

@@ -14,13 +14,14 @@ from sqcourse.bridge.term import Term
 from sqcourse.course import files
 from sqcourse.course.assignment import Assignment, Proof
 from sqcourse.course.rules import PROOF
+from sqcourse.isolation.judging import CALLS_WRONG_TASK
 from sqcourse.ledger.facts import Item
 from sqcourse.ledger.verdicts import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.pages import charts, feedback, marks
 from sqcourse.policy.attempts import HELD, MISSING, NOT_GRADED
 from sqcourse.policy.grades import Grade, rubric_items
 from sqcourse.policy.results import Result
-from sqkit.checking.mistakes import CALLS_WRONG_TASK, NOT_ATTEMPTED
+from sqkit.checking.mistakes import NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
 
 _NO_MARK = {

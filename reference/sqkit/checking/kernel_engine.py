@@ -19,7 +19,7 @@ from sqkit.checking import mistakes
 from sqkit.checking.alarm import alarm
 from sqkit.checking.values import Tree
 from sqkit.checking.verdicts import Stopped
-from sqkit.checking.worker import Abort, Worker, fresh_namespace, own_modules
+from sqkit.checking.worker import Abort, Worker, fresh_namespace
 
 PATIENCE = 3
 """Code that is still calling its oracles may run for up to this many times the limit."""
@@ -49,12 +49,10 @@ def importable(helpers: Mapping[str, str | bytes]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         write_helpers(helpers, Path(folder))
         sys.path = [folder, *before]
-        sys.path_hooks.insert(0, hook := own_modules(Path(folder)))
         try:
             yield Path(folder)
         finally:
             sys.path = before
-            sys.path_hooks.remove(hook)
             for name, module in list(sys.modules.items()):
                 if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folder):
                     del sys.modules[name]
@@ -81,7 +79,9 @@ class KernelEngine:
         self._aborted: BaseException | None = None
 
     def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
-        folder = self._cleanup.enter_context(importable(helpers)) if helpers else None
+        folder = self._folder = (
+            self._cleanup.enter_context(importable(helpers)) if helpers else None
+        )
         self._cleanup.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         namespace = fresh_namespace(module, folder, True) if self.live is None else self.live
         self._worker = Worker(namespace, self._to_judge, folder)

@@ -49,9 +49,6 @@ UNSENDABLE = Mistake("bad_reply", "Return only what the signature asks for.")
 NOT_JUDGED = Mistake(
     "not_judged", "Do you pass and return the types that the handout asks for? If so, report this."
 )
-CALLS_WRONG_TASK = Mistake(
-    "calls_wrong_task", "Mend that task first, and then check this one again."
-)
 
 
 def of_exception(kind: str, text: str) -> Mistake:

@@ -8,23 +8,27 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
 from sqkit.checking.declare import Task
 from sqkit.checking.loading import Limits
 from sqkit.reading.statements import Statement, split
-from sqkit.reading.versions import Version, dotted, too_new
 from sqkit.reading.work import Work
 
-FORMAT = 1
 FILE = "sqkit/rules.json"
 PACKAGES = ("numpy", "matplotlib")
 
 SLOW_SHARE = 0.2
 """Of the limit. The model answers take a tenth of this on a public check."""
 
+# An f-string with its own quote or a backslash in braces, which `ast` does not tell from the rest.
+NEWER_F_STRING = (
+    r"""(?<![\w"'])(?i:r?f|fr)(["'])(?!\1\1)"""
+    r"(?:(?!\1)[^{\n]|\{\{|\{(?!\{)(?:(?!\1)[^}\n]){0,200}\}){0,200}\{(?!\{)(?:(?!\1)[^}\n]){0,200}"
+    r"(\1|\\).*\}"
+)
 _BARRED = {
     "starts another process": r"multiprocessing(?!\.(dummy|pool\.ThreadPool|cpu_count))\.\w"
     r"|.*ProcessPoolExecutor|subprocess\.|os\.(system|fork|popen|spawn|exec)",
@@ -37,17 +41,14 @@ _READS = re.compile(r"(\bopen|\.load|loadtxt|genfromtxt|read_text|read_bytes|rea
 class GraderRules:
     """`packages` are the names that graded code may import, beside the standard library's.
 
-    `versions` has the grader's version of each of those, by the name that pip knows.
+    `versions` has the grader's version of each of those, such as 2.4, by pip's name for it.
     """
 
-    python: Version = sys.version_info[:2]
+    python: tuple[int, ...] = sys.version_info[:2]
     packages: tuple[str, ...] = PACKAGES
     limits: Limits = Limits()  # noqa: RUF009
     assignment: str = ""
     versions: dict[str, str] = field(default_factory=dict)
-
-    def dumps(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
 
     @classmethod
     def released(cls) -> GraderRules:
@@ -65,16 +66,13 @@ class GraderRules:
             f"Warning: {place}, uses something that the grader's version may have dropped. {said}"
             for said, place in deprecations.items()
         ]
-        pairs = {"Python": (dotted(sys.version_info[:2]), dotted(self.python))}
-        for name, theirs in self.versions.items():
+        own = {"Python": dotted(sys.version_info)}
+        for name in self.versions:
             with suppress(metadata.PackageNotFoundError):
-                pairs[name] = _series(metadata.version(name)), _series(theirs)
-        if differing := {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}:
-            own, theirs = (
-                " and ".join(f"{name} {pair[side]}" for name, pair in differing.items())
-                for side in (0, 1)
-            )
-            lines.append(f"Note: you have {own}. Grading has {theirs}, so use only what both have.")
+                own[name] = dotted(metadata.version(name).split("."))
+        for name, version in {"Python": dotted(self.python), **self.versions}.items():
+            if own.get(name, version) != version:
+                lines.append(f"Note: you have {name} {own[name]}, and grading has {version}.")
         return lines
 
     def warnings(self, work: Work, tasks: Sequence[Task]) -> list[str]:
@@ -115,8 +113,12 @@ class GraderRules:
                         yield f"{what}, which grading does not allow. Threads are allowed."
         if _READS.search(statement.source):
             yield "opens a file. Grading has only the text files that you hand in and name there."
-        if newer := too_new(statement.source, self.python):
-            yield f"will not run on the grader's Python {dotted(self.python)}. {newer}"
+        try:
+            ast.parse(statement.source, feature_version=(3, self.python[1]))
+            if self.python < (3, 12) and re.search(NEWER_F_STRING, statement.source):
+                raise SyntaxError("An f-string with its own quote or a \\ in braces needs 3.12")
+        except SyntaxError as problem:
+            yield f"will not run on the grader's Python {dotted(self.python)}. {problem.msg}."
 
     def slow(self, seconds: dict[str, float]) -> list[str]:
         """A warning for each task whose slowest public check took too much of the limit."""
@@ -129,8 +131,8 @@ class GraderRules:
         ]
 
 
-def _series(version: str) -> str:
-    return ".".join(version.split(".")[:2])
+def dotted(version: Sequence[object]) -> str:
+    return ".".join(map(str, version[:2]))
 
 
 def _in_force(work: Work, task: str) -> list[Statement]:

@@ -20,9 +20,8 @@ import traceback
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -79,23 +78,6 @@ def fresh_namespace(
     vars(module).update({CHECKING: True, "display": print})
     module.__file__ = str((folder or Path.cwd()) / "submission.py")
     return vars(module)
-
-
-class _OwnModules(SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        code: CodeType = compile(self.get_data(self.path), self.path, "exec", NO_ANNOTATIONS, True)
-        return code
-
-
-def own_modules(folder: Path) -> Callable[[str], FileFinder]:
-    """A hook for `sys.path_hooks`, by which a student's modules have no annotation evaluated."""
-
-    def finder(path: str) -> FileFinder:
-        if not (Path(path).absolute().is_relative_to(folder) and Path(path).is_dir()):
-            raise ImportError
-        return FileFinder(path, (_OwnModules, [".py"]))
-
-    return finder
 
 
 def _call(function: Any, args: tuple[Any, ...]) -> Any:

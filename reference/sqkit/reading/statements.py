@@ -5,14 +5,12 @@ from __future__ import annotations
 import ast
 import re
 import symtable
-import sys
 import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqkit.reading import magics
-from sqkit.reading.versions import too_new
 
 MAX_ATTEMPTS = 3000
 """How many parses one piece of broken source may take."""
@@ -112,8 +110,7 @@ def _problem(
     text = "".join(c for c in lines[line - 1].strip()[:160] if c.isprintable())
     names = frozenset(a or b for a, b in _BINDS.findall("\n".join(lines)))
     message = f"{place}, line {offset + line}, has a syntax error ({why}): {text}"
-    newer = too_new(lines[line - 1][:1000], sys.version_info[:2])
-    return BrokenStatement(place, names, f"{message}\n{newer}".strip())
+    return BrokenStatement(place, names, message)
 
 
 def _statements(lines: list[str], offset: int, place: str) -> list[Statement]:

@@ -29,11 +29,9 @@ def states(work: Work, task: str, ran_past_an_error: bool = False) -> list[State
             found.append(State(other, how, other.needs(task) != work.needs(task)))
     found = found[:MAX_STATES]
     if ran_past_an_error:
-        plain = [State(work, "as Jupyter runs it", True), *found[:1]]
-        how = "{}, where an error ends its cell"
-        found += [
-            State(replace(s.work, stops_at_errors=True), how.format(s.how), True) for s in plain
-        ]
+        for each in [State(work, "as Jupyter runs it", True), *found[:1]]:
+            how = f"{each.how}, where an error ends its cell"
+            found.append(State(replace(each.work, stops_at_errors=True), how, True))
     return found
 
 

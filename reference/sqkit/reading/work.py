@@ -193,9 +193,7 @@ def of_cells(
                 work.helpers[writes[1]] = f"{before!s}{source[writes.end() :].rstrip()}\n"
             statements, problems = split(source, place, offset)
             if magics.KEEPS_NOTHING.match(source):  # so it may add a name, but not replace one
-                bound = {
-                    name for each in work.statements if not each.is_stub for name in each.binds
-                }
+                bound = {name for s in work.statements if not s.is_stub for name in s.binds}
                 statements = [each for each in statements if not each.binds & bound]
             work.statements += [replace(statement, cell=index) for statement in statements]
             work.problems += problems

@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 
 from sqcourse.authoring import known_answers
 from sqcourse.course import catalogue
+from sqcourse.isolation import newer_syntax
 from sqkit.checking.declare import Task
 from sqkit.checking.loading import Limits
 from sqkit.checking.rules import GraderRules
@@ -349,8 +350,8 @@ def test_newer_syntax_is_named(source):
         work = parse_work(
             "a.py", MODEL.replace("    theta =", f"    {source}\n    theta =").encode(), FULL
         )
-        said = [problem.message for problem in work.problems]
-    assert "needs Python 3.12, not 3.1" in said[0]
+        said = [newer_syntax.needed(problem.message) for problem in work.problems]
+    assert "3.12" in said[0] and "3.1" in said[0].replace("3.12", "")
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python has that syntax")
@@ -421,9 +422,10 @@ def test_the_self_check_shows_deprecations_and_other_versions(built_conjunctions
     assert "may have dropped. Use new." in said and "Note: you have" not in said
     file = desk / "sqkit/rules.json"
     stated = json.loads(file.read_text())
-    assert stated["versions"] == {"numpy": np.__version__}
-    file.write_text(json.dumps(stated | {"python": [3, 99], "versions": {"numpy": "9.1.0"}}))
-    assert "Grading has Python 3.99 and numpy 9.1," in student_pytest(desk).stdout
+    assert stated["versions"] == {"numpy": ".".join(np.__version__.split(".")[:2])}
+    file.write_text(json.dumps(stated | {"python": [3, 99], "versions": {"numpy": "9.1"}}))
+    said = student_pytest(desk).stdout
+    assert "grading has 3.99." in said and "grading has 9.1." in said
 
 
 def test_code_that_no_task_needs_has_a_time_of_its_own():
