@@ -1,7 +1,5 @@
 """What the notebook's own cells call: the self-checks and the experiments."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Stops code that runs in this process, on any system and in any thread."""
 
-from __future__ import annotations
-
 import ctypes
 import signal
 import threading

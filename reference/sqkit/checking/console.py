@@ -1,7 +1,5 @@
 """Text for a console or a file that lacks our symbols."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re

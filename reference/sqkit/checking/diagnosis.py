@@ -1,7 +1,5 @@
 """The only code that catches a failure: to count it as a miss, or to say more about it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

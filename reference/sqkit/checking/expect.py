@@ -1,7 +1,5 @@
 """What checks ask of a result: presence and type first, then shape, then value."""
 
-from __future__ import annotations
-
 import math
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar

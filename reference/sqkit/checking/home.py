@@ -1,7 +1,5 @@
 """The self-checks. The notebook and pytest both run them here, so that they say the same."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress

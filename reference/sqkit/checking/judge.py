@@ -1,7 +1,5 @@
 """Runs checks on one student's work, on either engine."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import traceback

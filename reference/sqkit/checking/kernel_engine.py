@@ -1,7 +1,5 @@
 """The kernel engine: the student's code runs in the check's own process, with no protection."""
 
-from __future__ import annotations
-
 import io
 import sys
 import tempfile

@@ -1,7 +1,5 @@
 """Runs a student's top-level statements, top to bottom, surviving any that fail."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager

@@ -1,7 +1,5 @@
 """The self-checks as pytest tests: one for each public check, named after its task."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """Verdicts as plain text, task by task."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterable

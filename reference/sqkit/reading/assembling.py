@@ -1,7 +1,5 @@
 """Joins to one file what it needs of the others: what it runs, imports or leaves to them."""
 
-from __future__ import annotations
-
 import posixpath
 import sys
 from collections.abc import Iterator, Mapping, Sequence

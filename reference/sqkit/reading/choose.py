@@ -1,7 +1,5 @@
 """Finds the file that holds the work among everything that a student has."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """IPython's magics, as a notebook holds them and as a script exported from one spells them."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator

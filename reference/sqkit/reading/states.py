@@ -1,7 +1,5 @@
 """The other states in which a student may have seen a task work, beside the file run to its end."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
