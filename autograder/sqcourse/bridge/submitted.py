@@ -10,11 +10,12 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timezone, tzinfo
+from datetime import tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from sqcourse.bridge import gradebook
 from sqcourse.course import CourseError, files
 from sqcourse.course.phrases import counted
 from sqcourse.course.submissions import SECRET_FILE, TIME_FILE
@@ -180,5 +181,5 @@ def _write(ledger: Ledger, hand_in: HandIn, folder: Path) -> None:
 
 def bookkeeping(hand_in: HandIn) -> dict[str, str]:
     """nbgrader's two files, as it writes them."""
-    moment = hand_in.time and f"{hand_in.time.astimezone(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC"
+    moment = hand_in.time and f"{gradebook.stored_time(hand_in.time)} UTC"
     return {TIME_FILE: moment or hand_in.unclear_time, SECRET_FILE: hand_in.secret}

@@ -9,6 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from sqcourse.course import CourseError
+from sqkit.checking.rules import dotted
 
 
 def import_names(requirements: Sequence[str]) -> list[str]:
@@ -26,7 +27,7 @@ def import_names(requirements: Sequence[str]) -> list[str]:
 
 def versions(requirements: Sequence[str]) -> dict[str, str]:
     names = (_installed(each).name for each in requirements)
-    return {name: ".".join(metadata.version(name).split(".")[:2]) for name in names}
+    return {name: dotted(metadata.version(name).split(".")) for name in names}
 
 
 def _installed(text: str) -> Requirement:

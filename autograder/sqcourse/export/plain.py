@@ -50,9 +50,7 @@ def row(assignment: str, result: Result) -> Row:
         "status": result.status,
         "note": note(result),
         "review": " ".join(result.review),
-        "unmarked": sum(g.cell.points for g in result.unmarked if g.is_unmarked)
-        if result.total
-        else None,
+        "unmarked": result.unmarked_points if result.total else None,
     }
 
 

@@ -17,8 +17,6 @@ from sqcourse.policy.attempts import EXCUSED, MISSING
 from sqcourse.policy.results import Result
 from sqcourse.policy.total import Step, Total
 
-_OWN_STEPS = ("late", "adjust")
-
 
 def feedback_zip(
     term: Term, assignment: str, lms: Supplier, prefixes: Mapping[str, str], partial: bool
@@ -51,7 +49,7 @@ def feedback_zip(
                     shown = _for_the_group(result, receipt.group) if is_shared else result
                     archive.writestr(name, feedback.page(term, assignment, shown))
                 steps = result.total.steps if result.total else []
-                if not (is_shared and any(step.name in _OWN_STEPS for step in steps)):
+                if not (is_shared and any(step.is_personal for step in steps)):
                     continue
                 why = "The group's page leaves out their own lateness or adjustment; send theirs"
             left_out.setdefault(why, []).append(student)
@@ -63,5 +61,5 @@ def _for_the_group(result: Result, group: str) -> Result:
     total = result.total
     if total:
         remark = Step("own", "This total is before any member's own lateness or adjustment.")
-        total = Total(total.earned, [remark, *(s for s in total.steps if s.name not in _OWN_STEPS)])
+        total = Total(total.earned, [remark, *(s for s in total.steps if not s.is_personal)])
     return replace(result, student=Student(group), total=total)

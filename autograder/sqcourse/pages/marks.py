@@ -98,11 +98,9 @@ def beyond(result: Result, lost: Mapping[str, float]) -> float:
     """The extra credit that makes full marks, less what is `lost` or waits, add up to the total."""
     if not result.total:
         return 0
-    own = sum(step.points for step in result.total.steps if step.name in ("late", "adjust"))
-    waiting = sum(each.cell.points for each in result.unmarked if each.is_unmarked)
-    return round(
-        result.total.score - own - result.rules.max_score + waiting + sum(lost.values()), 4
-    )
+    own = sum(step.points for step in result.total.steps if step.is_personal)
+    expected = result.rules.max_score - result.unmarked_points - sum(lost.values()) + own
+    return round(result.total.score - expected, 4)
 
 
 def losses(

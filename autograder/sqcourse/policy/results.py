@@ -87,6 +87,11 @@ class Result(Struct):
         """What the total waits for."""
         return self.counted.waiting(self.rules) if self.counted and self.total else []
 
+    @property
+    def unmarked_points(self) -> float:
+        """What the proofs that have no mark yet are worth."""
+        return sum(each.cell.points for each in self.unmarked if each.is_unmarked)
+
 
 class Results:
     """Works results out when they are asked for, and again only once their facts have changed.

@@ -19,6 +19,11 @@ class Step(Struct, frozen=True):
     why: str
     points: float = 0
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is this student's alone, and not their group's or everyone's."""
+        return self.name in ("late", "adjust")
+
 
 class Total(Struct):
     """`earned` is for the code and the proofs, with every mark that was given by hand."""
