@@ -56,6 +56,8 @@ def self_check(assignment: str, task: str) -> None:
     if not chosen:
         print(unchecked(task))
         return
+    if task not in namespace:
+        raise ChecksFailed(f"{task} is not defined. Run the cell above, and keep that name in it.")
     rules = GraderRules.released()
     say = partial(print, file=sys.stdout, flush=True)  # during a check, sys.stdout is another
     judge = HomeJudge(KernelEngine(namespace, at_home=True), None, limits=rules.limits, say=say)

@@ -17,15 +17,16 @@ if TYPE_CHECKING:
 YOURS, BUDGET = "#0b63b6", "#b3261e"
 
 
-def panels(*titles: str) -> list[Axes]:
-    """A row of plots in the course's style, one for each title. Finish with `show()`."""
-    size = (min(5.2 * len(titles), 11), 3.6 if len(titles) < 3 else 2.9)
-    _, grid = plt.subplots(1, len(titles), figsize=size, squeeze=False, layout="constrained")
-    for axes, title in zip(grid[0], titles, strict=True):
+def panels(*titles: str, in_a_row: bool = False) -> list[Axes]:
+    """A plot for each title, in a column, which a phone can show. Finish with `show()`."""
+    rows, columns = (1, len(titles)) if in_a_row else (len(titles), 1)
+    size = (min(5 * columns, 11), 3.1 * rows)
+    _, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
+    for axes, title in zip(grid.flat, titles, strict=True):
         axes.set_title(title, fontsize=10)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-    return list(grid[0])
+    return list(grid.flat)
 
 
 def show() -> None:
@@ -33,7 +34,7 @@ def show() -> None:
     figure = plt.gcf()
     for axes in figure.axes:
         if axes.get_legend_handles_labels()[0]:
-            axes.legend(fontsize=8)
+            axes.legend(fontsize=9)
         for axis in (axes.xaxis, axes.yaxis):
             if axis.get_scale() == "log":
                 _thin_labels(axis)
@@ -61,7 +62,7 @@ def _thin_labels(axis: Axis) -> None:
 def show_sweeps(sweeps: Sequence[Sweep]) -> None:
     """Log-log plots of what an answer used against its budget."""
     titles = [f"exponent {round(s.fitted, 2) + 0:.2f}, theorem {s.theorem:g}" for s in sweeps]
-    for axes, sweep in zip(panels(*titles), sweeps, strict=True):
+    for axes, sweep in zip(panels(*titles, in_a_row=True), sweeps, strict=True):
         axes.loglog(sweep.x, sweep.budget, "--", color=BUDGET, label="budget")
         axes.loglog(sweep.x, [used or 1 for used in sweep.used], "o-", color=YOURS, label="yours")
         axes.set(xlabel=sweep.axis, ylabel=sweep.resource)

@@ -1,4 +1,4 @@
-"""Chromium and a Jupyter server, both kept to this machine."""
+"""Browsers and a Jupyter server, all kept to this machine."""
 
 import os
 import re
@@ -27,6 +27,20 @@ def chromium():
         pytest.skip("chromium is not on the PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@contextmanager
+def firefox():
+    """The system's own, driven over WebDriver BiDi. It can look up no name."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not path:
+        pytest.skip("firefox is not on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=path,
+            firefox_user_prefs={"network.dns.disabled": True},
+        )
 
 
 @contextmanager

@@ -51,6 +51,10 @@ class Marker:
     def show(self, answer):
         return self.ask("show", id=answer["id"])["answer"]
 
+    def undo(self):
+        spans = self.ask("last")["change"]["spans"]
+        return self.ask("undo", spans=spans, request=uuid.uuid4().hex)
+
     def items(self):
         return [item["id"] for item in self.ask("guide")["rubric"]["items"]]
 

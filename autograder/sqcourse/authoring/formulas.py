@@ -22,9 +22,14 @@ DOLLAR = r"\\$"
 _OPENS = re.compile(
     r"(?ms)^ *(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^ *(?P=fence)|\Z)"
     r"|(?<!`)(?P<ticks>`{1,9})[^`\n][^\n]{0,500}?(?<!`)(?P=ticks)(?!`)"
+    r"|(?P<reference>\\(?:eq)?ref\{[^{}\n]{1,100}\})"
     r"|(?P<opener>\$\$?|\\\\[(\[]|\\begin\{[A-Za-z]*\*?\})|\\\\?[$`]"
 )
 _INSIDE = re.compile(r"\\\\[)\]]|\\end\{[A-Za-z]*\*?\}|\\\\|\\[{}$]|\$\$?|[{}]|\n\s*\n")
+_EMPTY_LAST_ROW = re.compile(r'<mtr><mtd(?: style="([^"]*)")?></mtd></mtr></mtable>')
+_TAG = re.compile(r"<(/?)(\w+)[^>]*?(/?)>")
+_BREAKS_AFTER = re.compile(r"(?:[=≤≥,+]|&[lg]t;)</mo>$")
+_LEAST_PIECE = 12
 _ALONE = re.compile(r"(?m)^ *\$\$ *$")
 
 
@@ -49,6 +54,8 @@ def find(text: str) -> Iterator[Stretch]:
         at, opener = found.end(), found["opener"]
         if found[0] == DOLLAR:
             yield Stretch(found.start(), DOLLAR, "", display=False)
+        if found["reference"]:
+            yield Stretch(found.start(), found[0], found[0], display=False)
         if not opener:
             continue
         is_named = opener.startswith(r"\begin")
@@ -109,7 +116,29 @@ def _mathml(latex: str, display: bool, lenient: bool) -> str:
     depth = max(accumulate((c == "{") - (c == "}") for c in latex), default=0)
     if len(latex) > MAX_FORMULA or depth > MAX_DEPTH:
         raise TooLarge
-    return _typesetter(lenient).convert_with_local_state(latex, displaystyle=display)
+    mathml = _typesetter(lenient).convert_with_local_state(latex, displaystyle=display)
+    mathml = _EMPTY_LAST_ROW.sub(_closing_rule, mathml)
+    return mathml if display else "<wbr>".join(_pieces(mathml))
+
+
+def _closing_rule(row: re.Match[str]) -> str:
+    """LaTeX makes no row after the last line break, but it draws a rule that stands there."""
+    return '<mtr class="rule"></mtr></mtable>' if "border-top" in (row[1] or "") else "</mtable>"
+
+
+def _pieces(mathml: str) -> Iterator[str]:
+    """A line can break only between formulas, so a long one is cut after a sign."""
+    body = mathml.removeprefix("<math>").removesuffix("</math>")
+    start = depth = symbols = 0
+    for tag in _TAG.finditer(body):
+        depth += 0 if tag[3] else -1 if tag[1] else 1
+        symbols += bool(tag[1])
+        is_sign = _BREAKS_AFTER.search(body, max(tag.start() - 4, 0), tag.end())
+        if is_sign and not depth and symbols >= _LEAST_PIECE and tag.end() < len(body):
+            # The empty row keeps the sign between two terms, where it has its spaces.
+            yield f'<span class="piece"><math>{body[start : tag.end()]}<mrow></mrow></math></span>'
+            start, symbols = tag.end(), 0
+    yield f'<span class="piece"><math>{body[start:]}</math></span>'
 
 
 @cache

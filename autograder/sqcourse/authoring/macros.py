@@ -56,11 +56,11 @@ class Macros:
     def __init__(self) -> None:
         self._macros = {f"\\{n}": _Macro(k, _TOKEN.findall(b)) for n, (k, b) in _SPELLINGS.items()}
         self._labels: dict[str, str] = {}
-        self._steps, self._tag = 0, ""
+        self._steps, self._tag, self._label = 0, "", ""
 
     def expanded(self, latex: str) -> str:
         """Raises `TooLarge`."""
-        self._steps, self._tag = 0, ""
+        self._steps, self._tag, self._label = 0, "", ""
         try:
             return self._expand(_TOKEN.findall(latex)) + self._row_end()
         except (IndexError, ValueError, RecursionError):
@@ -92,7 +92,7 @@ class Macros:
         if token in (r"\label", r"\ref", r"\eqref"):
             label = "".join(_argument(rest))
             if token == r"\label":
-                self._labels[label] = self._tag
+                self._label = label
                 return ""
             return self._labels.get(label) or self._text(r"\text", ["(", *label, ")"])
         if token == r"\\" or token.startswith(r"\begin"):  # math-core would print these options
@@ -108,6 +108,8 @@ class Macros:
             if end == "end":
                 return self._row_end() + new
             return new + "{rcl}" if name == "eqnarray" else new
+        if re.fullmatch(r"\\[bB]igg?[lmr]?", token) and _skip(rest, "{"):
+            rest.extendleft(reversed(_until(rest, "}")))  # math-core takes no braces here
         if token == r"\hspace":
             _skip(rest, "*")
         if token == r"\mathop" and (operator := _argument(rest)):
@@ -120,7 +122,8 @@ class Macros:
         return f"{token} " if is_joined else token
 
     def _row_end(self) -> str:
-        tag, self._tag = self._tag, ""
+        self._labels[self._label] = tag = self._tag
+        self._tag = self._label = ""
         return rf"\qquad{tag}" if tag else ""
 
     def _text(self, command: str, tokens: list[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from sqcourse.authoring import typesetting
+from sqcourse.authoring import maths_font, typesetting
 from sqcourse.course.phrases import counted, number
 from sqcourse.course.sources import package_folder
 
@@ -39,4 +39,5 @@ def environment() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    return environment().get_template(f"{template}.j2").render(values).rstrip("\n") + "\n"
+    text = environment().get_template(f"{template}.j2").render(values).rstrip("\n") + "\n"
+    return maths_font.embedded(text) if template.endswith(".html") else text

@@ -48,6 +48,7 @@ _KNOWN_TAG = (
 _LEFT, _RIGHT = "\ua6e0", "\ua6e1"
 _PLACE = re.compile(rf"{_LEFT}(\d+){_RIGHT}")
 _TAG_OR_PLACE = re.compile(rf'<(/?)(\w+)((?:[^">]|"[^"]*")*)>|{_PLACE.pattern}')
+_PUNCTUATED = re.compile(rf'<(?:[^">]|"[^"]*")*>|{_PLACE.pattern}[.,;:?)]+')
 _UNSAFE = re.compile(rf"[{_LEFT}{_RIGHT}\ud800-\udfff]")
 
 
@@ -143,6 +144,12 @@ def _restore(
         number = int(place[1][:9])
         return str(escape(found[number].source)) if number < len(found) else ""
 
+    def unbroken(part: re.Match[str]) -> str:
+        """No line should start with the full stop after a formula."""
+        number = int(part[1][:9]) if part[1] else len(found)
+        is_inline = number < len(found) and not found[number].display
+        return f'<span class="unbroken">{part[0]}</span>' if is_inline else part[0]
+
     def filled(part: re.Match[str]) -> str:
         nonlocal in_code
         closes, tag, attributes, number = part.groups()
@@ -163,7 +170,8 @@ def _restore(
             "$" if formula.source == formulas.DOLLAR else maths.html(formula.latex, formula.display)
         )
 
-    return Markup(_TAG_OR_PLACE.sub(filled, str(page)))
+    page = _PUNCTUATED.sub(unbroken, str(page))
+    return Markup(_TAG_OR_PLACE.sub(filled, page))
 
 
 @cache

@@ -60,7 +60,11 @@ def _describe(event: Event, past: Facts) -> Iterator[str]:
     elif event.kind == "Rules" and event.why:
         yield event.why
     elif event.kind == "Dismissal":
-        yield f"review dismissed. {event.why}"
+        yield (
+            "a dismissal was undone."
+            if event.action == "undo"
+            else f"review dismissed. {event.why}"
+        )
     elif event.kind == "Submission" and event.action == "move" and event.fact.former_ids:
         yield event.why
     elif event.kind == "Mark" and rules and event.action not in ("grade", "move", "collect"):

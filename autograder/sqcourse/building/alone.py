@@ -34,6 +34,11 @@ if not (rules.is_file() and {ours!r} in rules.read_text() and any(pathlib.Path()
     zipfile.ZipFile(io.BytesIO(zlib.decompress(base64.b64decode(KIT)))).extractall(folder)
     sys.path.insert(0, folder)
 """
+_REMINDER = """from importlib.util import find_spec
+
+assert find_spec("public"), "Run the cell above first. It is folded, and unpacks the course's kit."
+
+"""
 _FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # the second is Colab's
 _LINK = re.compile(r"(?m)(?:(?<=\]\()|(?<=\]: ))(?:<([^<>\n]+)>|([^\s()]+))")
 
@@ -62,7 +67,13 @@ def self_contained(
     line = f'{SET_UP}{json.dumps(script)[1:]}, {{"KIT": "{base64.b64encode(packed).decode()}"}})'
     first = next(number for number, cell in enumerate(cells) if cell["cell_type"] == "code")
     set_up = notebooks.cell("code", line, "setup-kit") | {"metadata": _FOLDED}
-    return [*cells[:first], set_up, *cells[first:]]
+    imports = cells[first] | {"source": _after_futures(cells[first]["source"], _REMINDER)}
+    return [*cells[:first], set_up, imports, *cells[first + 1 :]]
+
+
+def _after_futures(source: str, lines: str) -> str:
+    """Nothing may come before an import from `__future__`."""
+    return re.sub(r"\A(?:from __future__ .*\n)*", lambda found: found[0] + lines, source)
 
 
 def _is_prose(cell: Cell) -> bool:

@@ -36,6 +36,12 @@ def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes], maths: Fo
 
 
 def _code(source: str, kind: str = "code") -> Markup:
+    """A long line of code wraps under its own indentation. Output keeps its columns."""
+    if kind != "output":
+        line = Markup('<span class="line" style="--indent: {}">{}</span>')
+        lines = source.splitlines(keepends=True)
+        source = Markup().join(line.format(len(x) - len(x.lstrip(" ")), x) for x in lines)
+        source = source.replace("(", Markup("(<wbr>"))
     return Markup('<pre class="{}"><code>{}</code></pre>').format(kind, source)
 
 

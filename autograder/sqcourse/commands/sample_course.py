@@ -68,7 +68,8 @@ def _fill(term: Term, say: Callable[[str], None]) -> None:
         feedback.write(term, name)
         report.write(term, name)
     scales = Scales(authors.read(term, GRADED_ASSIGNMENTS[0]))
-    page.write(course, scales, scales.findings())
+    findings = scales.findings()
+    page.write(course, scales, findings, page.standings(scales, findings))
 
 
 def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:

@@ -31,7 +31,8 @@ def run(args: Namespace) -> None:
     cohort = authors.read(term, args.assignment, args.also)
     scales = Scales(cohort)
     findings = scales.findings()
-    path = page.write(term.course, scales, findings)
+    students = page.standings(scales, findings)
+    path = page.write(term.course, scales, findings, students)
     lines = [f"Skipped {note}" for note in cohort.skipped]
     if args.json:
         for each in findings:
@@ -43,7 +44,9 @@ def run(args: Namespace) -> None:
         found = counted(len(clusters), "cluster") if clusters else "nothing"
         lines.append(f"Compared {counted(cohort.students, 'submission')}, and flagged {found}.")
         lines += [f"  {', '.join(author.id for author in each.members)}" for each in clusters]
-        if untold := scales.untold():
-            lines.append(f"{len(untold)} too short to tell: a copy would look like honest work.")
+        if short := sum(each.kind == page.TOO_SHORT for each in students):
+            lines.append(
+                f"The work of {counted(short, 'other student')} is too short or too plain to tell."
+            )
     lines.append(f"Wrote {path}. It is evidence for a person to read, and changes no mark.")
     print("\n".join(lines), file=sys.stderr if args.json else sys.stdout)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,6 +53,11 @@ class Assignment:
     def max_score(self) -> float:
         """Full marks for the code and the proofs."""
         return round(self.max_autograded + sum(proof.points for proof in self.proofs), 6)
+
+    def with_titles(self, text: str) -> str:
+        """`text`, with a proof's title in place of any name that does not read as a word."""
+        titles = {proof.name: f"“{proof.title}”" for proof in self.proofs}
+        return re.sub(r"\b\w+_\w+\b(?!\.\w)", lambda name: titles.get(name[0], name[0]), text)
 
     @property
     def solutions(self) -> Path:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import getpass
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
@@ -60,6 +60,11 @@ class Event(NamedTuple):
     def fact(self) -> Any:
         # msgspec's own JSON would lose an infinite mark, and refuse a student's lone surrogate.
         return msgspec.convert(json.loads(self.value), KINDS[self.kind])
+
+    @property
+    def place(self) -> dict[str, str]:
+        """The columns that all the events of its fact share."""
+        return {name: getattr(self, name) for name in ("kind", "assignment", "student", "key")}
 
 
 def login() -> str:
@@ -189,11 +194,23 @@ class Ledger(Facts):
         """The events whose columns have these values, oldest first."""
         return self._events(" AND ".join(f"{name} = ?" for name in columns), *columns.values())
 
-    def before(self, event: Event) -> Any:
-        """The fact that an event replaced, or None."""
-        same = "kind = ? AND assignment = ? AND student = ? AND key = ? AND id < ?"
-        earlier = self._events(same, *event[6:10], event.id)
-        return earlier[-1].fact if earlier else None
+    def newest(
+        self, most: int, actions: Sequence[str], kinds: Sequence[str], **columns: str
+    ) -> Iterator[Event]:
+        """Like `history`, but newest first, and read a few at a time as they are wanted."""
+        conditions = [
+            f"action IN ({', '.join('?' * len(actions))})",
+            f"+kind IN ({', '.join('?' * len(kinds))})",  # the + keeps to the order of the rows
+            *(f"{name} = ?" for name in columns),
+        ]
+        query = f"SELECT * FROM event WHERE {' AND '.join(conditions)} AND id < ? ORDER BY id DESC"
+        below, few = self.last_event + 1, 50
+        for _ in range(most // few):
+            rows = self._run(f"{query} LIMIT {few}", *actions, *kinds, *columns.values(), below)
+            yield from (Event(*row) for row in rows)
+            if len(rows) < few:
+                return
+            below = rows[-1][0]
 
     def changed_since(self, event: int) -> list[tuple[type, str, str]]:
         """The kind, the assignment and the student of the facts after this event."""

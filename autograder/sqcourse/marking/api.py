@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from sqcourse.course import CourseError
 from sqcourse.ledger.facts import Item, Mark, SavedComments
-from sqcourse.marking import cases, progress, queue, showing
+from sqcourse.marking import cases, changes, progress, queue, showing, undoing
 from sqcourse.marking.desk import Desk, DeskEntry
 from sqcourse.marking.question import Clash, Question
 from sqcourse.marking.showing import Json
@@ -33,6 +33,7 @@ class Body(Struct):
 
     proof: str = ""
     second: bool = False
+    tab: Annotated[str, Meta(max_length=100)] = ""
     id: str = ""
     kept: list[str] | None = None
     passed: list[str] = []
@@ -51,6 +52,7 @@ class Body(Struct):
     score: Number | None = None
     reason: Text = ""
     doubts: list[str] = []
+    spans: list[tuple[int, int]] = []
 
 
 @dataclass
@@ -66,6 +68,10 @@ class Request:
     @property
     def question(self) -> Question:
         return Question(self.desk, self.body.proof, self.body.second)
+
+    @property
+    def seat(self) -> queue.Seat:
+        return queue.Seat(self.marker, self.body.tab)
 
     def words(self, name: str) -> str:
         if text := str(getattr(self.body, name)).strip():
@@ -97,14 +103,14 @@ def guide(request: Request) -> Json:
     question = request.question
     found = request.desk.guides[question.proof]
     texts = {"title": question.title, "question": found.question, "model": found.model}
-    return texts | {"rubric": showing.rubric(question)}
+    return texts | _standing(request)
 
 
 @_action
 def deal(request: Request) -> Json:
     question, body = request.question, request.body
     waiting = queue.waiting(question, request.marker)
-    entry = queue.deal(question, request.marker, body.kept or [], body.passed, waiting)
+    entry = queue.deal(question, request.seat, body.kept or [], body.passed, waiting)
     answer = showing.answer(question, entry) if entry else None
     return {"answer": answer, "waiting": len(waiting), "rubric": showing.rubric(question)}
 
@@ -112,16 +118,16 @@ def deal(request: Request) -> Json:
 @_action
 def show(request: Request) -> Json:
     question, entry = request.question, request.entry
-    holder = queue.holder(question, entry)
+    holder = queue.other_holder(question, entry, request.seat)
     if request.body.kept is not None:
-        queue.hold(question, request.marker, [*request.body.kept, entry.id])
-    answer = showing.answer(question, entry, "" if holder == request.marker else holder)
+        queue.hold(question, request.seat, [*request.body.kept, entry.id])
+    answer = showing.answer(question, entry, holder)
     return {"answer": answer, "rubric": showing.rubric(question)}
 
 
 @_action
 def stay(request: Request) -> Json:
-    queue.hold(request.question, request.marker, request.body.kept or [])
+    queue.hold(request.question, request.seat, request.body.kept or [])
     return {"rubric": showing.rubric(request.question)}
 
 
@@ -136,35 +142,57 @@ def mark(request: Request) -> Json:
         given = question.change(entry, wanted, body.base, request.marker, request.words("request"))
     except Clash:
         return {"clash": True}
-    return {"state": showing.state(question, entry, given), **_after_a_change(request)}
+    return {"state": showing.state(question, entry, given), **_standing(request)}
 
 
-def _after_a_change(request: Request) -> Json:
-    waiting = queue.waiting(request.question, request.marker)
-    return {"waiting": len(waiting), "rubric": showing.rubric(request.question)}
+def _standing(request: Request) -> Json:
+    """What any change may alter on a marker's page."""
+    question = request.question
+    return {
+        "waiting": len(queue.waiting(question, request.marker)),
+        "rubric": showing.rubric(question),
+        "recent": changes.of_marker(question, request.marker),
+    }
 
 
 @_action
 def copy(request: Request) -> Json:
     base, marker = request.body.base, request.marker
     copied = request.question.copy(request.entry, base, marker, request.words("request"))
-    return {"copied": copied, **_after_a_change(request)}
+    return {"copied": copied, **_standing(request)}
+
+
+@_action
+def recent(request: Request) -> Json:
+    """Everyone's last changes, or those to one proof's rubric."""
+    columns = {"kind": "Rubric", "key": request.body.proof} if request.body.proof else {}
+    return {"changes": changes.of_everyone(request.desk, **columns)}
+
+
+@_action
+def last(request: Request) -> Json:
+    return changes.last(request.question, request.marker)
 
 
 @_action
 def undo(request: Request) -> Json:
-    undone = request.question.undo(request.marker, request.words("request"))
-    return {"id": undone, **_after_a_change(request)}
+    desk = request.desk
+    undoing.undo(desk.ledger, desk.name, request.body.spans, request.words("request"))
+    return _standing(request) if request.body.proof else {}
 
 
 @_action
 def rubric(request: Request) -> Json:
+    """It is saved only if the marker has `seen` how many marks it moves."""
     question, given = request.question, request.body.items
     if given is None or any(not i.text.strip() or abs(i.points) > question.points for i in given):
         raise CourseError(f"Each item needs its words, and at most {question.points:g} points.")
     items = [Item(each.id, each.text.strip(), each.points / question.points) for each in given]
-    moved = question.reweigh(items, request.body.base, request.marker)
-    return {"moved": moved, "rubric": showing.rubric(question)}
+    edited = question.edited(items, request.body.base)
+    moved = question.moved_by(edited)
+    if is_saved := moved == (request.body.seen or 0):
+        question.reweigh(edited, request.marker)
+    return {"moved": moved, "saved": is_saved, **_standing(request)}
 
 
 @_action
@@ -199,9 +227,8 @@ def case(request: Request) -> Json:
 @_action
 def override(request: Request) -> Json:
     body = request.body
-    cases.override(
-        request.desk, request.entry, body.check, body.seen, body.score, request.words("reason")
-    )
+    reason = "" if body.score is None else request.words("reason")
+    cases.override(request.desk, request.entry, body.check, body.seen, body.score, reason)
     return case(request)
 
 

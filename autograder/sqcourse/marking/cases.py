@@ -1,4 +1,4 @@
-"""The review list: each case with its files and checks, and the two ways to settle one."""
+"""The review list: each case with its files and checks, and the ways to settle one."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from sqcourse.bridge import history
 from sqcourse.course import CourseError, cell_ids
 from sqcourse.ledger import hand_ins
 from sqcourse.ledger.facts import Dismissal
-from sqcourse.marking import showing
+from sqcourse.marking import changes, showing
 from sqcourse.marking.desk import Desk, DeskEntry
 from sqcourse.marking.question import Clash
 from sqcourse.marking.showing import Json
@@ -20,7 +20,10 @@ from sqkit.reading.work import Unreadable
 
 
 def line(desk: Desk, entry: DeskEntry) -> Json:
-    doubts = [showing.masked(desk, entry, doubt) for doubt in entry.result.review]
+    doubts = [
+        desk.assignment.with_titles(showing.masked(desk, entry, doubt))
+        for doubt in entry.result.review
+    ]
     return showing.heading(desk, entry) | {"status": entry.result.status, "doubts": doubts}
 
 
@@ -36,17 +39,41 @@ def case(desk: Desk, entry: DeskEntry) -> Json:
             "points": grade.cell.points,
             "auto": grade.auto,
             "manual": showing.finite(grade.manual),
+            "reason": grade.mark.comment,
             "message": "" if check.passed else showing.masked(desk, entry, check.message),
         }
         for check in (verdict.checks if verdict else [])
         if (grade := grades.get(cell_ids.hidden(check.name)))
     ]
-    changes = [
+    events = [
         {"time": each.time, "marker": each.who, "what": showing.masked(desk, entry, each.what)}
         for each in history.of_student(desk.term, desk.name, entry.result.holder)
     ]
-    found = {"checks": checks, "files": showing.files(desk, entry), "history": changes}
-    return line(desk, entry) | found | {"code": _code(desk, entry)}
+    found = {"checks": checks, "files": showing.files(desk, entry), "history": events}
+    owners = {grade.owner for grade in grades.values()} | {entry.result.holder}
+    recent = [each for owner in owners for each in changes.of_everyone(desk, student=owner)]
+    found["recent"] = sorted(recent, key=lambda each: each["spans"], reverse=True)
+    return line(desk, entry) | found | {"code": _code(desk, entry), "proofs": _proofs(desk, entry)}
+
+
+def _proofs(desk: Desk, entry: DeskEntry) -> list[Json]:
+    """This hand-in's, and any of another that the total waits for."""
+    waiting = {grade.key for grade in entry.result.to_mark}
+    found: dict[str, Json] = {}
+    for each in [entry, *desk.entries_of(entry.result.holder)]:
+        for proof in desk.assignment.proofs:
+            grade = each.attempt.grades.get(proof.name)
+            if grade and grade.key not in found and (each is entry or grade.key in waiting):
+                which = "" if each is entry else f" (hand-in {each.result.place(each.attempt)})"
+                found[grade.key] = {
+                    "id": each.id,
+                    "name": proof.name,
+                    "title": proof.title + which,
+                    "points": proof.points,
+                    "score": None if grade.is_unmarked else showing.finite(grade.score),
+                    "waits": grade.key in waiting,
+                }
+    return list(found.values())
 
 
 def _code(desk: Desk, entry: DeskEntry) -> str:
@@ -89,6 +116,8 @@ def dismiss(desk: Desk, entry: DeskEntry, seen: list[str]) -> None:
         raise CourseError(
             f"This cannot be dismissed. {showing.masked(desk, entry, result.message)}"
         )
+    if unmarked := [each["title"] for each in _proofs(desk, entry) if each["waits"]]:
+        raise CourseError(f"Mark its proofs first: {'; '.join(unmarked)}.")
     if line(desk, entry)["doubts"] != seen:
         raise Clash
     place = desk.name, result.holder, result.attempts[-1].hand_in.digest

@@ -82,6 +82,11 @@ class Desk:
             return found
         raise CourseError("There is no such submission now. Reload the page.")
 
+    def entries_of(self, student: str) -> list[DeskEntry]:
+        """The student's or their group's, the latest first."""
+        holder = self.term.result(self.name, student).holder
+        return [each for each in self.entries().values() if each.result.holder == holder]
+
     @cached_property
     def guides(self) -> dict[str, Guide]:
         text = handout.render(self.term.course, self.assignment)

@@ -9,6 +9,7 @@ from sqcourse.marking import queue, showing
 from sqcourse.marking.desk import DeskEntry
 from sqcourse.marking.question import Question
 from sqcourse.marking.showing import Json
+from sqcourse.policy.grades import flag_of
 
 
 def _is_blank(question: Question, entry: DeskEntry) -> bool:
@@ -17,12 +18,16 @@ def _is_blank(question: Question, entry: DeskEntry) -> bool:
     return question.answer(entry).is_blank and not mark.marker and mark.flag is None
 
 
+def _flag(question: Question, entry: DeskEntry) -> str | None:
+    return flag_of(question.ledger, question.name, question.grade(entry))
+
+
 def rows(question: Question) -> list[Json]:
     """A line for every answer, for the page to filter. Identical ones are neighbours."""
     return [
         showing.heading(question.desk, entry)
         | showing.mark(question, question.mark_of(entry))
-        | {"blank": _is_blank(question, entry)}
+        | {"blank": _is_blank(question, entry), "flag": _flag(question, entry)}
         for entry in sorted(question.entries(), key=question.key)
     ]
 
@@ -33,7 +38,7 @@ def summary(question: Question, marker: str) -> Json:
     for entry in question.entries():
         grade = question.grade(entry)
         answers += bool(grade.mark.marker) or question.waits(entry)
-        flagged += grade.mark.flag is not None
+        flagged += _flag(question, entry) is not None
         if grade.manual is None:
             continue
         if not grade.mark.outdated and 0 <= grade.manual <= question.points:

@@ -1,4 +1,4 @@
-"""One proof's marks: reading them, changing them without a clash, undoing, and reweighing."""
+"""One proof's marks: reading them, changing them without a clash, and reweighing."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sqcourse.course import CourseError, files
 from sqcourse.course.errors import nearest
+from sqcourse.course.phrases import number
 from sqcourse.ledger.database import Event
 from sqcourse.ledger.facts import Item, Mark, Rubric, SecondMark
 from sqcourse.ledger.verdicts import GivenAnswer
@@ -103,13 +104,15 @@ class Question:
         ticks = tuple(item.id for item in self.rubric.items if item.id in wanted.ticks)
         kept = tuple(item.id for item in self.rubric.items if item.id in now.ticks)
         is_same = ticks == kept and abs(wanted.adjustment - now.adjustment) < 1e-6
-        new = replace(now, comment="" if self.is_second else wanted.comment, flag=wanted.flag)
+        new = replace(now, comment=wanted.comment, flag=wanted.flag)
         if not wanted.marker:
             new = replace(new, marker="", ticks=(), adjustment=0, outdated=False)
         elif not (is_same and now.marker and wanted.outdated == now.outdated):  # not just a comment
-            new = replace(
-                new, marker=marker, ticks=ticks, adjustment=wanted.adjustment, outdated=False
-            )
+            ticked = sum(item.share for item in self.rubric.items if item.id in ticks)
+            adjustment = min(max(wanted.adjustment, min(-ticked, 0)), max(1 - ticked, 0))
+            if ticks:  # an item that has been removed may yet be put back
+                ticks += tuple(each for each in now.ticks if each not in kept)
+            new = replace(new, marker=marker, ticks=ticks, adjustment=adjustment, outdated=False)
         with self.ledger.step("mark", who=marker, request=request):
             self._put(entry, new)
         return new
@@ -140,46 +143,31 @@ class Question:
                 )
         return len(twins)
 
-    def undo(self, marker: str, request: str) -> str:
-        """Take back this marker's last change here. Returns the id of an answer that it touched."""
-        events = self._done(request) or self._undo_last(marker, request)
-        for entry in self.entries():
-            grade = self.grade(entry)
-            if grade.owner == events[-1].student and grade.key == events[-1].key:
-                return entry.id
-        return self.desk.alias(events[-1].student)
-
-    def _undo_last(self, marker: str, request: str) -> list[Event]:
-        own = self.ledger.history(kind=self._kind.__name__, assignment=self.name, who=marker)
-        undone = {event.why for event in own if event.action == "undo"}
-        own = [
-            e for e in own if e.action in ("mark", "copy") and e.key.startswith(f"{self.proof} ")
-        ]
-        own = [event for event in own if event.request not in undone]
-        if not own:
-            raise CourseError("You have nothing to undo on this question.")
-        events = self._done(own[-1].request)
-        with self.ledger.step("undo", own[-1].request, marker, request):
-            for event in events:
-                place = self.name, event.student, event.key
-                if self.ledger.get(self._kind, *place) != event.fact:
-                    raise CourseError("That answer has been changed since, so open it to mend it.")
-                self.ledger.put(self.ledger.before(event) or self._kind(), *place)
-        return events
-
-    def reweigh(self, wanted: Sequence[Item], base: str, marker: str) -> int:
-        """Replace the rubric. An item with an unknown id is new. Returns how many marks moved."""
+    def edited(self, wanted: Sequence[Item], base: str) -> Rubric:
+        """The rubric with these items, of which one with an unknown id is new."""
         if base != self.rubric_version:
             raise Clash
-        marks = [self.grade(entry).mark for entry in self.entries()]
-        before, last_id = [self.score(mark) for mark in marks], self.rubric.last_id
-        known, items = {item.id for item in self.rubric.items}, []
+        if (credit := sum(item.share for item in wanted if item.share > 0)) > 1 + 1e-4:
+            raise CourseError(
+                f"The credits add up to {number(credit * self.points)}, and the proof has "
+                f"{number(self.points)} points. A student could miss an item and lose nothing."
+            )
+        known, last_id, items = {item.id for item in self.rubric.items}, self.rubric.last_id, []
         for item in wanted:
             if item.id not in known:
                 last_id += 1
                 item = replace(item, id=last_id)
             known.discard(item.id)
             items.append(item)
+        return Rubric(tuple(items), last_id)
+
+    def moved_by(self, rubric: Rubric) -> int:
+        """How many marks this rubric would change."""
+        marks = [self.grade(entry).mark for entry in self.entries()]
+        return sum(self.score(m) != grades.score_of(m, rubric.items, self.points) for m in marks)
+
+    def reweigh(self, rubric: Rubric, marker: str) -> None:
+        with self.ledger.step("desk"):  # so that there is one to go back to
+            self.ledger.put(self.rubric, self.name, "", self.proof)
         with self.ledger.step("rubric", who=marker):
-            self.ledger.put(Rubric(tuple(items), last_id), self.name, "", self.proof)
-        return sum(self.score(mark) != score for mark, score in zip(marks, before, strict=True))
+            self.ledger.put(rubric, self.name, "", self.proof)

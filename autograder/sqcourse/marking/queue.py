@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sqcourse.marking import desk
 from sqcourse.marking.desk import DeskEntry
@@ -14,28 +15,37 @@ HOLD_SECONDS = 120
 
 LEAST_SAMPLE = 3
 
-_HOLDS = "open answers"
+_HOLDS = "held answers"
+
+
+class Seat(NamedTuple):
+    """One open page of one marker."""
+
+    marker: str
+    tab: str
 
 
 def _place(question: Question, entry: DeskEntry) -> str:
     return f"{question.name} {question.proof} {question.is_second} {question.key(entry)}"
 
 
-def _holds(question: Question) -> dict[str, tuple[str, float]]:
+def _holds(question: Question) -> dict[str, tuple[Seat, float]]:
     holds = question.ledger.scratch(_HOLDS).items()
-    return {place: (marker, until) for place, (marker, until) in holds if until > time.time()}
+    return {place: (Seat(*seat), until) for place, (seat, until) in holds if until > time.time()}
 
 
-def holder(question: Question, entry: DeskEntry) -> str:
-    return _holds(question).get(_place(question, entry), ("", 0))[0]
+def other_holder(question: Question, entry: DeskEntry, seat: Seat) -> str:
+    """The marker who has it open on another page, if one has."""
+    holder, _ = _holds(question).get(_place(question, entry), (seat, 0))
+    return "" if holder == seat else holder.marker
 
 
-def hold(question: Question, marker: str, ids: Collection[str]) -> None:
-    """Hold these, unless another marker does, and let go of this marker's others."""
-    holds = {place: each for place, each in _holds(question).items() if each[0] != marker}
+def hold(question: Question, seat: Seat, ids: Collection[str]) -> None:
+    """Hold these, unless another page does, and let go of this page's others."""
+    holds = {place: each for place, each in _holds(question).items() if each[0] != seat}
     for entry in map(question.desk.entry, ids):
         if question.proof in entry.attempt.grades:
-            holds.setdefault(_place(question, entry), (marker, time.time() + HOLD_SECONDS))
+            holds.setdefault(_place(question, entry), (seat, time.time() + HOLD_SECONDS))
     question.ledger.set_scratch(_HOLDS, holds)
 
 
@@ -63,17 +73,17 @@ def sample(question: Question) -> list[DeskEntry]:
 
 def deal(
     question: Question,
-    marker: str,
+    seat: Seat,
     kept: list[str],
     passed: list[str],
     waiting: Sequence[DeskEntry],
 ) -> DeskEntry | None:
     """The next answer that nobody else holds. One identical to the last `kept` comes first."""
-    taken = {place for place, (other, _) in _holds(question).items() if other != marker}
+    taken = {place for place, (other, _) in _holds(question).items() if other != seat}
     left_out = {*kept, *passed}
     last = question.desk.entry(kept[-1]).attempt.grades.get(question.proof) if kept else None
     ordered = sorted(waiting, key=lambda e: not last or question.grade(e).answer != last.answer)
     free = (e for e in ordered if e.id not in left_out and _place(question, e) not in taken)
     chosen = next(free, None)
-    hold(question, marker, [*kept, chosen.id] if chosen else kept)
+    hold(question, seat, [*kept, chosen.id] if chosen else kept)
     return chosen

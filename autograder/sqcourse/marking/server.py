@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from markupsafe import Markup
 from tornado import web
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
-from sqcourse.authoring import templating
+from sqcourse.authoring import maths_font, templating
 from sqcourse.bridge.term import BACKUP_SECONDS, Term
 from sqcourse.course import Course, CourseError, submissions
 from sqcourse.marking import api, desk, pdf_page, showing
@@ -30,7 +31,8 @@ _SCRIPTS = Path(__file__).parent / "templates"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data: blob:; "
-        "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        "style-src 'unsafe-inline'; font-src data:; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'"
     ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -114,7 +116,10 @@ class _Page(_Handler):
     def get(self) -> None:
         self.term.read_folders()
         begun = [self.term.course.assignment(name) for name in self.term.begun()]
-        self.write(templating.render("desk.html", marker=self.marker, assignments=begun))
+        fonts = Markup(maths_font.faces())
+        self.write(
+            templating.render("desk.html", marker=self.marker, assignments=begun, fonts=fonts)
+        )
 
 
 class _Script(_Handler):

@@ -91,6 +91,7 @@ def state(question: Question, entry: DeskEntry, given: Mark) -> Json:
         "commentHtml": typesetting.comment(given.comment),
         "version": question.version(entry, given),
         "key": question.key(entry),
+        "twins": len(question.twins(entry)) if given.marker else 0,
     }
 
 
@@ -102,7 +103,6 @@ def answer(question: Question, entry: DeskEntry, holder: str = "") -> Json:
         "html": feedback.typeset_proofs(entry.attempt.verdict, desk.ledger.store)[proof],
         "doubt": masked(desk, entry, written.doubt),
         "files": [file for file in files(desk, entry) if file["isDocument"]],
-        "twins": len(question.twins(entry)),
         "holder": holder,
         "state": state(question, entry, question.mark_of(entry)),
         "offer": None,

@@ -16,9 +16,8 @@ from sqcourse.course import Course, files
 from sqcourse.ledger.facts import Issued, Receipt, Rubric
 from sqcourse.ledger.store import Store
 from sqcourse.ledger.verdicts import GRADED, UNREADABLE, Verdict
-from sqcourse.pages import charts, marks
+from sqcourse.pages import causes, charts, marks
 from sqcourse.policy.results import Result
-from sqkit.checking.text import repeats
 
 FROM_LMS = "came through `sqcourse collect`, so `sqcourse export` packs the page for the LMS"
 NO_SECRET = "has no usable submission_secret.txt, so `nbgrader fetch_feedback` cannot find the page"
@@ -124,9 +123,11 @@ def page(term: Term, name: str, result: Result) -> str:
         handed_in=result.handed_in and result.handed_in.astimezone(settings.zone),
         tasks=tasks,
         lost=[parts[each] for each in lost],
-        points_lost=sum(lost.values()),
+        losses=lost,
         extra_credit=marks.beyond(result, lost),
-        repeated=repeats(check.result for task in tasks_as_shown for check in task.checks),
+        causes=causes.of(check.result for task in tasks_as_shown for check in task.checks),
+        checks={check.result.name: check for task in tasks for check in task.checks},
+        worst_sweep=causes.worst_sweep,
         proofs=proofs,
         typeset=typeset_proofs(verdict, term.ledger.store),
     )

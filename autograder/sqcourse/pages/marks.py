@@ -29,7 +29,7 @@ class CheckMark:
     @property
     def finding(self) -> str:
         """The message without its hint, which a page sets apart."""
-        return self.result.message.removesuffix(f"\nHint: {self.result.hint}")
+        return self.result.message.replace(f"\nHint: {self.result.hint}", "")
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,20 @@ class ProofMark:
     @property
     def score(self) -> float | None:
         return None if self.grade.is_unmarked else self.grade.score
+
+    @property
+    def items(self) -> list[tuple[Item, bool]]:
+        """Each with whether it is ticked. A credit that full marks did not need is left out."""
+        ticks = self.grade.mark.ticks
+        is_full = sum(item.share for item in self.rubric if item.id in ticks) > 1 - 1e-6
+        shown = [i for i in self.rubric if i.id in ticks or (i.share > 0 and not is_full)]
+        return [(item, item.id in ticks) for item in shown]
+
+    @property
+    def clipped(self) -> float:
+        """What keeping the mark within the proof's points has added to its items."""
+        share = self.grade.mark.adjustment + sum(item.share for item, has in self.items if has)
+        return round((self.grade.manual or 0) - share * self.proof.points, 4)
 
 
 def is_by_rubric(mark: Mark) -> bool:

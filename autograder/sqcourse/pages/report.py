@@ -19,10 +19,13 @@ from sqcourse.ledger.facts import Item
 from sqcourse.ledger.verdicts import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.pages import charts, feedback, marks
 from sqcourse.policy.attempts import HELD, MISSING, NOT_GRADED
-from sqcourse.policy.grades import Grade, rubric_items
+from sqcourse.policy.grades import Grade, flag_of, rubric_items
 from sqcourse.policy.results import Result
 from sqkit.checking.mistakes import NOT_ATTEMPTED
 from sqkit.checking.verdicts import CheckResult
+
+TROUBLE = 0.5
+"""A student with less than this share of the code's marks, or of all so far, is in trouble."""
 
 _NO_MARK = {
     UNREADABLE: "Unreadable",
@@ -51,10 +54,11 @@ class Spread:
 
 @dataclass
 class CommonMistake:
-    """One mistake in one task, with the first student's verdict as an example."""
+    """One mistake, in any of `tasks`, with the first student's verdict as an example."""
 
     example: CheckResult
-    students: list[str] = field(default_factory=list)
+    students: dict[str, None] = field(default_factory=dict)
+    tasks: dict[str, None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -104,13 +108,14 @@ def page(term: Term, name: str) -> str:
         for p in assignment.proofs
     ]
     flags = [
-        (proof.title, grade.mark.flag, each.holder)
+        (proof.title, note, each.holder)
         for each in everyone
         for proof in assignment.proofs
         for attempt in each.rivals[-1:]
         if each.holder == each.student.id and (grade := attempt.grades.get(proof.name))
-        if grade.mark.flag is not None
+        if (note := flag_of(term.ledger, name, grade)) is not None
     ]
+    mistakes = common_mistakes(graded)
     paged = (s.student.id for s in everyone if s.status in (GRADED, UNREADABLE))
     return render(
         "report.html",
@@ -128,12 +133,14 @@ def page(term: Term, name: str) -> str:
         code_marks=Spread(list(code.values()), assignment.max_autograded),
         final_marks=Spread(final, term.rules(name).max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
-        mistakes=common_mistakes(graded),
+        mistakes=mistakes,
+        skipped=_skipped(graded),
+        in_trouble=list(_in_trouble(graded, assignment, mistakes)),
         flags=flags,
         proofs=proofs,
         names={each.student.id: each.student.name for each in everyone},
         notices=term.notices(name),
-        cases=list(_cases(everyone)),
+        cases=[(what, assignment.with_titles(why), who) for what, why, who in _cases(everyone)],
         unmarked=_unmarked(graded, assignment),
         unprotected=_unprotected(everyone),
         missing=[each.student.id for each in everyone if each.status == MISSING],
@@ -152,22 +159,38 @@ def _verdicts(graded: Sequence[Result]) -> Iterator[tuple[str, CheckResult]]:
 
 
 def common_mistakes(graded: Sequence[Result]) -> list[CommonMistake]:
-    """Commonest first. A student counts once a mistake, however many checks it fails.
+    """By how many students made each. One counts once, in however many tasks and checks.
 
     A failure that no hint recognises is grouped by its check. One that only follows from another
     task's is left out, since that task's own mistake is listed.
     """
-    found: dict[tuple[str, str | None, str], CommonMistake] = {}
+    found: dict[str, CommonMistake] = {}
     for student, result in _verdicts(graded):
-        if not result.passed and result.mistake != CALLS_WRONG_TASK.name:
-            key = (result.task, result.mistake, "" if result.mistake else result.name)
-            students = found.setdefault(key, CommonMistake(result)).students
-            if student not in students[-1:]:
-                students.append(student)
-    return sorted(
-        found.values(),
-        key=lambda each: (-len(each.students), each.example.mistake == NOT_ATTEMPTED.name),
-    )
+        if not result.passed and result.mistake not in (CALLS_WRONG_TASK.name, NOT_ATTEMPTED.name):
+            mistake = found.setdefault(result.mistake or f" {result.name}", CommonMistake(result))
+            mistake.students[student] = mistake.tasks[result.task] = None
+    return sorted(found.values(), key=lambda each: (-len(each.students), not each.example.mistake))
+
+
+def _skipped(graded: Sequence[Result]) -> dict[str, list[str]]:
+    """The tasks that each student did not attempt."""
+    found: dict[str, dict[str, None]] = {}
+    for student, result in _verdicts(graded):
+        if result.mistake == NOT_ATTEMPTED.name:
+            found.setdefault(student, {})[result.task] = None
+    return {student: list(tasks) for student, tasks in found.items()}
+
+
+def _in_trouble(
+    graded: Sequence[Result], assignment: Assignment, mistakes: Sequence[CommonMistake]
+) -> Iterator[tuple[Result, list[str]]]:
+    """The lowest first, each with the mistakes that were recognised. Lateness is not counted."""
+    for each in sorted(graded, key=lambda each: each.raw_score or 0):
+        so_far = each.rules.max_score - each.unmarked_points
+        is_low = (each.raw_score or 0) < TROUBLE * so_far
+        if is_low or code_score(each) < TROUBLE * assignment.max_autograded:
+            own = (m.example.mistake for m in mistakes if each.student.id in m.students)
+            yield each, list(filter(None, own))
 
 
 def _cases(everyone: Sequence[Result]) -> Iterator[tuple[str, str, list[str]]]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sqcourse.course import cell_ids
 from sqcourse.course.rules import CHECK, PROOF, Cell, Rules
-from sqcourse.ledger.facts import FORMGRADER, Facts, Item, Mark, Rubric, mark_key
+from sqcourse.ledger.facts import FORMGRADER, Facts, Item, Mark, Rubric, SecondMark, mark_key
 from sqcourse.ledger.verdicts import Verdict
 
 NO_MARK = Mark()
@@ -61,6 +61,13 @@ def find_mark(facts: Facts, name: str, team: Sequence[str], key: str) -> tuple[s
         if key in marks.get(owner, ()):
             return owner, marks[owner][key]
     return team[0], NO_MARK
+
+
+def flag_of(facts: Facts, name: str, grade: Grade) -> str | None:
+    """What the first and the second marker have noted for the instructor, if either has flagged."""
+    second = facts.get(SecondMark, name, grade.owner, grade.key) or NO_MARK
+    notes = [mark.flag for mark in (grade.mark, second) if mark.flag is not None]
+    return " ".join(notes).strip() if notes else None
 
 
 def grades_of(

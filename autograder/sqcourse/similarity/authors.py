@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqcourse.authoring import handout, model
+from sqcourse.authoring import handout, model, rubrics
 from sqcourse.bridge.term import Term
 from sqcourse.course import CourseError
 from sqcourse.course.assignment import Assignment
@@ -17,10 +17,9 @@ from sqcourse.course.wording import Wording
 from sqcourse.grading import proofs
 from sqcourse.grading.pictures import Album
 from sqcourse.ledger.facts import Release
+from sqcourse.pages.causes import GENERAL
 from sqcourse.similarity import code, prose
 from sqcourse.similarity.traits import Response, Trait
-from sqkit.checking import mistakes
-from sqkit.checking.verdicts import Mistake
 from sqkit.reading.choose import choose, is_clutter, read_folder
 from sqkit.reading.statements import split
 from sqkit.reading.work import Unreadable, Work, decode, parse_work, read_bytes
@@ -31,7 +30,6 @@ MAX_CHARACTERS = 30_000
 """Of one task with its helpers, or one proof: about ten pages."""
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError)
-_GENERAL = {each.name for each in vars(mistakes).values() if isinstance(each, Mistake)}
 
 
 @dataclass
@@ -103,7 +101,7 @@ def _students(term: Term, name: str) -> Iterator[Author]:
         if result.attempts and result.holder == student.id:
             verdict = result.attempts[-1].verdict
             checks = reversed(verdict.checks if verdict else [])
-            named = {c.task: c.mistake for c in checks if c.mistake and c.mistake not in _GENERAL}
+            named = {c.task: c.mistake for c in checks if c.mistake and c.mistake not in GENERAL}
             yield Author(
                 student.id, name=student.name, group=group.name if group else "", mistakes=named
             )
@@ -149,7 +147,7 @@ class _Reader:
         self.cohort, self._given, self._assignment = cohort, given, cohort.assignment
 
     def add_model(self, text: handout.Handout) -> None:
-        written = {proof.name: text.proof(proof.name) for proof in self._assignment.proofs}
+        written = {p.name: rubrics.without(text.proof(p.name)) for p in self._assignment.proofs}
         self._keep(Author(MODEL), model.functions(self._assignment) | written)
 
     def add(self, author: Author, path: Path, wording: Wording) -> None:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from sqcourse.authoring.templating import render
 from sqcourse.course import Course, files
 from sqcourse.course.phrases import counted
+from sqcourse.similarity import highlights
 from sqcourse.similarity.authors import Author
 from sqcourse.similarity.rarity import clusters
-from sqcourse.similarity.traits import COMMENT, FORMULA, NAME, PICTURE, SHAPE, WORDS, Response
-from sqcourse.similarity.weighing import MANY, Overlap, Resemblance, Scales
+from sqcourse.similarity.traits import COMMENT, FORMULA, NAME, PICTURE, SHAPE, WORDS
+from sqcourse.similarity.weighing import Resemblance, Scales
 
 MAX_UNFLAGGED = 20
 """Pairs below the bar that are shown side by side."""
+
+FLAGGED, ALIKE, TOO_SHORT, CLEAR = "flagged", "alike", "short", "clear"
 
 _NOUNS = {
     PICTURE: ("picture", ""),
@@ -38,10 +40,37 @@ class Cluster:
     rest: list[Resemblance]
 
 
-def write(course: Course, scales: Scales, findings: Sequence[Resemblance]) -> Path:
+@dataclass(frozen=True)
+class Standing:
+    """The one thing that is said of a student. `partners` are those of their flagged pairs, or else
+    of their listed ones."""
+
+    author: Author
+    kind: str
+    partners: list[Author]
+
+
+def standings(scales: Scales, findings: Sequence[Resemblance]) -> list[Standing]:
+    partners: dict[tuple[int, bool], list[Author]] = defaultdict(list)
+    for finding in findings:
+        for one, other in (finding.pair, finding.pair[::-1]):
+            partners[one, finding.flagged].append(scales.cohort.authors[other])
+    found = []
+    for number, author in enumerate(scales.cohort.authors[1 : scales.cohort.students + 1], 1):
+        if partners[number, True]:
+            found.append(Standing(author, FLAGGED, partners[number, True]))
+        elif partners[number, False]:
+            found.append(Standing(author, ALIKE, partners[number, False]))
+        else:
+            found.append(Standing(author, TOO_SHORT if scales.is_too_short(number) else CLEAR, []))
+    return found
+
+
+def write(
+    course: Course, scales: Scales, findings: Sequence[Resemblance], students: Sequence[Standing]
+) -> Path:
     """It goes under `reports/`, from which nothing is sent to a student."""
     cohort = scales.cohort
-    students = dict(enumerate(cohort.authors[1 : cohort.students + 1], 1))
     path = course.root / "reports" / f"{cohort.assignment.name}-similar.html"
     page = render(
         "similar.html",
@@ -52,12 +81,10 @@ def write(course: Course, scales: Scales, findings: Sequence[Resemblance]) -> Pa
         below=[each for each in findings if not each.flagged],
         most_below=MAX_UNFLAGGED,
         sentence=lambda finding: sentence(finding, len(cohort.authors) - 1),
-        marked=marked,
-        short=Counter(part for number in students for part in scales.too_short(number)),
-        written=Counter(part for each in students.values() for part in each.responses),
-        untold=scales.untold(),
+        highlights=highlights,
+        titles={proof.name: proof.title for proof in cohort.assignment.proofs},
+        students=students,
         widespread=scales.rarity.widespread,
-        many=MANY,
     )
     files.write(path, page)
     return path
@@ -97,25 +124,15 @@ def sentence(finding: Resemblance, everyone: int) -> str:
     said = [
         f"They share {listed} that no unrelated answer has, among {rest}."
         if things
-        else f"All that they share is also in up to {MANY - 1} other submissions."
+        else "All that they share is also in a few other submissions."
     ]
     if pasted := [match.part for match in finding.matches if match.has_marker]:
         said.insert(
             0, f"The model's solution markers, which no release has, are in {', '.join(pasted)}."
         )
-    for match in (each for each in finding.matches if each.mistake):
-        who = counted(match.others_mistaken, "other") if match.others_mistaken else "nobody else"
-        said.append(f"Both make the mistake {match.mistake} in {match.part}, which {who} made.")
+    for part in (match.part for match in finding.matches):
+        if (mistake := finding.a.mistakes.get(part)) and mistake == finding.b.mistakes.get(part):
+            said.append(f"Both make the mistake “{mistake.replace('_', ' ')}” in {part}.")
     if finding.b.term and finding.b.id.endswith(f"/{finding.a.id}"):
         said.append("The ids are the same, so this may be the student's own earlier work.")
     return " ".join(said)
-
-
-def marked(response: Response, match: Overlap) -> list[tuple[int, str]]:
-    """The text in stretches: 2 for what only the pair has, 1 for what few have, and else 0."""
-    levels = bytearray(len(response.text))
-    shared = [trait for trait in response.traits() if trait.key in match.others]
-    for level, _, start, end in sorted((1 + (not match.others[t.key]), *t[1:]) for t in shared):
-        levels[start:end] = bytes([level]) * (end - start)
-    pairs = zip(levels, response.text, strict=True)
-    return [(level, "".join(c for _, c in run)) for level, run in groupby(pairs, lambda p: p[0])]

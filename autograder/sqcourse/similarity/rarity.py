@@ -56,20 +56,6 @@ class Rarity:
         ring, families = self._rings[part], self._holding(key, part)
         return len(families) - len({ring[pair[0]], ring[pair[1]]} & families)
 
-    def is_spread(self, key: int, part: str, pair: Pair) -> bool:
-        """Whether a third student in the pair's ring has it too."""
-        ring, sides = self._rings[part], [self._authors[each].group for each in pair]
-        return bool(pair[0]) and any(
-            each not in pair
-            and ring[each] in (ring[pair[0]], ring[pair[1]])
-            and (self._authors[each].group or None) not in sides
-            for each in self._holders[key]
-        )
-
-    def ring(self, part: str, author: int) -> int:
-        """The first author in the same ring or group, for this part."""
-        return self._rings[part][author]
-
     def _families_with(self, key: int, part: str) -> frozenset[int]:
         return frozenset(map(self._rings[part].__getitem__, self._holders[key]))
 

@@ -29,16 +29,17 @@ def describe(result: CheckResult) -> str:
     return text
 
 
-def repeats(results: Iterable[CheckResult]) -> dict[str, CheckResult]:
-    """By name, each failure that only repeats an earlier one, with that one.
+def crash_site(result: CheckResult) -> tuple[str, ...]:
+    """A crash is the same on any instance and in any task, if one line raises the same error."""
+    return crash.groups() if (crash := _CRASH.search(result.message)) else ()
 
-    A crash is the same on any instance and in any task, if the same lines raise the same error.
-    """
+
+def repeats(results: Iterable[CheckResult]) -> dict[str, CheckResult]:
+    """By name, each failure that only repeats an earlier one, with that one."""
     first: dict[tuple[str, ...], CheckResult] = {}
     found = {}
     for result in (each for each in results if not each.passed):
-        crash = _CRASH.search(result.message)
-        cause = (crash[1], crash[2]) if crash else (result.task, result.message)
+        cause = crash_site(result) or (result.task, result.message)
         if first.setdefault(cause, result) is not result:
             found[result.name] = first[cause]
     return found

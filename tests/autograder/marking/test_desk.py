@@ -73,10 +73,12 @@ def test_a_clash_writes_nothing_and_a_request_sent_twice_counts_once(course, tea
     bo.mark(bo.show(seen), items)
     assert ann.mark(seen, items[:1], request="once")["state"] == first["state"]
     assert stored(course, "002")[0] == 3
-    assert "changed since" in ann.ask("undo", status=400, request="u1")["error"]
+    assert ann.ask("last") == {"change": None, "passed": [seen["label"]]}
+    theirs, mine = ann.ask("recent", proof="")["changes"]
+    assert "changed since" in ann.ask("undo", 400, spans=mine["spans"], request="u1")["error"]
     for _ in range(2):
-        assert bo.ask("undo", request="u2")["id"] == seen["id"]
-    ann.ask("undo", request="u3")
+        bo.ask("undo", spans=theirs["spans"], request="u2")
+    ann.undo()
     assert stored(course, "002") == (None, True, None)
     history = ann.ask("case", id=seen["id"])["history"]
     assert [(each["marker"], each["what"]) for each in history if "total" not in each["what"]] == [
@@ -122,11 +124,13 @@ def test_answers_follow_the_rubric_and_the_points_but_a_formgraders_mark_stays(c
     mark(course, "003", "proof_band", score=2.5)
     open_elsewhere, items[0]["points"] = answer(bo, 2), 1.25
     edited = [*items[:1], *items[2:], {"id": 0, "text": "Circular", "points": -3}]
-    assert ann.ask("rubric", items=edited, base=rubric["version"])["moved"] == 1
+    reply = ann.ask("rubric", items=edited, base=rubric["version"])
+    assert (reply["moved"], reply["saved"], stored(course, "002")[0]) == (1, False, 1.5)
+    assert ann.ask("rubric", items=edited, base=rubric["version"], seen=1)["saved"]
     assert [stored(course, each)[0] for each in ("002", "003")] == [1.25, 2.5]
     bo.ask("rubric", status=409, items=items, base=rubric["version"])
     assert bo.mark(open_elsewhere, ann.items())["state"]["score"] == 0
-    bo.ask("undo", request="u")
+    bo.undo()
     configure(course, "due = 2027-01-10", "due = 2027-01-10\npoints = { proof_band = 6 }")
     assert ann.ask("guide")["rubric"]["points"] == 6
     sq("build", NAME), sq("grade", NAME)
@@ -134,13 +138,80 @@ def test_answers_follow_the_rubric_and_the_points_but_a_formgraders_mark_stays(c
     assert (state["score"], state["ticks"], state["marker"]) == (2.5, [items[0]["id"]], "Ann")
 
 
+def test_any_marker_undoes_any_change_and_can_undo_the_undoing(course, team, sq):
+    ann, bo = team
+    rubric = ann.ask("guide")["rubric"]
+    unreadable = next(c for c in ann.ask("review")["cases"] if c["status"] == "unreadable")
+    override = {"id": answer(ann, 2)["id"], "check": "learns_within_limits"}
+
+    def everything():
+        sq("feedback")
+        pages = [feedback_file(course, who).read_text() for who in ("002", "003")]
+        return marks(course), pages, ann.ask("review"), ann.ask("guide")["rubric"]["items"]
+
+    kept = [{"id": each["id"], "text": each["text"], "points": 1} for each in rubric["items"][2:]]
+    steps = [
+        lambda: ann.mark(answer(ann, 2), ann.items()[:3], comment="Why?"),
+        lambda: ann.ask("override", seen=None, score=2, reason="Full credit.", **override),
+        lambda: ann.ask("override", seen=2, score=None, **override),
+        lambda: ann.ask("rubric", items=kept, base=rubric["version"], seen=1),
+        lambda: mark(course, "003", "proof_band", score=2),
+        lambda: ann.ask("dismiss", id=unreadable["id"], doubts=unreadable["doubts"]),
+    ]
+    states = [everything()]
+    for step in steps:
+        step()
+        states.append(everything())
+        assert states[-1] != states[-2]
+    assert "Full credit." in states[2][1][0] and states[3] == states[1]
+    for number, change in enumerate(bo.ask("recent", proof="")["changes"], 2):
+        bo.ask("undo", spans=change["spans"], request=f"back{number}")
+        assert everything() == states[-number]
+    assert everything() == states[0]
+    ann.ask("undo", spans=ann.ask("recent", proof="")["changes"][0]["spans"], request="again")
+    assert everything() == states[1]
+
+
+def test_a_mark_agrees_with_its_items(course, team, sq):
+    ann, rubric = team[0], team[0].ask("guide")["rubric"]
+    items = [{"id": each["id"], "text": each["text"], "points": 1} for each in rubric["items"]]
+    assert "add up to 4" in ann.ask("rubric", 400, items=items, base=rubric["version"])["error"]
+    items[3]["points"] = -2
+    ann.ask("rubric", items=items, base=rubric["version"])
+    for ticks, adjustment in (([1, 2], 33), ([1], -33), ([1, 4], 0), ([1, 2, 3], 0.5)):
+        score = ann.mark(answer(ann, 2), ticks, adjustment=adjustment)["state"]["score"]
+        sq("feedback")
+        page = parsed(feedback_file(course, "002")).select_one("#proof_band .rubric")
+        shown = [each.text.split("/")[0] for each in page.select(".figure")]
+        shown += [re.findall(r"[−+]?[\d.]*\d", each.text)[-1] for each in page.select(".marker")]
+        assert sum(float(each.replace("−", "-")) for each in shown) == score <= 3
+
+
+def test_two_tabs_get_two_answers_and_an_excused_student_is_not_dealt(course, team):
+    configure(course, "due = 2027-01-10", 'due = 2027-01-10\nexcused = ["002"]')
+    one, other = (Marker(team[0].link, tab=name) for name in "ab")
+    assert one.deal()["html"] != other.deal()["html"]
+    other.ask("stay")
+    dealt = []
+    while each := one.deal(*(seen["id"] for seen in dealt)):
+        dealt.append(each)
+    assert len(dealt) == 5 and not any("Answer 2" in each["html"] for each in dealt)
+
+
+def test_an_assignment_may_have_a_hyphen_in_its_name(course, sq):
+    sq("new", "week-1"), sq("build", "week-1")
+    with serving(course, "Ann") as (links, _):
+        assert Marker(links["Ann"], "proof_negative", "week-1").ask("overview")["proofs"]
+
+
 def test_identical_answers_take_one_mark_and_one_undo(course, team):
     ann = team[0]
     twin = answer(ann, 4)
-    base = ann.mark(twin, ann.items(), comment="Good.")["state"]["version"]
-    assert twin["twins"] == ann.ask("copy", id=twin["id"], base=base, request="c")["copied"] == 1
+    state = ann.mark(twin, ann.items(), comment="Good.")["state"]
+    copied = ann.ask("copy", id=twin["id"], base=state["version"], request="c")["copied"]
+    assert state["twins"] == copied == 1
     assert stored(course, "004") == stored(course, "005") == (3, False, "Good.")
-    ann.ask("undo", request="u")
+    ann.undo()
     assert {stored(course, each)[0] for each in ("004", "005")} == {3, None}
 
 
@@ -189,7 +260,13 @@ def test_the_review_list_is_worked_through(course, team, sq):
     )
     ann.ask("override", score=1.5, reason="The idea is there.", **about)
     team[1].ask("override", status=409, score=0, reason="No.", **about)
-    for case in cases.values():
+    case = cases["graded"]
+    refused = ann.ask("dismiss", 400, id=case["id"], doubts=case["doubts"])["error"]
+    assert "Mark its proofs first" in refused and "proof_" not in f"{refused} {case['doubts']}"
+    for proof in ann.ask("case", id=case["id"])["proofs"]:
+        marker = Marker(ann.link, proof["name"])
+        marker.mark(marker.show(case))
+    for case in ann.ask("review")["cases"]:
         assert ann.ask("dismiss", id=case["id"], doubts=case["doubts"], reason="")["doubts"] == []
     assert "review" not in sq("grade", NAME) and marks(course)["001"] == 1.5
     sq("feedback")

@@ -1,13 +1,17 @@
 """The pages, the formgrader and the notebooks, as people see them."""
 
+import io
 import json
 import re
 
 import nbformat
 import pytest
+from matplotlib import image
 from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_notebook
 
+from sqcourse.authoring import typesetting
+from sqcourse.authoring.templating import render
 from sqcourse.course import catalogue
 from support.browser import chromium, jupyter_lab, run_all_cells, tab
 from support.courses import STAFF_ONLY, configure, known, marks, solved, submit
@@ -36,10 +40,14 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
 
-HIDDEN_FORMULAS = """() => [...document.querySelectorAll(".math")]
+HIDDEN_FORMULAS = """() => [...document.querySelectorAll(".math, .piece, pre.stub")]
     .filter(each => each.scrollWidth > each.clientWidth + 1
         || each.getBoundingClientRect().right > innerWidth)
     .map(each => each.textContent)"""
+SHADED_MATHS = """() => [...document.querySelectorAll(".math.inline, .piece")]
+    .filter(each => getComputedStyle(each).backgroundImage != "none").length"""
+FONTS = """async () => [...await document.fonts.ready].filter(each => each.status == "loaded")
+    .map(each => each.family.replaceAll('"', "")).slice(0, 1)"""
 SPLIT_NAMES = """() => {
     const found = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
@@ -72,7 +80,9 @@ def test_a_handout_opens_with_its_picture_and_fits_a_phone(browser, whole_course
         assert page.locator("math").first.bounding_box()["width"] > 0
         assert "$" not in page.inner_text("main")
         assert page.evaluate(HIDDEN_FORMULAS) == page.evaluate(SPLIT_NAMES) == []
-        assert fits(page) and page.outside == []
+        assert fits(page) and page.outside == [] and page.evaluate(SHADED_MATHS) == 0
+        assert page.evaluate(FONTS) == ["Course Math common"]
+        assert page.evaluate("[...document.images].every(each => each.naturalWidth < 800)")
         page.emulate_media(color_scheme="dark")
         assert brightness(page, "backgroundColor") < 0.2 < 0.8 < brightness(page, "color")
         page.emulate_media(media="print")
@@ -88,18 +98,39 @@ def test_feedback_has_the_first_loss_and_its_hint_on_the_first_screen(browser, c
     for width, height in ((PHONE, 660), (1280, 600)):
         with tab(browser, width, height) as page:
             page.goto(feedback_file(course, "ada").as_uri())
-            assert page.inner_text("#lost") == "You lost 2 points here."
-            for part in (".failed .label", ".failed .finding", ".failed .hint"):
+            assert page.inner_text("#lost") == "You lost 2 points: learn_conjunction\xa0(−2)."
+            for part in ("#lost", ".cause .hint", ".cause .finding"):
                 box = page.locator(part).first.bounding_box()
                 assert box["y"] + box["height"] <= height
             assert page.locator(".passed").count() > 5
             assert page.locator(".passed:visible").count() == 0
             page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
             assert page.evaluate(SPLIT_NAMES) == [] and fits(page)
-            if width == PHONE:  # a formula that cannot fit scrolls, and its edge says so
-                style = "each => getComputedStyle(each).backgroundImage + each.scrollWidth"
-                shown = page.locator(".written .math").first.evaluate(style)
-                assert "gradient" in shown and int(re.search(r"\d+$", shown)[0]) > PHONE
+            assert page.evaluate(HIDDEN_FORMULAS) == []
+
+
+def test_a_bar_shows_on_a_coarse_screen_in_the_pages_own_font(browser, tmp_path):
+    letters = [r"$\bar H$ $\mathfrak{g}$", "$H$"]
+    body = [typesetting.proof(each, {}) for each in letters]
+    (file := tmp_path / "page.html").write_text(render("page.html", title="", body=body))
+    with tab(browser, PHONE) as page:
+        page.goto(file.as_uri())
+        page.evaluate("document.fonts.ready")
+        assert page.evaluate("[...document.fonts].map(each => each.status)") == ["loaded"] * 2
+        shots = [page.locator("p").nth(n).screenshot() for n in (0, 1)]
+    inked = [(image.imread(io.BytesIO(each))[:, :14, 0] < 0.6).any(axis=1).sum() for each in shots]
+    assert inked[0] > inked[1]
+
+
+def test_a_cell_that_was_skipped_is_named(course, tmp_path):
+    path = alone(course, "conjunctions", tmp_path)
+    cells = [each for each in nbformat.read(path, as_version=4).cells if each.cell_type == "code"]
+    kit, imports, check = *cells[:2], next(c for c in cells if c.id.startswith("selfcheck"))
+    notebook = new_notebook(cells=[new_code_cell(c.source) for c in (imports, kit, imports, check)])
+    place = {"metadata": {"path": path.parent}}
+    NotebookClient(notebook, allow_errors=True, resources=place).execute()
+    said = ["".join(output.get("evalue", "") for output in each.outputs) for each in notebook.cells]
+    assert ["Run the cell above" in each for each in said] == [True, False, False, True]
 
 
 def test_the_report_leads_to_feedback_with_plots(browser, graded):

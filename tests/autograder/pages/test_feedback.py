@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from sqcourse.authoring import known_answers
 from sqcourse.course import Course, catalogue
 from support.courses import cell, configure, known, marks, released, results, run, solved, submit
 from support.pages import MARKUP, feedback_file, mark, parsed, sqcourse, words
@@ -36,8 +37,8 @@ def test_a_lost_mark_comes_with_its_finding_and_hint(course):
     assert len(page.select(".check")) == len(ASSIGNMENT.hidden)
     assert len(page.select(".failed")) == sum(not c.passed for c in result.verdict.checks)
     caught = next(check for check in result.verdict.checks if check.name == LOOSE.caught_by)
-    shown = words(page, f"#check-{caught.name} :is(.finding, .hint)")
-    assert shown == " ".join(caught.message.split())
+    cause = page.select_one(f".cause:has(#check-{caught.name})")
+    assert f"{words(cause, '.finding')} {words(cause, '.hint')}" == " ".join(caught.message.split())
     assert words(page, f"#{PROOFS[0]} h2 .figure").startswith("0 /")
     assert "No answer was found" in words(page, f"#{PROOFS[0]}")
 
@@ -45,10 +46,36 @@ def test_a_lost_mark_comes_with_its_finding_and_hint(course):
 def test_plots_ring_the_use_that_is_over_budget(course):
     submit(course, "ada", solved(course, answers=[WASTEFUL]))
     page = graded_page(course)
-    (result,) = results(course, "conjunctions")
-    assert len(page.select("svg")) == sum(len(check.sweeps) for check in result.verdict.checks)
-    assert page.select(f"#check-{WASTEFUL.caught_by} circle.over")
-    assert page.select(".passed circle") and not page.select(".passed circle.over")
+    assert len(page.select("svg")) == 1 and "Exponent" not in words(page, ".fine")
+    assert page.select(f".cause:has(#check-{WASTEFUL.caught_by}) circle.over")
+
+
+def test_a_cause_is_told_once_with_one_picture_and_the_checks_that_it_cost(whole_course, tmp_path):
+    course = shutil.copytree(whole_course, tmp_path / "course")
+    answers = [
+        each for each in known_answers.load("simulation") if each.mistake == "tracks_noisy_mean"
+    ]
+    submit(course, "ada", solved(course, "simulation", answers=answers), assignment="simulation")
+    assert sqcourse(course, "grade", "simulation") == sqcourse(course, "feedback") == 0
+    page = parsed(feedback_file(course, "ada", "simulation"))
+    assert page.text.count("tracks the noisy mean") == len(page.select("svg")) == 1
+    assert len(page.select(".cause")[0].select(".failed")) >= 3
+    assert {"#estimate_noisy_query", "#rcn_from_sq"} <= {a["href"] for a in page.select("#lost a")}
+
+
+@pytest.mark.parametrize("adjust", [-99, -1.5, 7])
+def test_the_figures_on_the_first_screen_add_up(course, adjust):
+    line = f"adjust = {{ ada = {{ points = {adjust}, reason = 'Agreed.' }} }}"
+    configure(course, "[assignments.conjunctions]", f"[assignments.conjunctions]\n{line}")
+    submit(course, "ada", solved(course, answers=[LOOSE], proof=PROOF))
+    graded_page(course)
+    mark(course, "ada", "selfcheck-harmful_literals", score=adjust / 50)
+    mark(course, "ada", PROOFS[0], score=1.25, extra=0.5)
+    page = page_of(course)
+    figures = re.findall(r"\(([−+][\d.]+)\)", words(page, "#lost"))
+    waiting = float(re.search(r"worth ([\d.]+)", words(page, "#total"))[1])
+    total = FULL - waiting + sum(float(each.replace("−", "-")) for each in figures)
+    assert float(words(page, "#total b")) == pytest.approx(total)
 
 
 def test_an_unmarked_proof_is_never_shown_as_zero(course, capsys):

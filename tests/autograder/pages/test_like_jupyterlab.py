@@ -36,6 +36,9 @@ AWKWARD = [
     "One<br>two, x<sub>1</sub><sup>2</sup>, ~~struck~~, **$a$ bold**, [a link](https://example.org).",
     "1. If $a<b$ and $c>d$,\n   $$e_1 = f_2$$\n2. `$code$` costs \\\\$5\n\n> Then $g$.",
     "```\n$typed$\n```\n\n## Part 2\n\n<center><font color='red'>Centred $k$</font></center>",
+    "$\\big{(} a \\big{)}$ and $\\bar H$.",
+    "$$\\begin{array}{c|c} a & b \\\\ \\hline c & d \\\\ \\hline \\end{array}$$",
+    "\\begin{align} p &= q \\label{one} \\tag{7} \\end{align} So \\eqref{one} holds.",
     '<img src="attachment:image.png" width=120> ![scan](scan.png)',
 ]
 
@@ -50,11 +53,15 @@ DESCRIBE = """([cell, formula]) => {
         pictures: [...cell.querySelectorAll("img")].map(each => [each.naturalWidth, each.width]),
         formulas: [...cell.querySelectorAll(formula)].map(each => ({
             block: each.matches(".block, [display=true]"),
-            text: (each.querySelector("math") ?? each).textContent,
+            text: [...each.querySelectorAll("math")].map(piece => piece.textContent).join(""),
+            rows: each.querySelectorAll("math mtr:has(mtd)").length,
             failed: !!each.querySelector("merror, mjx-merror, code"),
         })),
     };
 }"""
+
+EDIT = """([number, source]) =>
+    jupyterapp.shell.currentWidget.content.widgets[number].model.sharedModel.setSource(source)"""
 
 
 def letters(formula):
@@ -69,8 +76,17 @@ def test_awkward_proofs_look_as_they_do_in_jupyterlab(course, tmp_path):
     folder = submit(course, "a", after(solved(course), "proof_band", *cells)).parent
     (folder / "scan.png").write_bytes(drawn.getvalue())
     assert sqcourse(course, "grade", "conjunctions") == sqcourse(course, "feedback") == 0
+    # JupyterLab sets the cells of a notebook in any order, so the macros are used in a later edit.
+    later = next(n for n, source in enumerate(AWKWARD) if source.startswith("Later"))
+    cells[later]["source"] = "Later, $x$."
     (folder / "alone.ipynb").write_text(json.dumps(notebooks.document(cells)))
     with chromium() as browser, jupyter_lab(folder, tmp_path) as address:
+        with tab(browser, width=390) as page:
+            page.goto(feedback_file(course, "a").as_uri())
+            ours = page.evaluate(DESCRIBE, [page.query_selector(".written"), ".math"])
+            reason = page.locator("mtext", has_text="Hoeffding").bounding_box()
+            assert reason["width"] > 4 * reason["height"] and page.outside == []
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         with tab(browser, height=4000) as page:
             page.goto(address("lab/tree/alone.ipynb"))
             page.wait_for_function(
@@ -79,17 +95,20 @@ def test_awkward_proofs_look_as_they_do_in_jupyterlab(course, tmp_path):
                 && [...document.querySelectorAll(".jp-RenderedMarkdown img")]
                     .filter(picture => picture.naturalWidth).length == 2"""
             )
+            defined = page.locator(".jp-RenderedMarkdown").nth(later - 1).locator("mjx-container")
+            defined.wait_for(state="attached")
+            page.evaluate(EDIT, [later, AWKWARD[later]])
+            page.locator(".jp-RenderedMarkdown math", has_text="gap").wait_for(state="attached")
+            page.wait_for_function(
+                "n => document.querySelectorAll('mjx-container').length == n",
+                arg=len(ours["formulas"]),
+            )
             shown = page.query_selector_all(".jp-RenderedMarkdown")
             theirs = [page.evaluate(DESCRIBE, [each, "mjx-container"]) for each in shown]
-        with tab(browser, width=390) as page:
-            page.goto(feedback_file(course, "a").as_uri())
-            ours = page.evaluate(DESCRIBE, [page.query_selector(".written"), ".math"])
-            reason = page.locator("mtext", has_text="Hoeffding").bounding_box()
-            assert reason["width"] > 4 * reason["height"] and page.outside == []
-            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert ours["text"] == "".join(each["text"] for each in theirs)
     for key in ("tags", "pictures"):
         assert ours[key] == [item for each in theirs for item in each[key]]
+    assert [each["rows"] for each in ours["formulas"] if each["text"] == "abcd"] == [2]
     formulas = [formula for each in theirs for formula in each["formulas"]]
     assert list(map(letters, ours["formulas"])) == list(map(letters, formulas))
 

@@ -1,5 +1,6 @@
 from urllib.parse import unquote
 
+from sqcourse.authoring import known_answers
 from sqcourse.course import catalogue
 from sqcourse.ledger.facts import Student
 from support.courses import enrol, known, marks, released, solved, submit
@@ -33,7 +34,7 @@ def test_marks_pass_rates_and_mistakes(course):
     assert len(page.select("#checks tr[id]")) == len(ASSIGNMENT.hidden)
     assert words(page, f"#check-{ANY_LABEL.caught_by} .figure") == "75% 3/4"
 
-    first = page.select(".mistake")[0]
+    first = page.select("#mistakes .mistake")[0]
     assert words(first, ".count") == "2" and LOOSE.mistake.replace("_", " ") in first.text
     targets = [(course / "reports" / unquote(a["href"])).resolve() for a in first.select("a")]
     assert targets == [feedback_file(course, each).resolve() for each in ("loose #1", "loose 2")]
@@ -46,6 +47,27 @@ def test_marks_pass_rates_and_mistakes(course):
     page = report(course)
     assert f"highest {ASSIGNMENT.max_score:g}" in words(page, "#final-marks figcaption")
     assert "Proof to mark" not in words(page, "#person")
+
+
+def test_it_opens_with_who_is_in_trouble_and_counts_a_mistake_once_over_all_tasks(course):
+    answers = {
+        each.task: each
+        for each in known_answers.load(ASSIGNMENT)
+        if each.mistake == "ignores_tolerance"
+    }
+    submit(course, "fine", solved(course, proof="A proof."))
+    submit(course, "nothing", released(course))
+    submit(course, "one", solved(course, answers=[answers["harmful_literals"]], proof="A proof."))
+    submit(course, "all", solved(course, answers=answers.values()))
+    sqcourse(course, "grade", "conjunctions")
+    page = report(course)
+    assert [each["id"] for each in page.select("section")[:2]] == ["trouble", "mistakes"]
+    assert [each.text for each in page.select("#trouble p b")] == ["nothing", "all"]
+    assert "3 of 3 tasks not attempted" in words(page, "#trouble")
+    first = page.select_one("#mistakes .mistake")
+    assert words(first, ".count") == "2" and len(first.select("p:first-child code")) > 1
+    assert words(page, "#mistakes").count("ignores tolerance") == 1
+    assert "not attempted" not in words(page, "#mistakes .mistake")
 
 
 def test_everyone_who_needs_a_person_is_listed_with_the_cause(course):
@@ -66,7 +88,7 @@ def test_everyone_who_needs_a_person_is_listed_with_the_cause(course):
         "Grader error.": "clock",
         "Not graded.": "new",
         "Ambiguous.": "twice",
-        "Nothing handed in": "absent",
+        "Nothing handed in": f"absent ({MARKUP})",
         **{f"Proof to mark: {proof.title}": "prover" for proof in ASSIGNMENT.proofs},
     }
     assert "timestamp.txt holds no clear time" in words(page, "#person")

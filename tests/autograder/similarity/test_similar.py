@@ -70,16 +70,18 @@ def test_what_many_share_or_were_given_or_is_too_short_counts_for_nothing(course
     works = {f"forum{n}": {"proof_error": ORIGINAL["proof_error"]} for n in range(18)}
     assert similar(works | {"q1": quoted, "q2": quoted, "short1": {}, "short2": {}}) == {}
     assert "proof_error: 18 are alike" in words(similar.page, "#widespread")
-    assert "short1, short2" in words(similar.page, "#untold")
+    assert {"short1", "short2"} <= {row.td.text for row in similar.page.select("tr.short")}
 
 
-def test_one_comment_counts_only_beside_code_that_is_alike(similar):
-    task, said = "significant_literals", " ".join(ORIGINAL["proof_one_query"].split())
-    ours, theirs = (
-        f"{work[task].rstrip()}\n    # {said}\n    pass" for work in (ORIGINAL, HONEST["b01"])
-    )
-    assert similar({"ann": {task: ours}, "bo": {task: theirs}}) == {}
-    assert ("ann", "bo") in similar({"bo": {task: ours}})
+def test_one_thing_is_said_of_each_student_and_proofs_are_typeset(similar):
+    proofs = catalogue.load(NAME).solutions.glob("proof_*.md")
+    model = {path.stem: path.read_text().split("## Rubric")[0] for path in proofs}
+    similar({"ann": ORIGINAL, "bo": COPY, "cy": model})
+    said = {row.td.text: row["class"] for row in similar.page.select("#students tr")}
+    assert len(said) == len(similar.page.select("#students tr")) == len(HONEST) + 3
+    assert {who for who, kind in said.items() if kind == ["flagged"]} == {"ann", "bo", "cy"}
+    assert similar.page.select(".written mark math") and "$" not in words(similar.page, "main")
+    assert "Rubric" not in similar.page.text and "Up to" not in similar.page.text
 
 
 def test_a_group_is_not_compared_and_does_not_hide_its_copier(course, similar):
@@ -90,14 +92,13 @@ def test_a_group_is_not_compared_and_does_not_hide_its_copier(course, similar):
     assert similar({"bo": COPY}).keys() == {(member, "bo") for member in team}
 
 
-def test_a_shared_unusual_mistake_adds_to_the_evidence(course, similar):
+def test_a_shared_mistake_is_told(course, similar):
     wrong = ORIGINAL["significant_literals"].replace("0.4 * cutoff", "3 * cutoff")
     similar({each: {"significant_literals": wrong} for each in ("ann", "bo")})
-    before = similar.pairs[0]["strength"]
     assert main(["grade", NAME, "--student=ann", "--student=bo", "--course", str(course)]) == 0
-    assert similar({}) == {("ann", "bo"): ["significant_literals"]}
-    assert similar.pairs[0]["strength"] > before + 0.3
-    assert "mistake ignores_tolerance in significant_literals, which nobody" in similar.page.text
+    similar({})
+    assert [(each["a"], each["b"]) for each in similar.pairs[:1]] == [("ann", "bo")]
+    assert "mistake “ignores tolerance” in significant_literals" in similar.page.text
 
 
 def test_an_earlier_term_is_read_in_each_of_its_forms(course, similar, tmp_path):

@@ -44,13 +44,14 @@ export function say(name, message, ...choices) {
   const close = button("Close", () => shown.remove());
   const shown = make("div", {className: name, "data-name": name}, make("span", {}, message), choices.length ? choices : close);
   byId("alerts").append(shown);
-  if (name === "news") setTimeout(() => shown.remove(), 4000);
+  if (name === "news") setTimeout(() => shown.remove(), 6000);
 }
 
 export function showDialog(title, ...children) {
   const dialog = byId("dialog");
   fill(dialog, row(make("h1", {className: "grow"}, title), button("Close", () => dialog.close(), "Esc")), ...children);
   if (!dialog.open) dialog.showModal();
+  dialog.focus();  // and not its first button, which Space would press
   return dialog;
 }
 

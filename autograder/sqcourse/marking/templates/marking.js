@@ -1,21 +1,26 @@
 // Marks one question, answer after answer. Each key saves at once, and the next answer is ready.
 
-import {chooseComment, editRubric, showKeys} from "./dialogs.js";
-import {address, byId, fill, link, make, notice, reporting, say, typeset} from "./dom.js";
+import {changeList, described} from "./changes.js";
+import {chooseComment, showKeys} from "./dialogs.js";
+import {address, byId, figure, fill, link, make, notice, reporting, say, typeset} from "./dom.js";
 import {showFile} from "./files.js";
+import {listen} from "./keyboard.js";
 import {filtered} from "./list.js";
 import {ask, drained, newRequest, onReply, save, unsent, unsentIds} from "./outbox.js";
-import {drawAnswer, drawFrame, drawMark, scoreOf} from "./sheet.js";
+import {Queue} from "./queue.js";
+import {editRubric} from "./rubric.js";
+import {drawAnswer, drawFrame, drawMark, room, scoreOf} from "./sheet.js";
 
-const STEP = 0.25, STAY_EVERY = 10000;
+const STEP = 0.25, STAY_EVERY = 10000, BOXES = ["comment", "note", "adjustment"];
 let active = null;
 
-export async function showMarking(place, isCurrent) {
+// `within` is a student's own page, where Next and Previous go through their proofs.
+export async function showMarking(place, isCurrent, within = null) {
   const about = {assignment: place.assignment, proof: place.proof, second: Boolean(place.second)};
   const guide = await ask(about.assignment, "guide", about);
   const listed = place.view === "listed" ? filtered((await ask(about.assignment, "rows", about)).rows, place) : null;
   if (!isCurrent()) return;
-  active = new Marking(place, about, guide, listed?.map(each => each.id));
+  active = new Marking(place, about, guide, listed?.map(each => each.id), within);
   await active.start();
 }
 
@@ -25,30 +30,26 @@ export function leaveMarking() {
 }
 
 class Marking {
-  answer = null;   // on the screen
-  ready = null;    // dealt already, for the next key
-  coming = null;   // the request for that
-  behind = [];     // the ids that Previous goes back through
-  ahead = [];      // and those that Next then returns to
-  passed = new Set();
+  answer = null;    // on the screen
+  isBusy = false;   // waiting for the desk, perhaps for another answer
   beside = "";
-  turn = Promise.resolve();
-  failures = 0;
+  mayUndo = "";     // what u may undo beyond the answer on the screen: what was just done, or shown
 
+  // Each key's label and action, and whether it needs an answer to be on the screen.
   keys = {
-    "f": ["Full marks", () => this.full()],
-    "0": ["Zero", () => this.change({ticks: [], adjustment: 0})],
-    "n": ["Next", () => this.next()],
-    "p": ["Previous", () => this.previous()],
-    "+": [`${STEP} more`, () => this.adjust(STEP)],
-    "-": [`${STEP} less`, () => this.adjust(-STEP)],
-    "c": ["Comment", () => this.comment()],
-    "s": ["Saved comments", () => this.savedComments()],
-    "g": ["Flag", () => this.annotate({flag: this.answer.state.flag === null ? byId("note").value : null})],
-    "u": ["Undo", () => this.undo()],
-    "a": ["Give this mark to every identical answer", () => this.copy()],
-    "k": ["Keep the mark of a changed answer", () => this.keep()],
-    "e": ["Edit rubric", () => editRubric(this.rubric, (action, body) => this.send(action, body))],
+    "f": ["Full marks", () => this.full(), true],
+    "0": ["Zero", () => this.change({ticks: [], adjustment: 0}), true],
+    "n": ["Next", () => this.move(1)],
+    "p": ["Previous", () => this.move(-1)],
+    "+": [`${STEP} more`, () => this.adjust(STEP), true],
+    "-": [`${STEP} less`, () => this.adjust(-STEP), true],
+    "c": ["Comment", () => byId("comment").focus(), true],
+    "s": ["Saved comments", () => this.savedComments(), true],
+    "g": ["Flag", () => this.flag(), true],
+    "u": ["Undo", () => this.waitFor(() => this.undoLast())],
+    "a": ["Give this mark to every identical answer", () => this.waitFor(() => this.copy()), true],
+    "k": ["Keep the mark of a changed answer", () => this.keep(), true],
+    "e": ["Edit rubric", () => this.editRubric()],
     "q": ["Question", () => this.toggle("question")],
     "m": ["Model proof", () => this.toggle("model")],
     "d": ["Code", () => this.toggle("code")],
@@ -56,138 +57,123 @@ class Marking {
     "?": ["Keys", () => showKeys(this.keys)],
   };
 
-  constructor(place, about, guide, listed) {
-    Object.assign(this, {place, about, guide, listed, rubric: guide.rubric});
+  constructor(place, about, guide, listed, within) {
+    Object.assign(this, {place, about, guide, within, rubric: guide.rubric});
+    this.queue = new Queue((action, body) => this.send(action, body), listed, () => [...unsentIds(about), this.answer?.id]);
   }
 
   async start() {
-    drawFrame(this.guide.title, this.about.second, this.keys, key => this.press(key));
-    for (const id of ["comment", "note", "adjustment"]) {
+    drawFrame(this.within?.sheet ?? byId("view"), this.guide.title, this.about.second, this.keys, key => this.press(key));
+    byId("unflag").onclick = () => this.isBusy || this.annotate({flag: null});
+    for (const id of BOXES) {
       byId(id).onblur = () => this.saveTyping();
       byId(id).oninput = () => {
         clearTimeout(this.typing);
-        this.isAdjusting ||= id === "adjustment";
+        this.isAdjusting ||= id === "adjustment" && !this.isBusy;
         this.typing = setTimeout(() => this.saveTyping(), 1500);
         Object.assign(byId("saved"), {textContent: "Typing…", className: "waiting"});
       };
     }
-    this.timer = setInterval(() => this.send("stay", {kept: this.kept()}).catch(() => {}), STAY_EVERY);
-    await (this.turn = reporting(() => this.place.id ? this.open(this.place.id) : this.next())());
+    this.update(this.guide);
+    listen(key => this.press(key));
+    this.timer = setInterval(() => this.send("stay", {kept: this.queue.kept()}).catch(() => {}), STAY_EVERY);
+    await this.waitFor(async () => this.show(await (this.place.id ? this.queue.open(this.place.id) : this.queue.next(null))));
   }
 
   leave() {
     this.saveTyping();
+    listen(null);
     clearInterval(this.timer);
     ask(this.about.assignment, "stay", {...this.about, kept: unsentIds(this.about)}).catch(() => {});
   }
 
-  // Keys act in the order that they were typed. If a move fails, those typed after it are dropped.
+  // No key waits for its turn, since it would then act on an answer that the marker had not seen.
   press(key) {
-    const failures = this.failures, action = /^[1-9]$/.test(key) ? () => this.tick(key - 1) : this.keys[key]?.[1];
+    const [, action, needsAnswer] = /^[1-9]$/.test(key) ? ["", () => this.tick(key - 1), true] : this.keys[key] ?? [];
     if (!action) return false;
-    if (key === "c") this.early = [];  // until the box has the focus, a comment's letters wait here
-    this.turn = this.turn.then(reporting(async () => {
-      if (failures !== this.failures || this !== active || !(this.answer || "npueqml?".includes(key))) {
-        this.early = null;
-        return;
-      }
+    if (this.isBusy && !"cg".includes(key)) say("news", `The desk was still answering, so ${key} did nothing.`);
+    else if (this.answer || !needsAnswer) {
       this.saveTyping();
-      try {
-        await action();
-      } catch (problem) {
-        this.failures++;
-        throw problem;
-      }
-    }));
+      reporting(action)();
+    }
     return true;
+  }
+
+  // What is typed in a box meanwhile is added to the answer that is then on the screen.
+  async waitFor(work) {
+    this.saveTyping();
+    this.isBusy = true;
+    this.typedBefore = [byId("comment").value, byId("note").value];
+    byId("panel").ariaBusy = true;
+    try {
+      await work();
+    } finally {
+      this.isBusy = false;
+      if (this === active) {
+        byId("panel").ariaBusy = false;
+        if (this.answer && document.activeElement === byId("note")) this.flag();
+        if (!document.activeElement.matches("input, textarea")) this.saveTyping();
+      }
+    }
   }
 
   async send(action, body) {
     const reply = await ask(this.about.assignment, action, {...this.about, ...body});
-    if (this !== active) return reply;
-    this.update(reply);
+    if (this === active) this.update(reply);
     return reply;
   }
 
-  update({rubric, waiting}) {
+  update({rubric, waiting, recent}) {
     if (rubric && JSON.stringify(rubric) !== JSON.stringify(this.rubric)) {
       if (rubric.version !== this.rubric.version) say("news", "The rubric has changed.");
       this.rubric = rubric;
       this.draw();
     }
-    if (typeof waiting === "number") byId("left").textContent = `${waiting} left to mark`;
+    if (typeof waiting === "number" && !this.within) byId("left").textContent = `${waiting} left to mark`;
+    if (!recent) return;
+    fill(byId("recent"), recent.length > 0 && [make("h3", {}, "Your last changes"), changeList(this.about.assignment, recent, this.undoing, true)]);
+    this.within?.changed();
   }
 
-  kept() {
-    return [...new Set([...unsentIds(this.about), this.ready?.id, this.answer?.id])].filter(Boolean);
-  }
-
-  deal() {
-    const asked = this.send("deal", {kept: this.kept(), passed: [...this.passed]});
-    return this.coming = asked.then(reply => { this.ready = reply.answer; }).finally(() => { this.coming = null; });
-  }
-
-  async next() {
-    const from = this.answer;
-    if (this.ahead.length) await this.open(this.ahead.at(-1)).then(() => this.ahead.pop());
-    else if (this.listed) {
-      const id = from && this.listed[this.listed.indexOf(from.id) + 1];
-      if (!id) return say("news", "That was the last answer in this list.");
-      await this.open(id);
-    } else {
-      await this.coming?.catch(() => {});
-      if (!this.ready) await this.deal();
-      if (from && (!from.state.marked || from.state.outdated)) this.passed.add(from.id);
-      const dealt = this.ready;
-      this.ready = null;
-      this.show(dealt);
-      if (dealt) this.deal().catch(() => {});
+  move(step) {
+    if (this.within) {
+      const place = this.within.places[this.within.at + step];
+      return place ? location.hash = address(place) : say("news", "This student has no further proof that way.");
     }
-    if (from) this.behind.push(from.id);
+    if (step > 0 && this.queue.isReady) return this.show(this.queue.take(this.answer));
+    return this.waitFor(async () => this.show(await (step > 0 ? this.queue.next(this.answer) : this.queue.previous(this.answer))));
   }
 
-  async previous() {
-    const from = this.answer;
-    if (!this.behind.length) return;
-    await this.open(this.behind.at(-1));
-    this.behind.pop();
-    if (from) this.ahead.push(from.id);
-  }
-
-  async open(id) {
-    await drained();
-    this.show((await this.send("show", {id, kept: this.kept()})).answer);
-  }
-
+  // `answer` is null at the end of the queue, and undefined if there is nowhere to go.
   show(answer) {
-    if (this !== active) return;
+    if (this !== active || answer === undefined) return;
+    const typed = ["comment", "note"].map((id, n) => this.isBusy ? byId(id).value.slice(this.typedBefore[n].length) : "");
     this.answer = answer;
-    byId("panel").hidden = !answer;
+    this.mayUndo = "";
+    byId("controls").hidden = !answer;
     history.replaceState(null, "", address({...this.place, id: answer?.id ?? ""}));  // for a reload
-    if (answer) drawAnswer(answer, this.about, key => this.press(key));
-    else {
-      const skipped = this.passed.size ? ` You passed over ${this.passed.size}; press n to see those again.` : "";
-      const done = make("p", {id: "done"}, `No other answer is free to mark.${skipped} `, link("Back to the questions", {assignment: this.about.assignment}));
-      fill(byId("work"), notice(done));
-      this.passed.clear();
+    if (!document.activeElement.matches("#comment, #note")) document.activeElement.blur();
+    if (answer) {
+      drawAnswer(answer, this.about, Boolean(this.within), key => this.press(key));
+      byId("comment").value = [answer.state.comment, typed[0]].filter(Boolean).join("\n");
+      byId("note").value = [answer.state.flag, typed[1]].filter(Boolean).join(" ");
+      this.queue.prepare();
+    } else {
+      const count = this.queue.startAgain(), skipped = count ? ` You passed over ${count}; press n to see those again.` : "";
+      fill(byId("work"), notice(make("p", {id: "done"}, `No other answer is free to mark.${skipped} `, link("Back to the questions", {assignment: this.about.assignment}))));
     }
     this.draw();
     if (this.beside === "code") reporting(() => this.drawBeside())();
   }
 
   draw() {
-    if (this.answer) drawMark(this.answer.state, this.rubric, n => this.press(String(n + 1)) || this.tick(n));
+    if (this.answer) drawMark(this.answer.state, this.rubric, n => this.isBusy || this.tick(n));
   }
 
-  comment() {
-    const early = this.early ?? [], end = early.indexOf("Escape"), box = byId("comment");
-    this.early = null;
-    for (const key of end < 0 ? early : early.slice(0, end)) {
-      box.value = key === "Backspace" ? box.value.slice(0, -1) : box.value + (key === "Enter" ? "\n" : key.length > 2 ? "" : key);
-    }
-    if (early.length) box.oninput();
-    if (end < 0) box.focus();
-    else early.slice(end + 1).forEach(key => this.press(key));
+  flag() {
+    byId("flagged").hidden = false;
+    byId("note").focus();
+    if (!this.isBusy && this.answer.state.flag === null) this.annotate({flag: byId("note").value});
   }
 
   tick(n) {
@@ -208,19 +194,19 @@ class Marking {
   }
 
   full() {
-    const credits = this.rubric.items.filter(item => item.share > 0);
-    const short = credits.reduce((left, item) => left - item.share, 1);
-    this.change({ticks: credits.map(item => item.id), adjustment: short > 1e-6 ? short : 0});
+    const ticks = this.rubric.items.filter(item => item.share > 0).map(item => item.id), [, short] = room(ticks, this.rubric);
+    this.change({ticks, adjustment: short > 1e-6 ? short : 0});
   }
 
   adjust(points) {
-    const {state} = this.answer, most = this.rubric.points, ticked = this.rubric.items.filter(item => state.ticks.includes(item.id));
-    const wanted = Math.min(Math.max(scoreOf(state, this.rubric) + points, 0), most) / most;
+    const {state} = this.answer, ticked = this.rubric.items.filter(item => state.ticks.includes(item.id));
+    const wanted = (scoreOf(state, this.rubric) + points) / this.rubric.points;
     this.change({adjustment: ticked.reduce((left, item) => left - item.share, wanted)});
   }
 
   change(fields) {
-    this.annotate({...fields, marked: true, outdated: false, marker: byId("marker").textContent});
+    const {ticks, adjustment} = {...this.answer.state, ...fields}, [least, most] = room(ticks, this.rubric);
+    this.annotate({...fields, adjustment: Math.min(Math.max(adjustment, least), most), marked: true, outdated: false, marker: byId("marker").textContent});
   }
 
   annotate(fields) {
@@ -232,13 +218,19 @@ class Marking {
 
   saveTyping() {
     clearTimeout(this.typing);
-    if (!this.answer || !byId("comment")) return;
-    if (this.isAdjusting) {
-      this.isAdjusting = false;
-      this.change({adjustment: Number(byId("adjustment").value) / this.rubric.points});
-    }
+    if (!this.answer || this.isBusy || !byId("comment")) return;
+    if (this.isAdjusting) this.takeAdjustment();
     const {state} = this.answer, comment = byId("comment").value.trim(), flag = state.flag === null ? null : byId("note").value;
     if (comment !== state.comment.trim() || flag !== state.flag || byId("saved").textContent === "Typing…") this.annotate({comment, flag});
+  }
+
+  takeAdjustment() {
+    const {state} = this.answer, {points} = this.rubric, box = byId("adjustment"), adjustment = Number(box.value) / points;
+    const [least, most] = room(state.ticks, this.rubric);
+    this.isAdjusting = false;
+    if (box.validity.badInput || adjustment < least - 1e-6 || adjustment > most + 1e-6) {
+      say("news", `With these items, the adjustment goes from ${figure(least * points)} to ${figure(most * points)}. The mark is as it was.`);
+    } else if (box.value !== "" || state.adjustment) this.change({adjustment});
   }
 
   // What the desk now holds. Later changes that are still on their way stay on the screen.
@@ -262,23 +254,53 @@ class Marking {
     chooseComment(this.rubric.remarks, byId("comment").value, use, reporting((action, body) => this.send(action, body)));
   }
 
-  async undo() {
+  editRubric() {
+    const send = async (action, body) => {
+      await drained();
+      const reply = await this.send(action, body);
+      if (reply.saved) {
+        this.mayUndo = String(reply.recent[0]?.spans);
+        await this.waitFor(() => this.refresh());
+      }
+      return reply;
+    };
+    editRubric(this.about.assignment, this.rubric, send, this.undoing);
+  }
+
+  async refresh() {
+    const {mayUndo} = this, top = scrollY;
+    if (this.answer) this.show(await this.queue.open(this.answer.id));
+    this.mayUndo = mayUndo;
+    scrollTo(0, top);
+  }
+
+  // A change to anything that is not on the screen is shown first, and undone by a second u.
+  async undoLast() {
     await drained();
-    const from = this.answer, {id} = await this.send("undo", {request: newRequest()});
-    const wereCopies = from && this.copiedFrom === from.id && id !== from.id;
-    await this.open(wereCopies ? from.id : id);
-    this.copiedFrom = null;
-    say("news", wereCopies ? "The identical answers have their marks taken back." : `Your last change to ${this.answer.label} is undone.`);
-    if (from && from.id !== this.answer.id) this.ahead.push(from.id);
+    const {change, passed} = await this.send("last"), others = passed.length ? `Someone else has since changed ${passed.join(", ")}, which stays. ` : "";
+    if (!change) return say("news", `${others}You have nothing to undo on this question.`);
+    if ((change.id && change.id === this.answer?.id) || this.mayUndo === String(change.spans)) return this.undo(change, others);
+    if (change.id && !this.within) this.show(await this.queue.visit(change.id, this.answer));
+    this.mayUndo = String(change.spans);
+    say("news", `${others}Press u again to undo this: ${described({...change, part: ""})}.`);
+  }
+
+  undoing = reporting(change => this.isBusy || this.waitFor(() => this.undo(change, "")));
+
+  async undo(change, others) {
+    await drained();
+    await this.send("undo", {spans: change.spans, request: newRequest()});
+    await this.queue.forgetReady();
+    await this.refresh();
+    say("news", `${others}Undone: ${described({...change, part: ""})}.`);
   }
 
   async copy() {
     await drained();
-    await this.coming?.catch(() => {});
-    const {id, state} = this.answer, {copied} = await this.send("copy", {id, base: state.version, request: newRequest()});
-    this.copiedFrom = id;
-    this.ready = null;  // it may be one of them
-    byId("twins")?.remove();
+    const {id, state} = this.answer, {copied, recent} = await this.send("copy", {id, base: state.version, request: newRequest()});
+    await this.queue.forgetReady();  // it may be one of them
+    await this.refresh();
+    if (copied) this.mayUndo = String(recent[0].spans);
     say("news", `Identical answers given this mark: ${copied}.`);
   }
 
@@ -301,19 +323,3 @@ class Marking {
 onReply((change, reply) => active?.heard(change, reply));
 addEventListener("pagehide", leaveMarking);
 addEventListener("pageshow", event => event.persisted && location.reload());
-
-addEventListener("keydown", event => {
-  const {key, target} = event, dialog = byId("dialog"), isTyping = target.matches("input, textarea, select");
-  if (isTyping && !dialog.open && (key === "Escape" || (key === "Enter" && (event.ctrlKey || event.metaKey || target.matches("input"))))) {
-    return target.blur();
-  }
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (dialog.open) return [...dialog.querySelectorAll("[data-key]")].find(each => each.dataset.key === key)?.click();
-  if (active?.early) {
-    event.preventDefault();
-    return active.early.push(key);
-  }
-  // A key that is held down would otherwise mark or pass answers unseen.
-  const name = {ArrowRight: "n", ArrowLeft: "p", "=": "+"}[key] ?? key.toLowerCase();
-  if (!event.repeat && active?.press(name)) event.preventDefault();
-});

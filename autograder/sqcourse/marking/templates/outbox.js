@@ -3,7 +3,7 @@
 import {button, byId, figure, link, say} from "./dom.js";
 
 const STORE = `sqcourse ${location.pathname} `;
-const listeners = new Set();
+const TAB = crypto.getRandomValues(new Uint32Array(2)).join("-"), listeners = new Set();
 let waiting = [], sending = false, failure = "", count = Date.now();
 
 export async function ask(assignment, action, body = {}) {
@@ -12,7 +12,7 @@ export async function ask(assignment, action, body = {}) {
     reply = await fetch(`api/${assignment}/${action}`, {
       method: "POST",
       headers: {"Content-Type": "application/json"},
-      body: JSON.stringify(body, (key, value) => value?.toWellFormed?.() ?? value),
+      body: JSON.stringify({...body, tab: TAB}, (key, value) => value?.toWellFormed?.() ?? value),
       signal: AbortSignal.timeout(action === "mark" ? 15000 : 120000),
       keepalive: action === "stay",
     });
@@ -21,7 +21,7 @@ export async function ask(assignment, action, body = {}) {
     throw new Error("The desk cannot be reached.");
   }
   if (reply.ok) return answer;
-  throw Object.assign(new Error(answer.error), {isFinal: [400, 404, 409].includes(reply.status)});
+  throw Object.assign(new Error(answer.error), {status: reply.status, isFinal: [400, 404, 409].includes(reply.status)});
 }
 
 export const newRequest = () => `${count++}-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;

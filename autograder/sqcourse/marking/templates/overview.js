@@ -22,7 +22,7 @@ function section(assignment, proof) {
     const theirs = count ? figure(total(others, each => each.mean * each.marked) / count) : "";
     return [marker.name, marker.marked, figure(marker.mean), theirs];
   });
-  const said = mark => `${mark.marker}: ${figure(mark.score)} (items ${mark.items.join(", ") || "none"})`;
+  const said = mark => `${mark.marker}: ${figure(mark.score)} (items ${mark.items.join(", ") || "none"})${mark.comment && ` “${mark.comment}”`}`;
   const disagreements = proof.disagreements.map(each => [link(each.label, {...place, id: each.id}), ...each.marks.map(said)]);
   return make("section", {id: proof.name},
     make("h2", {}, proof.title, aside(`${figure(proof.points)} points`)),

@@ -1,8 +1,10 @@
-// The review list, and one student's files, checks and history.
+// The review list, and one student's page: their proofs to mark, their checks, files and history.
 
+import {changeList, undoing} from "./changes.js";
 import {aside, button, byId, figure, fill, link, make, notice, reporting, row, say, table} from "./dom.js";
 import {showFile} from "./files.js";
-import {ask} from "./outbox.js";
+import {showMarking} from "./marking.js";
+import {ask, drained} from "./outbox.js";
 
 export async function showReview({assignment}, isCurrent) {
   const {cases} = await ask(assignment, "review");
@@ -11,34 +13,57 @@ export async function showReview({assignment}, isCurrent) {
   fill(byId("view"), make("h1", {}, "Review"), lines.length ? table(["Student", "Status", "Doubt"], lines) : aside("Nothing needs a person."));
 }
 
-export async function showCase({assignment, id}, isCurrent) {
+export async function showCase(place, isCurrent) {
+  const {assignment, id} = place, [top, sheet, checks, rest, past] = Array.from({length: 5}, () => make("div"));
+  const why = make("input", {className: "grow", placeholder: "Why, for the history", "aria-label": "Why"});
   const settle = reporting(async (action, body) => {
-    draw(await ask(assignment, action, {id, ...body}));
+    await drained();
+    const found = await ask(assignment, action, {id, ...body});
+    drawStanding(found);
+    drawChecks(found);
     say("news", "Saved.");
   });
 
   function check(each) {
     const score = make("input", {type: "number", step: "any", min: 0, max: each.points, value: each.manual ?? "", placeholder: each.auto, "aria-label": "Mark by hand"});
-    const reason = make("input", {className: "grow", placeholder: "Reason, which the student sees", "aria-label": "Reason"});
-    const override = () => settle("override", {check: each.name, seen: each.manual, score: score.value === "" ? null : Number(score.value), reason: reason.value});
+    const reason = make("input", {className: "grow", value: each.reason, placeholder: "Reason, which the student sees", "aria-label": "Reason"});
+    const about = {check: each.name, seen: each.manual};
+    const override = () => score.value === "" ? say("problem", "Give a mark.") : settle("override", {...about, score: Number(score.value), reason: reason.value});
     return make("details", {id: `check-${each.name}`, open: !each.passed || each.manual !== null},
       make("summary", {}, `${each.passed ? "✓" : "✗"} ${each.task}: ${each.label} ${figure(each.manual ?? each.auto)} / ${figure(each.points)}`),
-      each.message && make("pre", {}, each.message), row(score, reason, button("Override", override)));
+      each.message && make("pre", {}, each.message),
+      row(score, reason, button("Override", override), each.manual !== null && button("Withdraw", () => settle("override", {...about, score: null}))));
   }
 
-  function draw(found) {
-    const reason = make("input", {className: "grow", placeholder: "Why, for the history", "aria-label": "Why"});
-    const dismiss = button("Dismiss the case", () => settle("dismiss", {doubts: found.doubts, reason: reason.value}));
-    const changes = found.history.map(each => [new Date(each.time).toLocaleString(), each.marker, each.what]);
-    fill(byId("view"), row(make("h1", {className: "grow"}, found.label), link("Back to the list", {assignment, view: "review"})),
-      found.doubts.length ? notice(found.doubts.map(doubt => make("p", {}, doubt)), row(reason, dismiss)) : aside("Nothing is in doubt."),
-      make("div", {className: "sides"},
-        make("div", {}, found.code && [make("h2", {}, "Code"), make("pre", {}, found.code)],
-          make("h2", {}, "Files"), found.files.map(file => showFile(file, file.isDocument || !found.code))),
-        make("div", {}, make("h2", {}, "Checks"), found.checks.map(check))),
-      changes.length > 0 && [make("h2", {}, "History"), table(["When", "Who", "What"], changes)]);
+  const drawChecks = found => fill(checks, found.checks.length > 0 && make("h2", {}, "Checks"), found.checks.map(check));
+  const placeOf = proof => ({assignment, view: "case", id: proof.id, proof: proof.name});
+
+  function drawStanding(found) {
+    if (!isCurrent()) return;
+    const waiting = found.proofs.filter(each => each.waits).length;
+    const dismiss = waiting ? aside("Mark its proofs below. The case can be dismissed only then.")
+      : row(why, button("Dismiss the case", () => settle("dismiss", {doubts: found.doubts, reason: why.value})));
+    const tab = proof => Object.assign(link(`${proof.title}: ${proof.score === null ? "not marked" : `${figure(proof.score)} / ${figure(proof.points)}`}`, placeOf(proof)),
+      {className: `button ${proof.waits ? "waits" : ""}`, ariaCurrent: proof.id === id && proof.name === place.proof});
+    fill(top, row(make("h1", {className: "grow"}, found.label), link("Back to the review list", {assignment, view: "review"})),
+      found.doubts.length ? notice(found.doubts.map(doubt => make("p", {}, doubt)), dismiss) : aside("Nothing is in doubt."),
+      Object.assign(row(found.proofs.map(tab)), {id: "proofs"}));
+    const events = found.history.map(each => [new Date(each.time).toLocaleString(), each.marker, each.what]);
+    fill(past, found.recent.length > 0 && [make("h2", {}, "Changes by hand"), changeList(assignment, found.recent, undoing(assignment, () => dispatchEvent(new Event("hashchange"))))],
+      events.length > 0 && [make("h2", {}, "History"), table(["When", "Who", "What"], events)]);
   }
 
   const found = await ask(assignment, "case", {id});
-  if (isCurrent()) draw(found);
+  if (!isCurrent()) return;
+  const own = found.proofs.filter(each => each.id === id), open = own.find(each => each.name === place.proof) ?? own.find(each => each.waits) ?? own[0];
+  place.proof = open?.name;
+  drawStanding(found);
+  drawChecks(found);
+  const files = found.files.filter(file => !(open && file.isDocument));
+  fill(rest, found.code && [make("h2", {}, "Code"), make("pre", {}, found.code)],
+    files.length > 0 && make("h2", {}, "Files"), files.map(file => showFile(file, !found.code)));
+  fill(byId("view"), top, sheet, make("div", {className: "sides"}, rest, checks), past);
+  if (!open) return;
+  const changed = () => ask(assignment, "case", {id}).then(drawStanding, () => {});
+  await showMarking(place, isCurrent, {sheet, places: found.proofs.map(placeOf), at: found.proofs.indexOf(open), changed});
 }

@@ -9,29 +9,38 @@ export function scoreOf(state, rubric) {
   return (state.marker === "formgrader" ? share : Math.min(Math.max(share, 0), 1)) * rubric.points;
 }
 
-export function drawFrame(title, isSecond, keys, press) {
+// The least and the most adjustment, as shares, that keep these ticks within the proof's points.
+export function room(ticks, rubric) {
+  const share = rubric.items.filter(item => ticks.includes(item.id)).reduce((sum, item) => sum + item.share, 0);
+  return [Math.min(-share, 0), Math.max(1 - share, 0)];
+}
+
+export function drawFrame(container, title, isSecond, keys, press) {
   const key = (name, properties) => button(keys[name][0], () => press(name), name, properties);
-  const adjustment = make("input", {id: "adjustment", type: "number", step: 0.25});
-  fill(byId("view"),
+  const adjustment = make("input", {id: "adjustment", type: "number", step: "any"});
+  const note = make("input", {id: "note", className: "grow", placeholder: "Note for the instructor. Enter when done.", "aria-label": "Note for the instructor"});
+  const reader = isSecond ? "Note for the first marker. The student never sees it." : "Comment for the student, with $maths$.";
+  fill(container,
     row(make("h1", {}, title, isSecond && " (second marking)"), make("span", {id: "left", className: "aside grow"}), ["q", "m", "d", "l", "?"].map(each => key(each))),
     make("div", {className: "sides"},
       make("div", {}, make("div", {id: "beside"}), make("div", {id: "work"})),
       make("div", {id: "panel"},
-        row(make("span", {id: "score"}), make("span", {id: "by", className: "aside grow"}), key("p"), key("n", {className: "primary"})),
-        make("div", {id: "items"}),
-        row(key("f"), key("0"), key("u"), key("e")),
-        row(make("label", {}, "Adjust by ", adjustment), key("-"), key("+")),
-        make("div", {hidden: isSecond},
-          make("textarea", {id: "comment", rows: 3, placeholder: "Comment for the student, with $maths$. Press c, and Esc when done.", "aria-label": "Comment"}),
+        make("div", {id: "controls", hidden: true},
+          row(make("span", {id: "score"}), make("span", {id: "by", className: "aside grow"}), key("p"), key("n", {className: "primary"})),
+          make("div", {id: "items"}),
+          row(key("f"), key("0"), key("u"), key("e")),
+          row(make("label", {}, "Adjust by ", adjustment), key("-"), key("+"), button("", () => press("a"), "", {id: "twins"})),
+          make("textarea", {id: "comment", rows: 3, placeholder: `${reader} Press c, and Esc when done.`, "aria-label": "Comment"}),
           make("div", {id: "preview", className: "preview"}),
-          row(key("s"), key("g", {id: "flag"}), make("input", {id: "note", className: "grow", placeholder: "Note for the instructor", "aria-label": "Note for the instructor"}))))));
+          row(key("s"), key("g", {id: "flag"})),
+          Object.assign(row(note, button("Remove the flag", null, "", {id: "unflag"})), {id: "flagged"})),
+        make("div", {id: "recent"}))));
 }
 
-export function drawAnswer(answer, {assignment, second}, press) {
+export function drawAnswer(answer, {assignment, proof, second}, isWithin, press) {
   const changes = answer.changes?.map(([tag, text]) => make(tag, {}, text));
   fill(byId("work"),
-    row(make("b", {id: "label"}, answer.label), !second && link("Files and history", {assignment, view: "case", id: answer.id}),
-      answer.twins > 0 && button(`Give this mark to ${answer.twins} identical`, () => press("a"), "a", {id: "twins"})),
+    !isWithin && row(make("b", {id: "label"}, answer.label), !second && link("All their work, and its history", {assignment, view: "case", id: answer.id, proof})),
     answer.holder && notice(make("p", {}, `${answer.holder} has this answer open.`)),
     answer.doubt && notice(make("p", {}, `This proof ${answer.doubt}.`)),
     (answer.state.outdated || answer.offer) && notice(make("p", {}, answer.offer
@@ -40,9 +49,8 @@ export function drawAnswer(answer, {assignment, second}, press) {
       changes && make("pre", {id: "changes"}, changes), row(button("Keep the mark", () => press("k"), "k"))),
     Object.assign(answer.html ? typeset(answer.html, "written") : aside("Nothing is written under this question."), {id: "answer"}),
     answer.files.map(file => showFile(file)));
-  byId("comment").value = answer.state.comment;
-  byId("note").value = answer.state.flag ?? "";
-  scrollTo(0, 0);
+  byId("adjustment").value = "";
+  if (!isWithin) scrollTo(0, 0);
 }
 
 export function drawMark(state, rubric, tick) {
@@ -55,5 +63,6 @@ export function drawMark(state, rubric, tick) {
   if (document.activeElement !== byId("adjustment")) byId("adjustment").value = Math.round(state.adjustment * rubric.points * 1e4) / 1e4 || "";
   fill(byId("preview"), /[$*`\\]/.test(state.comment) && typeset(state.commentHtml));
   byId("flag").setAttribute("aria-pressed", state.flag !== null);
-  byId("note").hidden = state.flag === null;
+  byId("flagged").hidden = state.flag === null && document.activeElement !== byId("note");
+  Object.assign(fill(byId("twins"), make("kbd", {}, "a"), ` Give this mark to ${state.twins} identical`), {hidden: !state.twins});
 }
