@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from sqcourse.course import CourseError
 from sqcourse.ledger.facts import Item, Mark, SavedComments
@@ -52,6 +53,7 @@ class Body(Struct):
     score: Number | None = None
     reason: Text = ""
     doubts: list[str] = []
+    requests: list[Text] = []
     spans: list[tuple[int, int]] = []
 
 
@@ -179,6 +181,27 @@ def undo(request: Request) -> Json:
     desk = request.desk
     undoing.undo(desk.ledger, desk.name, request.body.spans, request.words("request"))
     return _standing(request) if request.body.proof else {}
+
+
+@_action
+def retract(request: Request) -> Json:
+    """Undo what these requests did."""
+    desk = request.desk
+    undoing.retract(desk.ledger, desk.name, request.body.requests, request.words("request"))
+    return {}
+
+
+@_action
+def uphold(request: Request) -> Json:
+    """Settle a disagreement for the first mark, by bringing the second into line with it."""
+    question, entry = request.question, request.entry
+    first = question.grade(entry).mark
+    wanted = replace(question.mark_of(entry), ticks=first.ticks, adjustment=first.adjustment)
+    base = question.version(entry, question.mark_of(entry))
+    if not question.is_second:
+        raise CourseError("Only a second mark can give way.")
+    question.change(entry, wanted, base, request.marker, request.words("request"))
+    return {}
 
 
 @_action

@@ -28,7 +28,7 @@ def of_marker(question: Question, marker: str) -> list[Json]:
 
 def last(question: Question, marker: str) -> Json:
     """The marker's last change that stands, and whose marks someone else has changed since."""
-    passed = {}
+    passed: dict[str, None] = {}
     for change in _own(question, marker, is_joined=False):
         if change[0].last.action == undoing.UNDO:
             continue
@@ -68,7 +68,7 @@ def line(desk: Desk, change: list[Span]) -> Json:
             found |= {"proof": proof.name, "part": proof.title}
     for check in desk.assignment.hidden:
         if cell_ids.hidden(check.name) == cell:
-            found["part"] = f"{check.task}: {check.label}"
+            found["part"] = f"{check.task}, “{check.label.rstrip('.')}”"
     if event.kind == "Rubric":
         return found | {"what": "put back" if event.action == undoing.UNDO else "edited"}
     if change[1:]:
@@ -96,7 +96,8 @@ def _what_moved(desk: Desk, cell: str, span: Span) -> str:
     items = grades.rubric_items(desk.ledger, desk.name, cell)
     before, after = span.before, span.last.fact
     scores = (grades.score_of(each, items, worth) for each in (before, after))
-    was, now = ("no mark" if each is None else number(each) for each in scores)
+    unset = "the check's own" if cell.startswith("check-") else "no mark"
+    was, now = (unset if each is None else number(each) for each in scores)
     said = [f"{was} → {now}"] if was != now else []
     if before.comment != after.comment:
         said.append("comment")

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqcourse.authoring import typesetting
 from sqcourse.course import submissions
-from sqcourse.ledger.facts import Mark, SavedComments
+from sqcourse.ledger.facts import Mark, SavedComments, SecondMark
 from sqcourse.marking.desk import Desk, DeskEntry, settings
 from sqcourse.marking.question import Question
 from sqcourse.pages import feedback
@@ -105,10 +105,14 @@ def answer(question: Question, entry: DeskEntry, holder: str = "") -> Json:
         "files": [file for file in files(desk, entry) if file["isDocument"]],
         "holder": holder,
         "state": state(question, entry, question.mark_of(entry)),
+        "second": None,
         "offer": None,
         "changes": None,
     }
     own = question.grade(entry)
+    second = desk.ledger.get(SecondMark, desk.name, own.owner, own.key)
+    if second and second.marker and not question.is_second:
+        found["second"] = mark(question, second)
     if question.is_second or (own.mark.marker and not own.mark.outdated):
         return found
     for other in entry.result.attempts:

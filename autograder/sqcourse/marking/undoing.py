@@ -94,6 +94,19 @@ def undo(ledger: Ledger, name: str, ends: Sequence[tuple[int, int]], request: st
             ledger.put(fact, name, event.student, event.key)
 
 
+def retract(ledger: Ledger, name: str, requests: Sequence[str], request: str) -> None:
+    """Undo, as one change, whatever the `requests` changed."""
+    ends: dict[tuple[str, ...], tuple[int, int]] = {}
+    for event in sorted(
+        each for made in filter(None, requests) for each in ledger.history(request=made)
+    ):
+        if event.kind != "Rubric" or event.action == UNDO:
+            place = tuple(event.place.values())
+            ends[place] = ends.get(place, (event.id,))[0], event.id
+    if ends:
+        undo(ledger, name, list(ends.values()), request)
+
+
 def _span(ledger: Ledger, name: str, first: int, last: int) -> Span:
     for event in ledger.history(id=str(first), assignment=name):
         history = ledger.history(**event.place)

@@ -14,6 +14,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
 
 NAME = "conjunctions"
+# A busy machine could put a pause between the keys of a word.
+AT_ONCE = """text => [...text].forEach(key =>
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))"""
 BAND = "#assignment=conjunctions&proof=proof_band"
 
 
@@ -241,9 +244,9 @@ def test_words_and_space_change_no_mark(browser, course):
         keys(page, "1g")
         page.keyboard.type("off topic, same proof as another student")
         keys(page, ["Enter"])
-        page.keyboard.type("Off topic, or full of gaps")
+        page.evaluate(AT_ONCE, "Off topic, or full of gaps")
         keys(page, ["Escape", "e"])
-        page.keyboard.type("xplain fully")
+        page.evaluate(AT_ONCE, "xplain fully")
         keys(page, ["Escape"]), saved(page)
         flags = [row["flag"] for row in Marker(links["Ann"]).ask("rows")["rows"] if row["flag"]]
         assert flags == ["off topic, same proof as another student"]
@@ -251,6 +254,10 @@ def test_words_and_space_change_no_mark(browser, course):
         expect(page.locator("#recent li")).to_have_count(2)
         page.locator("#recent li", has_text="no mark → 3").get_by_role("button").click()
         expect(page.locator("#recent li").first).to_contain_text("3 → no mark")
+        keys(page, ["Escape"])
+        page.evaluate(AT_ONCE, "fine but incomplete")
+        expect(page.locator("#alerts")).to_contain_text("what they changed is put back")
+        expect(page.locator("#score")).to_have_text("0.75 / 3")
         ann = Marker(links["Ann"])
         for row in ann.ask("rows")["rows"]:
             ann.mark(ann.show(row), [1])
@@ -261,6 +268,9 @@ def test_words_and_space_change_no_mark(browser, course):
         (disagreement,) = ann.ask("overview")["proofs"][0]["disagreements"]
         second = disagreement["marks"][1]
         assert (second["comment"], second["items"]) == ("off topic", [2])
+        page.click("#to-progress")
+        page.get_by_role("button", name="Keep the first").click()
+        expect(page.locator("#proof_band")).to_contain_text("Disagreements: 0")
 
 
 def test_undo_and_the_rubric_go_on_when_two_markers_meet(browser, course):
@@ -339,7 +349,7 @@ def test_random_keys_buttons_and_sentences_change_only_the_answer_on_the_screen(
             elif act == "s":
                 page.keyboard.type(did := rng.choice("cg") + rng.choice(SENTENCES))
             else:
-                page.keyboard.type(did := rng.choice(SENTENCES))
+                page.evaluate(AT_ONCE, did := rng.choice(SENTENCES))
             keys(page, ["Escape"]), saved(page)
             after = {row["label"]: row["score"] for row in ann.ask("rows")["rows"]}
             moved = {label for label in after if after[label] != before[label]}

@@ -28,7 +28,8 @@ export async function showList(place, isCurrent) {
   };
   const items = rubric.items.flatMap((item, n) => [[item.id, `has item ${n + 1}`], [-item.id, `lacks item ${n + 1}`]]);
   const markers = [...new Set(rows.map(each => each.marker))].filter(Boolean).sort().map(name => [name, name]);
-  const numbers = each => rubric.items.flatMap((item, n) => each.ticks.includes(item.id) ? n + 1 : []).join(" ");
+  const numbers = each => rubric.items.flatMap((item, n) => each.ticks.includes(item.id) ? n + 1 : []).join(" ")
+    + (each.adjustment ? ` (adjusted by ${figure(each.adjustment * rubric.points)})` : "");
   const score = each => each.score === null ? each.blank ? "blank" : "not marked" : figure(each.score) + (each.outdated ? ", changed since" : "");
 
   function draw() {

@@ -6,7 +6,7 @@ import {address, byId, figure, fill, link, make, notice, reporting, say, typeset
 import {showFile} from "./files.js";
 import {listen} from "./keyboard.js";
 import {filtered} from "./list.js";
-import {ask, drained, newRequest, onReply, save, unsent, unsentIds} from "./outbox.js";
+import {ask, drained, onReply, requestOfRun, save, unsent, unsentIds} from "./outbox.js";
 import {Queue} from "./queue.js";
 import {editRubric} from "./rubric.js";
 import {drawAnswer, drawFrame, drawMark, room, scoreOf} from "./sheet.js";
@@ -138,7 +138,7 @@ class Marking {
   move(step) {
     if (this.within) {
       const place = this.within.places[this.within.at + step];
-      return place ? location.hash = address(place) : say("news", "This student has no further proof that way.");
+      return place ? location.hash = address(place) : say("news", ["This student has no further proof that way. ", link("Back to the review list", {assignment: this.about.assignment, view: "review"})]);
     }
     if (step > 0 && this.queue.isReady) return this.show(this.queue.take(this.answer));
     return this.waitFor(async () => this.show(await (step > 0 ? this.queue.next(this.answer) : this.queue.previous(this.answer))));
@@ -154,7 +154,7 @@ class Marking {
     history.replaceState(null, "", address({...this.place, id: answer?.id ?? ""}));  // for a reload
     if (!document.activeElement.matches("#comment, #note")) document.activeElement.blur();
     if (answer) {
-      drawAnswer(answer, this.about, Boolean(this.within), key => this.press(key));
+      drawAnswer(answer, this.rubric, this.about, Boolean(this.within), key => this.press(key));
       byId("comment").value = [answer.state.comment, typed[0]].filter(Boolean).join("\n");
       byId("note").value = [answer.state.flag, typed[1]].filter(Boolean).join(" ");
       this.queue.prepare();
@@ -268,6 +268,7 @@ class Marking {
   }
 
   async refresh() {
+    await this.send("guide");
     const {mayUndo} = this, top = scrollY;
     if (this.answer) this.show(await this.queue.open(this.answer.id));
     this.mayUndo = mayUndo;
@@ -289,15 +290,15 @@ class Marking {
 
   async undo(change, others) {
     await drained();
-    await this.send("undo", {spans: change.spans, request: newRequest()});
+    await this.send("undo", {spans: change.spans, request: requestOfRun(this.about.assignment)});
     await this.queue.forgetReady();
     await this.refresh();
-    say("news", `${others}Undone: ${described({...change, part: ""})}.`);
+    say("news", `${others}This change is now undone: ${described({...change, part: ""})}.`);
   }
 
   async copy() {
     await drained();
-    const {id, state} = this.answer, {copied, recent} = await this.send("copy", {id, base: state.version, request: newRequest()});
+    const {id, state} = this.answer, {copied, recent} = await this.send("copy", {id, base: state.version, request: requestOfRun(this.about.assignment)});
     await this.queue.forgetReady();  // it may be one of them
     await this.refresh();
     if (copied) this.mayUndo = String(recent[0].spans);
@@ -321,5 +322,6 @@ class Marking {
 }
 
 onReply((change, reply) => active?.heard(change, reply));
+addEventListener("retracted", reporting(() => active ? active.waitFor(() => active.refresh()) : dispatchEvent(new Event("hashchange"))));
 addEventListener("pagehide", leaveMarking);
 addEventListener("pageshow", event => event.persisted && location.reload());

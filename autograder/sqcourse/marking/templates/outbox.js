@@ -39,8 +39,30 @@ function remember(change, isKept = true) {
   }
 }
 
+// The changes that the present run of keys has made.
+let run = [];
+export const forgetRun = () => { run = []; };
+
+export function requestOfRun(assignment) {
+  run.push({assignment, request: newRequest()});
+  return run.at(-1).request;
+}
+
+export async function takeBackRun() {
+  const made = run.splice(0);
+  if (!made.length) return;
+  try {
+    await drained();
+    await ask(made[0].assignment, "retract", {requests: made.map(each => each.request), request: newRequest()});
+    dispatchEvent(new Event("retracted"));
+    say("news", "Those letters were not in a box, so what they changed is put back. Press c to write a comment.");
+  } catch (problem) {
+    say("problem", `Those letters were not in a box, and may have changed a mark. Look under Changes. ${problem.message}`);
+  }
+}
+
 export function save(change) {
-  waiting.push(change = {...change, request: newRequest()});
+  waiting.push(change = {...change, request: requestOfRun(change.assignment)});
   remember(change);
   send();
 }

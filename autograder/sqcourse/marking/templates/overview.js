@@ -1,7 +1,7 @@
 // The first page: progress by question and by marker, and where two markers disagree.
 
-import {aside, byId, figure, fill, link, make, row, table} from "./dom.js";
-import {ask} from "./outbox.js";
+import {aside, button, byId, figure, fill, link, make, reporting, row, table} from "./dom.js";
+import {ask, newRequest} from "./outbox.js";
 
 export async function showOverview({assignment}, isCurrent) {
   const {proofs} = await ask(assignment, "overview");
@@ -23,7 +23,11 @@ function section(assignment, proof) {
     return [marker.name, marker.marked, figure(marker.mean), theirs];
   });
   const said = mark => `${mark.marker}: ${figure(mark.score)} (items ${mark.items.join(", ") || "none"})${mark.comment && ` “${mark.comment}”`}`;
-  const disagreements = proof.disagreements.map(each => [link(each.label, {...place, id: each.id}), ...each.marks.map(said)]);
+  const uphold = reporting(async id => {
+    await ask(assignment, "uphold", {proof: proof.name, second: true, id, request: newRequest()});
+    dispatchEvent(new Event("hashchange"));
+  });
+  const disagreements = proof.disagreements.map(each => [link(each.label, {...place, id: each.id}), ...each.marks.map(said), button("Keep the first", () => uphold(each.id))]);
   return make("section", {id: proof.name},
     make("h2", {}, proof.title, aside(`${figure(proof.points)} points`)),
     row(start, make("span", {className: "bar"}, bar), `${proof.marked} of ${proof.answers} marked`,
@@ -32,5 +36,5 @@ function section(assignment, proof) {
       proof.toMarkTwice > 0 && link(`Mark ${proof.toMarkTwice} a second time`, {...place, second: "yes"})),
     means.length > 0 && table(["Marker", "Marked", "Mean", "The others' mean"], means),
     proof.twice > 0 && aside(`Marked twice: ${proof.twice}. Disagreements: ${disagreements.length}.`),
-    disagreements.length > 0 && table(["Answer", "The mark that counts", "The second marking"], disagreements));
+    disagreements.length > 0 && table(["Answer", "The mark that counts", "The second marking", ""], disagreements));
 }

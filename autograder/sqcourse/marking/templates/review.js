@@ -20,7 +20,8 @@ export async function showCase(place, isCurrent) {
     await drained();
     const found = await ask(assignment, action, {id, ...body});
     drawStanding(found);
-    drawChecks(found);
+    const settled = found.checks.find(each => each.name === body.check);
+    if (settled) byId(`check-${settled.name}`).replaceWith(check(settled));
     say("news", "Saved.");
   });
 
@@ -29,20 +30,22 @@ export async function showCase(place, isCurrent) {
     const reason = make("input", {className: "grow", value: each.reason, placeholder: "Reason, which the student sees", "aria-label": "Reason"});
     const about = {check: each.name, seen: each.manual};
     const override = () => score.value === "" ? say("problem", "Give a mark.") : settle("override", {...about, score: Number(score.value), reason: reason.value});
+    score.onkeydown = reason.onkeydown = event => event.key === "Enter" && void override();
     return make("details", {id: `check-${each.name}`, open: !each.passed || each.manual !== null},
-      make("summary", {}, `${each.passed ? "✓" : "✗"} ${each.task}: ${each.label} ${figure(each.manual ?? each.auto)} / ${figure(each.points)}`),
+      make("summary", {}, `${each.passed ? "✓" : "✗"} ${each.task}: ${each.label} ${figure(each.manual ?? each.auto)} / ${figure(each.points)}`, each.manual !== null && make("b", {}, " Overridden")),
       each.message && make("pre", {}, each.message),
       row(score, reason, button("Override", override), each.manual !== null && button("Withdraw", () => settle("override", {...about, score: null}))));
   }
 
-  const drawChecks = found => fill(checks, found.checks.length > 0 && make("h2", {}, "Checks"), found.checks.map(check));
   const placeOf = proof => ({assignment, view: "case", id: proof.id, proof: proof.name});
 
   function drawStanding(found) {
     if (!isCurrent()) return;
     const waiting = found.proofs.filter(each => each.waits).length;
+    const dismissCase = () => settle("dismiss", {doubts: found.doubts, reason: why.value});
+    why.onkeydown = event => event.key === "Enter" && void dismissCase();
     const dismiss = waiting ? aside("Mark its proofs below. The case can be dismissed only then.")
-      : row(why, button("Dismiss the case", () => settle("dismiss", {doubts: found.doubts, reason: why.value})));
+      : row(why, button("Dismiss the case", dismissCase));
     const tab = proof => Object.assign(link(`${proof.title}: ${proof.score === null ? "not marked" : `${figure(proof.score)} / ${figure(proof.points)}`}`, placeOf(proof)),
       {className: `button ${proof.waits ? "waits" : ""}`, ariaCurrent: proof.id === id && proof.name === place.proof});
     fill(top, row(make("h1", {className: "grow"}, found.label), link("Back to the review list", {assignment, view: "review"})),
@@ -58,7 +61,7 @@ export async function showCase(place, isCurrent) {
   const own = found.proofs.filter(each => each.id === id), open = own.find(each => each.name === place.proof) ?? own.find(each => each.waits) ?? own[0];
   place.proof = open?.name;
   drawStanding(found);
-  drawChecks(found);
+  fill(checks, found.checks.length > 0 && make("h2", {}, "Checks"), found.checks.map(check));
   const files = found.files.filter(file => !(open && file.isDocument));
   fill(rest, found.code && [make("h2", {}, "Code"), make("pre", {}, found.code)],
     files.length > 0 && make("h2", {}, "Files"), files.map(file => showFile(file, !found.code)));

@@ -37,16 +37,26 @@ export function drawFrame(container, title, isSecond, keys, press) {
         make("div", {id: "recent"}))));
 }
 
-export function drawAnswer(answer, {assignment, proof, second}, isWithin, press) {
+function told(mark, rubric) {
+  const items = rubric.items.flatMap((item, n) => mark.ticks.includes(item.id) ? n + 1 : []);
+  return `${figure(mark.score)} from ${mark.marker} (items ${items.join(", ") || "none"})${mark.comment && `, with the comment “${mark.comment}”`}`;
+}
+
+export function drawAnswer(answer, rubric, {assignment, proof, second}, isWithin, press) {
+  const reuse = () => {
+    byId("comment").value = [answer.offer.comment, byId("comment").value].filter(Boolean).join("\n");
+    byId("comment").oninput();
+  };
   const changes = answer.changes?.map(([tag, text]) => make(tag, {}, text));
   fill(byId("work"),
     !isWithin && row(make("b", {id: "label"}, answer.label), !second && link("All their work, and its history", {assignment, view: "case", id: answer.id, proof})),
     answer.holder && notice(make("p", {}, `${answer.holder} has this answer open.`)),
     answer.doubt && notice(make("p", {}, `This proof ${answer.doubt}.`)),
     (answer.state.outdated || answer.offer) && notice(make("p", {}, answer.offer
-      ? `This answer has no mark yet. Another version of it had ${figure(answer.offer.score)} from ${answer.offer.marker}.`
+      ? `This answer has no mark yet. Another version of it had ${told(answer.offer, rubric)}.`
       : "This changed after it was marked. The old mark counts until you change it or keep it."),
-      changes && make("pre", {id: "changes"}, changes), row(button("Keep the mark", () => press("k"), "k"))),
+      changes && make("pre", {id: "changes"}, changes), row(button("Keep the mark", () => press("k"), "k"), answer.offer?.comment && button("Use only its comment", reuse))),
+    answer.second && notice(make("p", {}, `The second marking gave ${told(answer.second, rubric)}.`)),
     Object.assign(answer.html ? typeset(answer.html, "written") : aside("Nothing is written under this question."), {id: "answer"}),
     answer.files.map(file => showFile(file)));
   byId("adjustment").value = "";
