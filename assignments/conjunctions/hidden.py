@@ -136,3 +136,38 @@ def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
 def learns_within_limits(answer: Answer, rng: Generator) -> None:
     """Keeps to the limits on queries and tolerance as d and 1/epsilon grow."""
     expect_within_limits(answer, expect_accurate, _SIZES, _ACCURACIES, rng)
+
+
+def _solves(answer: Answer) -> Solves:
+    return expect_harmful if answer.task == "harmful_literals" else expect_significant
+
+
+@significant_literals.idea
+@harmful_literals.idea
+def right_probability(answer: Answer, rng: Generator) -> None:
+    """It asks for the right probability, for each of the 2d literals."""
+    instances = [plain_instance(), Stars(4, rng).band_edges(0.1, margin=0.1)]
+    _solves(answer)(answer, instances, ["exact"], rng)
+
+
+@significant_literals.idea
+@harmful_literals.idea
+def room_for_the_oracle(answer: Answer, rng: Generator) -> None:
+    """It leaves room for the oracle's error, on both sides of the band."""
+    _solves(answer)(answer, [Stars(4, rng).band_edges(0.1, margin=0.1)], ["up", "down"], rng)
+
+
+@learn_conjunction.idea
+def right_literals(answer: Answer, rng: Generator) -> None:
+    """It keeps the literals that matter, and drops those that do harm."""
+    stars = Stars(4, rng)
+    instances = [plain_instance(), *(stars.skewed(size, 0.1) for size in (1, 2, 3))]
+    expect_accurate(answer, instances, ["exact"], rng)
+
+
+@learn_conjunction.idea
+def union_bound(answer: Answer, rng: Generator) -> None:
+    """It allows for small errors that add up over all the literals, whatever the oracle says."""
+    stars = Stars(24, rng)
+    instances = [stars.spread(in_target, 0.02) for in_target in (False, True)]
+    expect_accurate(answer, instances, ["up", "down"], rng)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -10,8 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sqkit import CNF, DNF, FiniteDistribution, Literal, all_points
+from sqkit import (
+    CNF,
+    DNF,
+    Conjunction,
+    FiniteDistribution,
+    Literal,
+    Rectangle,
+    all_literals,
+    all_points,
+    to_coordinates,
+)
 from sqkit.checking import SAMPLE_USAGE, Answer, corners
+from sqkit.checking.odd_inputs import odd_rows
 from sqref.pac_bounds import log_kcnf_count, log_term_dnf_count
 
 from .public import (
@@ -23,6 +34,7 @@ from .public import (
     tightest_rectangle,
 )
 from .public.fitting import (
+    NEVER,
     FittedSample,
     conjunction_case,
     expect_tightest,
@@ -32,6 +44,7 @@ from .public.fitting import (
 )
 from .public.formulas import PLAIN, UNUSUAL, VARIABLES, disjoint_terms, expect_equivalent, groups
 from .public.learning import (
+    BUDGET,
     EASY,
     MOST_CLAUSES,
     CnfInstance,
@@ -46,10 +59,27 @@ from .public.learning import (
 from .public.sizes import WASTE, Arguments, Right, expect_both_sizes, expect_occam
 
 
+def budget(clauses: int, epsilon: float, delta: float) -> float:
+    return BUDGET * clauses * math.log(clauses / delta) / epsilon
+
+
 def _awkward(case: FittedSample) -> list[FittedSample]:
     nothing = case.without_positives()
     empty = replace(nothing, x=nothing.x[:0], positive=nothing.positive[:0], counts=case.counts[:0])
     return [case, case.lopsided(), case.contradicted(), nothing, empty]
+
+
+def _odd_samples(d: int, bits: int, rng: Generator) -> Iterator[FittedSample]:
+    """`bits` is 0 for a conjunction."""
+    for x, positive in odd_rows(d, 3000, rng):
+        fit: Conjunction | Rectangle = Rectangle.empty(d // bits, bits) if bits else NEVER
+        if positive.any() and bits:
+            z = to_coordinates(x[positive], bits)
+            fit = Rectangle(z.min(axis=0), z.max(axis=0), bits)
+        elif positive.any():
+            fit = Conjunction(each for each in all_literals(d) if each(x[positive]).all())
+        counts = rng.choice([1, 256, 2**32], len(x))  # where a narrow integer wraps to 0
+        yield FittedSample(x, positive, counts, fit, bits)
 
 
 def _random_groups(count: int, width: int, d: int, rng: Generator) -> list[list[Literal]]:
@@ -135,6 +165,7 @@ def eliminates_on_any_sample(answer: Answer, rng: Generator) -> None:
     for d in (5, 1, 100):
         expect_tightest(answer, _awkward(conjunction_case(d, (d + 1) // 2, rng)))
     expect_tightest(answer, [conjunction_case(6, 2, rng).crowded(), whole_cube(9)])
+    expect_tightest(answer, [*_odd_samples(3, 0, rng), *_odd_samples(70, 0, rng)])
 
 
 @tightest_rectangle.check(points=2)
@@ -149,7 +180,7 @@ def finds_the_tightest_rectangle(answer: Answer, rng: Generator) -> None:
 def boxes_any_sample(answer: Answer, rng: Generator) -> None:
     """Handles uneven counts, conflicting labels, no positive example, no example and 60 bits."""
     expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
-    expect_tightest(answer, [rectangle_case(2, 4, rng).crowded()])
+    expect_tightest(answer, [rectangle_case(2, 4, rng).crowded(), *_odd_samples(10, 5, rng)])
     for end in corners(tightest_rectangle.ranges):
         k, bits = end["k"], end["bits"]
         at_the_edges = [point_case(k, bits, rng, at) for at in (0, 2**bits - 1)]
@@ -247,7 +278,7 @@ def sample_earns_its_confidence(answer: Answer, rng: Generator) -> None:
 @learn_kcnf.check(kind=SAMPLE_USAGE, points=2)
 def learns_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget as d, 1/epsilon and 1/delta grow."""
-    expect_thrifty(answer, [2, 5, 10, 20], rng, [end for end in _ends() if end["d"] == 1])
+    expect_thrifty(answer, budget, [2, 5, 10, 20], rng, [end for end in _ends() if end["d"] == 1])
 
 
 @three_term_sizes.check(points=2)
@@ -264,3 +295,48 @@ def sizes_for_both_classes(answer: Answer, rng: Generator) -> None:
     expect_both_sizes(
         answer, three_term_cases([*settings, *ends, *_between((3, 4, 6, 13, 41), rng)])
     )
+
+
+@eliminate.idea
+@tightest_rectangle.idea
+def tightest_fit(answer: Answer, rng: Generator) -> None:
+    """It fits the positive examples as tightly as its class allows."""
+    boxes = [rectangle_case(2, 5, rng), rectangle_case(3, 6, rng)]
+    conjunctions = [conjunction_case(4, 2, rng), conjunction_case(8, 5, rng)]
+    expect_tightest(answer, conjunctions if answer.task == "eliminate" else boxes)
+
+
+@occam_size.idea
+def occams_bound(answer: Answer, rng: Generator) -> None:
+    """It grows with the logarithms of the class's size and of 1/δ, and with 1/ε."""
+    expect_occam(answer, occam_cases([(10**6, 0.1, 0.05), (1000, 0.05, 1e-9), (10**12, 0.02, 0.1)]))
+
+
+@dnf_to_cnf.idea
+def distributive_law(answer: Answer, rng: Generator) -> None:
+    """It takes a literal from every term, in every way."""
+    expect_equivalent(answer, [PLAIN, disjoint_terms([2, 3, 2], rng)], rng)
+
+
+@learn_kcnf.idea
+def elimination(answer: Answer, rng: Generator) -> None:
+    """It starts from every short clause, and drops those that a positive example refutes."""
+    expect_learns(answer, [*EASY, on_the_cube(PLAIN, 6, 3)], rng)
+
+
+@learn_kcnf.idea
+def size_of_the_class(answer: Answer, rng: Generator) -> None:
+    """Its sample grows with the size of the class."""
+    expect_learns(answer, [scattered(60, 1, rng), scattered(11, 3, rng)], rng)
+
+
+@learn_kcnf.idea
+def confidence(answer: Answer, rng: Generator) -> None:
+    """Its sample grows as δ shrinks."""
+    expect_confident(answer, 0.05, rng)
+
+
+@three_term_sizes.idea
+def sizes_of_the_classes(answer: Answer, rng: Generator) -> None:
+    """It counts the members of both classes."""
+    expect_both_sizes(answer, three_term_cases([(20, 0.2, 0.05), (8, 0.3, 0.001)]))

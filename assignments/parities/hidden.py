@@ -1,11 +1,15 @@
 """The hidden checks, which carry the points."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from sqkit import Concept, Parity, signs
-from sqkit.checking import SAMPLE_USAGE, Answer, corners
+import sqref
+from sqkit import Concept, Parity, TableQuery, signs
+from sqkit.checking import SAMPLE_USAGE, Answer, Mistake, corners, diagnosed
+from sqkit.checking.odd_inputs import either_side, every_type, odd_rows
 from sqkit.fourier import walsh_hadamard
 
 from .public import (
@@ -19,10 +23,16 @@ from .public import (
 from .public import examples as clean
 from .public.game import Game, Learner
 from .public.learners import (
+    ASSUMES_PARITY,
+    DISCARDS_LEGAL,
+    LOSES_TRACK,
+    NAMES_NEAR,
+    NAMES_RULED_OUT,
     Ending,
     blurs,
     by_groups,
     expect_defeated,
+    falls_short,
     guesses,
     hedges,
     ladder,
@@ -48,6 +58,10 @@ from .public.systems import (
     small_systems,
 )
 
+_ROUGH_ERROR = Mistake(
+    "rough_error", "This hypothesis is one point short of 1/4. Do you work out each error exactly?"
+)
+
 
 @solve_parity.check(points=2)
 def solves_every_shape(answer: Answer, rng: Generator) -> None:
@@ -63,6 +77,10 @@ def none_only_for_contradictions(answer: Answer, rng: Generator) -> None:
     expect_solved(answer, [EMPTY])
     for system in [*small_systems(2, rng), *(System.random(n, 10, rng) for n in (8, 30))]:
         expect_solved(answer, [system, system.contradicted(rng)])
+    for d in (3, 70):
+        for x, positive in odd_rows(d, MOST_ROWS, rng):
+            y = signs(positive)
+            expect_solved(answer, [System(x, y, sqref.solve_parity(x, y) is not None)])
     for end in corners(solve_parity.ranges):
         expect_solved(answer, [System.random(end["n"], end["d"], rng)])
         expect_solved(
@@ -93,6 +111,7 @@ def as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     # 2^95·delta is about 1/25, so a few misses convict.
     for d, runs in ((4, 20), (50, 12)):
         clean.expect_learnt_when_unlucky(answer, d, 95, runs, rng)
+    clean.expect_learnt_from_short_draws(answer, 8, rng)
 
 
 @learn_parity.check(kind=SAMPLE_USAGE, points=1)
@@ -131,6 +150,9 @@ def counts_at_the_edge(answer: Answer, rng: Generator) -> None:
         gaps = np.zeros(1 << end["d"])
         gaps[[0, -1]] = 3 * 2.0**-22, -5 * 2.0**-22  # on either side of the smallest tau
         cases.append((GapQuery.build(gaps), end["tau"]))
+    event = group(0, 1, 3)
+    cases += [(replace(event, chi=TableQuery(t)), 0.3) for t in every_type(event.chi.table)]
+    cases += [(event, tau) for tau in either_side(0.25, 1e-6)]
     expect_counted(answer, [*cases, telling()])
 
 
@@ -143,6 +165,14 @@ def _hunter(tau: float, size: int, ending: Ending, rng: Generator) -> Learner:
             vote = signs(walsh_hadamard(voters) < 0)
             game.ask(_event(np.array([vote < 0, vote > 0])), tau)
         return one_by_one(ending, rng)(game)
+
+    return learner
+
+
+def _asks_then_guesses(query: GapQuery) -> Learner:
+    def learner(game: Game) -> Concept:
+        game.ask(query, 0.4)
+        return guesses(0)(game)
 
     return learner
 
@@ -175,6 +205,12 @@ def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
     expect_defeated(answer, ((4, one_by_one(end, rng)) for end in (blurs(0), blurs(1), hedges)))
     # Both parities that are left then have a large negative entry in the hypothesis's transform.
     expect_defeated(answer, [(7, by_groups(2, hedges, rng))])
+    with diagnosed(_ROUGH_ERROR, refining=[LOSES_TRACK]):
+        expect_defeated(answer, ((10, falls_short(place, rng)) for place in (0, 0, 0, -1) * 2))
+    for table in every_type(agreement(2, 2).chi.table):
+        expect_defeated(
+            answer, [(2, _asks_then_guesses(replace(agreement(2, 2), chi=TableQuery(table))))]
+        )
 
 
 @parity_adversary.check(points=3)
@@ -226,3 +262,45 @@ def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
 def few_noisy_examples(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget as 1/s, ln(1/delta) and the blocks grow."""
     noisy.expect_few_examples(answer, [*_affordable_corners(), Blocks(4, 6, 0.05, 0.1)], rng)
+
+
+@solve_parity.idea
+def elimination(answer: Answer, rng: Generator) -> None:
+    """It eliminates modulo 2, labels included."""
+    expect_solved(answer, (System.random(14, 8, rng) for _ in range(8)))
+
+
+@learn_parity.idea
+def enough_equations(answer: Answer, rng: Generator) -> None:
+    """It draws enough equations that no wrong parity is likely to fit, and solves them."""
+    clean.expect_learnt(answer, 12, 1e-4, 8, rng)
+    clean.expect_learnt_when_unlucky(answer, 20, 70, 8, rng)
+
+
+@count_ruled_out.idea
+def gaps(answer: Answer, rng: Generator) -> None:
+    """It measures each parity's gap from the blind value, on both sides."""
+    gaps = np.array([0, 9, -9, -5, -5, 5, 3, -3, 3, 3, 3, 1, 0, 0, 0, 0]) / 256
+    expect_counted(answer, [(GapQuery.build(gaps, 0.25), 4 / 256)])
+
+
+@parity_adversary.idea
+def blind_answers(answer: Answer, rng: Generator) -> None:
+    """It answers blind, keeps track of the parities that are left, and names a far one."""
+    for games, mistake in ladder():
+        if mistake in (NAMES_NEAR, NAMES_RULED_OUT, ASSUMES_PARITY, DISCARDS_LEGAL):
+            expect_defeated(answer, games)
+    expect_defeated(answer, [(4, off_centre(0.25, guesses(place), rng)) for place in (0, 1)])
+
+
+@learn_noisy_parity.idea
+def cancel_and_vote(answer: Answer, rng: Generator) -> None:
+    """It cancels the other blocks, and lets the rows vote."""
+    noisy.expect_learnt(answer, [Blocks(2, 3, 0.2, 1e-6), Blocks(3, 4, 0.15, 1e-3)], 3, rng)
+
+
+@learn_noisy_parity.idea
+def enough_votes(answer: Answer, rng: Generator) -> None:
+    """It draws enough for δ, against every wrong parity of a block."""
+    noisy.expect_confident(answer, rng)
+    noisy.expect_savings_safe(answer, Blocks(2, 8, 0.35, 0.03), rng)

@@ -1,5 +1,7 @@
 """The hidden checks, which carry the points."""
 
+import math
+
 from numpy.random import Generator
 
 import sqref
@@ -17,7 +19,14 @@ from sqkit import (
 )
 from sqkit.checking import SAMPLE_USAGE, Answer, Failure, Mistake, diagnosed
 from sqkit.checking.adversaries import awkward_cases, corner_cases, expect_rare_events_seen
-from sqkit.checking.estimators import expect_enough_examples, mistake_on, varied_cases
+from sqkit.checking.estimators import (
+    expect_enough_examples,
+    expect_enough_for_ordinary_values,
+    expect_sure_of_a_coin,
+    expect_within_tau,
+    mistake_on,
+    varied_cases,
+)
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.probes import require_dimension
@@ -49,6 +58,12 @@ _REAL_LEARNER = Mistake(
     "Run threshold_learner() through your reduction, and compare each of your answers with an "
     "exact StatOracle's.",
 )
+
+
+def budget(tau: float, delta: float, eta: float, queries: int) -> float:
+    """The most examples that one call may draw."""
+    each = math.log(2 * queries / delta) / (2 * (tau * (1 - 2 * eta)) ** 2)
+    return claims.BUDGET * queries * each
 
 
 def _expect_learns(
@@ -110,13 +125,14 @@ def draws_enough_for_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ near 1/2, and for δ = 10⁻³⁰."""
     expect_enough_examples(answer, CLEAN_QUERY.estimator(answer), [(0.1, 0.0), (0.001, 0.0)], rng)
     expect_enough_at_the_corner(answer, rng)
+    expect_sure_of_a_coin(answer, CLEAN_QUERY.estimator(answer), 0.0, rng)
     expect_rare_events_seen(answer, CLEAN_QUERY.estimator(answer), 0.001, rng)
 
 
 @estimate_query.check(kind=SAMPLE_USAGE, points=1)
 def estimate_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as 1/tau, ln(1/delta) and d grow."""
-    claims.expect_sample_budget(answer, CLEAN_QUERY, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, CLEAN_QUERY, budget, *_SWEEPS, rng)
 
 
 @pac_from_sq.check(points=2)
@@ -133,6 +149,7 @@ def pac_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
     expect_enough_examples(answer, PAC.estimator(answer), [(0.01, 0.0), (0.001, 0.0)], rng)
     expect_rare_events_seen(answer, PAC.estimator(answer), 0.001, rng)
+    expect_sure_of_a_coin(answer, PAC.estimator(answer), 0.0, rng)
     claims.expect_union_bound(answer, PAC, MOST_QUERIES, 0.0, rng)
 
 
@@ -151,7 +168,9 @@ def pac_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @pac_from_sq.check(kind=SAMPLE_USAGE, points=1)
 def pac_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau and ln(1/delta) grow."""
-    claims.expect_sample_budget(answer, PAC, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES)
+    claims.expect_sample_budget(
+        answer, PAC, budget, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES
+    )
 
 
 @decompose.check(points=2)
@@ -186,12 +205,14 @@ def draws_enough_under_noise(answer: Answer, rng: Generator) -> None:
         answer, NOISY_QUERY.estimator(answer), [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng
     )
     expect_rare_events_seen(answer, NOISY_QUERY.estimator(answer), 0.001, rng)
+    for eta in (0.0, 0.02, 0.45):
+        expect_sure_of_a_coin(answer, NOISY_QUERY.estimator(answer), eta, rng)
 
 
 @estimate_noisy_query.check(kind=SAMPLE_USAGE, points=1)
 def noisy_estimate_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as 1/tau, ln(1/delta), d and the noise grow."""
-    claims.expect_sample_budget(answer, NOISY_QUERY, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, NOISY_QUERY, budget, *_SWEEPS, rng)
 
 
 @rcn_from_sq.check(points=2)
@@ -208,6 +229,7 @@ def rcn_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
     expect_enough_examples(answer, RCN.estimator(answer), [(0.01, 0.0), (0.001, 0.49)], rng)
     expect_rare_events_seen(answer, RCN.estimator(answer), 0.001, rng)
+    expect_sure_of_a_coin(answer, RCN.estimator(answer), 0.3, rng)
     claims.expect_union_bound(answer, RCN, MOST_QUERIES, 0.4, rng)
 
 
@@ -226,4 +248,66 @@ def rcn_runs_real_learners(answer: Answer, rng: Generator) -> None:
 @rcn_from_sq.check(kind=SAMPLE_USAGE, points=1)
 def rcn_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, ln(1/delta) and the noise grow."""
-    claims.expect_sample_budget(answer, RCN, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES)
+    claims.expect_sample_budget(
+        answer, RCN, budget, *_SWEEPS[:3], _FEW, rng, most_queries=MOST_QUERIES
+    )
+
+
+_FORMS = {
+    "estimate_query": CLEAN_QUERY,
+    "pac_from_sq": PAC,
+    "estimate_noisy_query": NOISY_QUERY,
+    "rcn_from_sq": RCN,
+}
+
+
+def _expect_plain_estimate(answer: Answer, rng: Generator) -> None:
+    form = _FORMS[answer.task]
+    cases = list(varied_cases(2, 0.03, 0.25 * form.noisy, rng))
+    expect_within_tau(answer, form.estimator(answer), [cases[0], cases[4]], rng)
+
+
+@estimate_query.idea
+@pac_from_sq.idea
+def average(answer: Answer, rng: Generator) -> None:
+    """It answers a query with its average over examples."""
+    _expect_plain_estimate(answer, rng)
+
+
+@estimate_noisy_query.idea
+@rcn_from_sq.idea
+def noise_correction(answer: Answer, rng: Generator) -> None:
+    """It undoes the noise in the part of a query that depends on the label."""
+    _expect_plain_estimate(answer, rng)
+    claims.expect_large_domain(answer, _FORMS[answer.task], rng)
+
+
+@estimate_query.idea
+@pac_from_sq.idea
+@estimate_noisy_query.idea
+@rcn_from_sq.idea
+def enough_examples(answer: Answer, rng: Generator) -> None:
+    """It draws the sample that Hoeffding's inequality asks for."""
+    form = _FORMS[answer.task]
+    expect_enough_for_ordinary_values(answer, form.estimator(answer), 0.35 * form.noisy, rng)
+
+
+@pac_from_sq.idea
+@rcn_from_sq.idea
+def union_bound(answer: Answer, rng: Generator) -> None:
+    """It shares δ among the queries, by a union bound."""
+    form = _FORMS[answer.task]
+    claims.expect_union_bound(answer, form, MOST_QUERIES, 0.4 * form.noisy, rng)
+
+
+@pac_from_sq.idea
+@rcn_from_sq.idea
+def fresh_samples(answer: Answer, rng: Generator) -> None:
+    """It uses fresh examples for a query that may depend on earlier answers."""
+    claims.expect_no_reuse(answer, _FORMS[answer.task], MOST_QUERIES, rng)
+
+
+@decompose.idea
+def two_labels(answer: Answer, rng: Generator) -> None:
+    """It solves for f and g from the query's values at both labels."""
+    expect_decomposes(answer, [next(varied_cases(3, 0.1, 0.0, rng))], rng)

@@ -1,8 +1,25 @@
 """The hidden checks, which carry the points."""
 
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
 from numpy.random import Generator
 
-from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Task, corners
+from sqkit.checking import (
+    QUERY_LIMITS,
+    SAMPLE_USAGE,
+    Answer,
+    Failure,
+    Mistake,
+    Task,
+    corners,
+    diagnosed,
+    expect_number,
+    missed,
+)
+from sqkit.checking import estimators as est
 
 from .public import (
     additive_grid,
@@ -17,7 +34,8 @@ from .public import (
     true_error,
 )
 from .public.error import Observed, expect_true_errors
-from .public.probe import Setting
+from .public.outcomes import NO_GOOD_RUN, ONE_GUESS, UNCAUGHT
+from .public.probe import Setting, Temper
 
 _ACCURACIES = [0.3, 0.05, 0.007, 0.001]
 _DELTAS = [1e-2, 1e-5, 1e-12, 1e-30]
@@ -26,6 +44,35 @@ _RATES = [0.25, 0.4, 0.47, 0.49]
 # Low noise comes first, so that a wrong constant is told apart from a missing factor of s.
 _GRIDS = [(0.05, 0.05), (0.2, 0.2), (0.1, 0.4), (0.5, 0.49), (0.1, 0.49), (0.001, 0.15)]
 _TINY_GRIDS = [(0.1, 0.0), (0.5, 0.01), (0.001, 1e-4)]
+
+
+def guess_budget(tau: float, delta: float, rate: float) -> float:
+    return guess.BUDGET * _hoeffding(tau * (1 - 2 * rate), delta)
+
+
+def selection_budget(count: int, epsilon: float, delta: float, eta_max: float) -> float:
+    return selection.BUDGET * count * _to_select(count, epsilon, delta, eta_max)
+
+
+def reduction_budget(
+    queries: int, tau: float, eta_max: float, epsilon: float, delta: float
+) -> float:
+    guesses = reduction.most_guesses(tau, eta_max)
+    each = _hoeffding(tau * (1 - 2 * eta_max), delta / (2 * guesses * queries))
+    choice = _to_select(guesses, epsilon / 2, delta / 2, eta_max)
+    return guesses * (reduction.FOR_QUERIES * queries * each + reduction.FOR_SELECTION * choice)
+
+
+def _hoeffding(accuracy: float, delta: float) -> float:
+    return math.log(2 / delta) / (2 * accuracy**2)
+
+
+def _to_select(count: float, epsilon: float, delta: float, eta_max: float) -> float:
+    return _hoeffding(epsilon * (1 - 2 * eta_max) / 2, delta / count)
+
+
+def _if_passes(without_errors: Callable[[], None], _: Failure) -> Mistake | None:
+    return None if missed(without_errors) else UNCAUGHT
 
 
 def _grid_settings(task: Task, rng: Generator) -> list[tuple[float, float]]:
@@ -61,7 +108,7 @@ def draws_enough_for_the_guess(answer: Answer, rng: Generator) -> None:
 @estimate_with_guess.check(kind=SAMPLE_USAGE, points=1)
 def guess_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as 1/tau, ln(1/delta), d and the guess grow."""
-    guess.expect_sample_budget(answer, _ACCURACIES, _DELTAS, _RATES, rng)
+    guess.expect_sample_budget(answer, guess_budget, _ACCURACIES, _DELTAS, _RATES, rng)
 
 
 @additive_grid.check(points=1)
@@ -114,12 +161,15 @@ def chooses_near_the_best(answer: Answer, rng: Generator) -> None:
 def draws_enough_to_choose(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, up to η = 0.49."""
     selection.expect_enough_examples(answer, [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng)
+    selection.expect_sure_among_many(answer, 200, rng)
 
 
 @select_hypothesis.check(kind=SAMPLE_USAGE, points=1)
 def selection_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as K, 1/epsilon, ln(1/delta) and eta_max grow."""
-    selection.expect_sample_budget(answer, _ACCURACIES, _DELTAS, _RATES, [2, 8, 30, 100], rng)
+    selection.expect_sample_budget(
+        answer, selection_budget, _ACCURACIES, _DELTAS, _RATES, [2, 8, 30, 100], rng
+    )
 
 
 @rcn_from_sq_unknown_noise.check(points=2)
@@ -145,6 +195,11 @@ def survives_wrong_guesses(answer: Answer, rng: Generator) -> None:
         Setting(2, 0.15, 0.2, 0.2, epsilon=0.01, temper="keeps asking", elastic=True),
     ]
     reduction.expect_learns(answer, settings, rng)
+    for eta in (0.35, 0.05):
+        calm = Setting(2, 0.08, eta, 0.4)
+        without_errors = partial(reduction.expect_learns, answer, [calm], rng)
+        with diagnosed(partial(_if_passes, without_errors), [NO_GOOD_RUN, ONE_GUESS]):
+            reduction.expect_learns(answer, [replace(calm, temper="varies")], rng)
 
 
 @rcn_from_sq_unknown_noise.check(points=1)
@@ -171,4 +226,88 @@ def survives_adaptive_queries(answer: Answer, rng: Generator) -> None:
 def reduction_within_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget as M, 1/tau, 1/epsilon, ln(1/delta) and eta_max grow."""
     sweeps = ([0.4, 0.1, 0.02], [0.3, 0.02, 0.001], _DELTAS, [0.25, 0.4, 0.48], [1, 5, 20])
-    reduction.expect_sample_budget(answer, *sweeps, rng)
+    reduction.expect_sample_budget(answer, reduction_budget, *sweeps, rng)
+
+
+@estimate_with_guess.idea
+def noise_correction(answer: Answer, rng: Generator) -> None:
+    """It undoes the noise as if the guess were the rate."""
+    cases = list(est.varied_cases(2, 0.03, 0.25, rng))
+    est.expect_within_tau(answer, est.called_directly(answer, True), [cases[0], cases[4]], rng)
+    guess.expect_large_domain(answer, rng)
+
+
+@estimate_with_guess.idea
+def enough_examples(answer: Answer, rng: Generator) -> None:
+    """It draws enough examples, with a share of τ set aside for the error of the guess."""
+    est.expect_enough_for_ordinary_values(answer, est.called_directly(answer, True), 0.35, rng)
+    guess.expect_room_for_the_guess(answer, 0.05, 0.35, rng)
+
+
+@additive_grid.idea
+@noise_grid.idea
+def step_size(answer: Answer, rng: Generator) -> None:
+    """Its steps are as short as closeness needs, at low noise and at high."""
+    grids.expect_spaced(answer, relative=answer.task == "noise_grid")
+
+
+@true_error.idea
+def two_ways_to_disagree(answer: Answer, rng: Generator) -> None:
+    """It counts both ways to disagree with a noisy label."""
+    for case in (observed(0.2, 0.1), observed(0.35, 0.3)):
+        assert abs(expect_number(answer(case.seen, case.eta)) - case.error) < 0.01, "It is off."
+
+
+@select_hypothesis.idea
+def fewest_disagreements(answer: Answer, rng: Generator) -> None:
+    """It prefers the hypothesis that disagrees least with noisy labels."""
+    selection.expect_compares(answer, rng)
+
+
+@select_hypothesis.idea
+def enough_to_choose(answer: Answer, rng: Generator) -> None:
+    """It draws enough examples for a gap that noise has shrunk, and for every rival."""
+    selection.expect_enough_examples(answer, [(0.1, 0.35)], rng)
+    selection.expect_sure_among_many(answer, 200, rng)
+
+
+@rcn_from_sq_unknown_noise.idea
+def guess_and_select(answer: Answer, rng: Generator) -> None:
+    """It runs the learner for each guess of a fine grid, and selects among the results."""
+    rates = (0.27, 0.04, 0.38)
+    reduction.expect_learns(answer, [Setting(2, 0.1, eta, 0.4) for eta in rates], rng)
+    reduction.expect_no_gap(answer, 0.005, 0.04, 0.1, rng)
+    reduction.expect_no_gap(answer, 0.06, 0.48, 0.5, rng)
+    reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
+
+
+@rcn_from_sq_unknown_noise.idea
+def enough_for_delta(answer: Answer, rng: Generator) -> None:
+    """It answers each query from the sample that Hoeffding's inequality asks for."""
+    est.expect_enough_for_ordinary_values(answer, reduction.as_estimator(answer, rng), 0.0, rng)
+
+
+@rcn_from_sq_unknown_noise.idea
+def wrong_guesses(answer: Answer, rng: Generator) -> None:
+    """It expects the learner to break its promises when a guess is wrong."""
+    tempers: list[Temper] = ["raises", "keeps asking"]
+    reduction.expect_learns(answer, [Setting(2, 0.15, 0.3, 0.4, temper=t) for t in tempers], rng)
+
+
+@rcn_from_sq_unknown_noise.idea
+def shares_of_epsilon(answer: Answer, rng: Generator) -> None:
+    """It shares ε between learning and selection, and selects as closely as that needs."""
+    reduction.expect_room_to_select(answer, [Setting(1, 0.1, 0.25, 0.4)], rng)
+    reduction.expect_sure_selection(answer, rng)
+
+
+@rcn_from_sq_unknown_noise.idea
+def union_bound(answer: Answer, rng: Generator) -> None:
+    """It shares δ among the queries, by a union bound."""
+    reduction.expect_union_bound(answer, reduction.MOST_QUERIES, rng)
+
+
+@rcn_from_sq_unknown_noise.idea
+def fresh_samples(answer: Answer, rng: Generator) -> None:
+    """It uses fresh examples for a query that may depend on earlier answers."""
+    reduction.expect_no_reuse(answer, rng)

@@ -15,17 +15,15 @@ ANSWERS = [answer for name in catalogue.names() for answer in known_answers.load
 WRONG = [answer for answer in ANSWERS if not answer.is_right]
 
 
-def failed(answer, engine):
-    settings = grading(answer.assignment, engine=engine)
-    found = audit.failed(settings.assignment.hidden, answer, settings.runtime(), settings.seed)
-    return {result.name: result for result in found}
+def examined(answer, engine):
+    return audit.hidden_finding(answer, grading(answer.assignment, engine=engine))
 
 
 def fails_in_public(answer):
     """Whether the student's own pytest would show a failure."""
     settings = grading(answer.assignment, engine="kernel")
     return any(
-        audit.failed([check], answer, settings.runtime(), audit.PUBLIC_SEED)
+        audit.failed_in_public([check], answer, settings)
         for check in settings.assignment.public
         if check.task == answer.task
     )
@@ -33,15 +31,15 @@ def fails_in_public(answer):
 
 @pytest.mark.parametrize("answer", ANSWERS, ids=lambda answer: f"{answer.assignment}/{answer}")
 def test_an_answer_is_marked_as_labelled(answer):
-    found = failed(answer, "isolated")
+    found, elsewhere = examined(answer, "isolated"), examined(answer, "kernel")
+    assert found.as_labelled, found
     if answer.is_right:
-        assert found == {}
         assert not fails_in_public(answer)
     else:
-        assert answer.caught_by in found
-        catch = found[answer.caught_by]
-        assert answer.mistake in (None, catch.mistake), catch.message
-    assert failed(answer, "kernel").keys() == found.keys()
+        assert answer.mistake in (None, found.catch.mistake), found.catch.message
+        assert bool(answer.misses) != answer.edge
+    assert [each.name for each in elsewhere.hidden] == [each.name for each in found.hidden]
+    assert elsewhere.share == found.share
 
 
 def test_the_set_is_large_and_its_hints_name_the_mistakes():

@@ -28,10 +28,9 @@ QUERIES_PER_VARIABLE = 8
 FINEST = 64
 RANGES = (Range("d", "d", 1, 70), Range("epsilon", r"\varepsilon", 1e-6, 0.9))
 LIMITS = (
-    rf"One call may ask at most ${QUERIES_PER_VARIABLE}d$ queries, each with "
-    rf"$\tau \ge \varepsilon/({FINEST}d)$. Queries made by functions that it calls count too. "
-    rf"That allows {QUERIES_PER_VARIABLE // 2} queries for each literal, and $\tau$ as small as "
-    rf"$\theta/{FINEST // 8}$. Fewer queries and a larger $\tau$ are enough."
+    f"One call may ask {QUERIES_PER_VARIABLE // 2} queries for each literal, counting those of "
+    rf"the functions that it calls. Each $\tau$ must be at least 1/{FINEST // 16} of the largest "
+    "that lets a single query respect the band. Fewer queries and a larger tolerance are enough."
 )
 
 Solves = Callable[[Answer, Iterable[Instance], Sequence[str], Generator], None]
@@ -42,6 +41,18 @@ IGNORES_TOLERANCE = Mistake(
     "With exact answers your code is right here. An answer may be off by τ in either direction: "
     "does your threshold leave room for that on both sides?",
 )
+TAU_TOO_LARGE = Mistake(
+    "tolerance_too_large",
+    "With your τ, a literal above the band and one below it can get the same answer. No threshold "
+    "can then work.",
+)
+ALWAYS_ZERO = Mistake(
+    "query_always_zero", "Your queries are 0 everywhere. literal(x) gives bools, and y is +1 or -1."
+)
+SAME_QUERY = Mistake(
+    "same_query_each_time",
+    "All your queries are the same. A lambda reads a loop's variable only when it is called.",
+)
 MISSES_NEGATIONS = Mistake("misses_negations", "There are 2d literals. You consider only half.")
 TRUE_FOR_FALSE = Mistake(
     "measures_true_not_false", "You measure how often a literal is true. Reread the definition."
@@ -50,7 +61,9 @@ COMPLEMENT = Mistake(
     "returns_complement", "You return exactly the literals that should be left out."
 )
 IGNORES_LABEL = Mistake(
-    "ignores_label", "You count examples of both labels. Only one label can make a literal harmful."
+    "ignores_label",
+    "You count examples of both labels. If you do test the label, mind that & binds more tightly "
+    "than ==, so that test needs brackets.",
 )
 USES_LABEL = Mistake("uses_label", "Your result depends on the labels. Significance does not.")
 WRONG_LABEL = Mistake("wrong_label", "You count the negative examples. Positive means y = +1.")
@@ -177,10 +190,11 @@ expect_harmful: Solves = partial(_expect_band, 1)
 
 def _band_mistake(answer: Answer, instance: Instance, label: int | None, rng: Generator) -> Mistake:
     plain = plain_instance()
-    stat = plain.stat("exact", rng)
+    values: list[float] = []
+    stat = plain.stat(lambda value, _: values.append(value) or value, rng)  # type: ignore[func-returns-value]
     found = _literals(answer, plain, stat)
-    if not stat.queries:
-        return NO_QUERIES
+    if len(set(values)) < 2:
+        return SAME_QUERY if any(values) else ALWAYS_ZERO if values else NO_QUERIES
 
     def falsified(among: int | None) -> set[Literal]:
         return {literal for literal, mass in _falsified(plain, among).items() if mass}
@@ -196,10 +210,10 @@ def _band_mistake(answer: Answer, instance: Instance, label: int | None, rng: Ge
             (falsified(-1), WRONG_LABEL if label else USES_LABEL),
         ]
         return next((mistake for alike, mistake in lookalikes if alike == found), WRONG_QUERY)
-    found = _literals(answer, instance, instance.stat("exact", rng))
+    found = _literals(answer, instance, stat := instance.stat("exact", rng))
     for literal, _ in _misplaced(found, instance, label):
         return THRESHOLD_LOW if literal in found else THRESHOLD_HIGH
-    return IGNORES_TOLERANCE
+    return TAU_TOO_LARGE if stat.smallest_tau > instance.theta * 0.500001 else IGNORES_TOLERANCE
 
 
 def _errors(

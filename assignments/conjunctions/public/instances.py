@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sqkit.checking.expect import shown
 from sqkit.concepts import Conjunction, Literal
 from sqkit.distributions import FiniteDistribution
-from sqkit.oracles import StatOracle
+from sqkit.oracles import Answers, StatOracle
 
 PUSHES = {
     "exact": "answers exactly",
@@ -42,7 +42,7 @@ class Instance:
     def theta(self) -> float:
         return self.epsilon / (8 * self.d)
 
-    def stat(self, push: str, rng: Generator) -> StatOracle:
+    def stat(self, push: Answers, rng: Generator) -> StatOracle:
         return StatOracle(self.target, self.distribution, push, rng)
 
     def describe(self, push: str) -> str:
@@ -83,11 +83,11 @@ class Stars:
         target = Conjunction(Literal(int(i), bool(centre[i])) for i in chosen)
         return self.instance(target, 10 ** self._rng.uniform(-2.5, 0, 2 * (self.d + 1)), epsilon)
 
-    def band_edges(self, epsilon: float) -> Instance:
+    def band_edges(self, epsilon: float, margin: float = 1e-5) -> Instance:
         """Literals just above and just below the band. If d ≥ 3, most mass is negative."""
         theta = epsilon / (8 * self.d)
         roles = self._rng.permutation(self.d) + (self.d < 3) * self._rng.integers(1, 3)
-        weights = np.where(roles % 2, 1.5 * theta * 1.001, 0.5 * theta * 0.999)
+        weights = np.where(roles % 2, 1.5 * theta * (1 + margin), 0.5 * theta * (1 - margin))
         return self.star(roles == 0, np.where(roles == 0, 0.8, weights), epsilon)
 
     def spread(self, in_target: bool, epsilon: float) -> Instance:

@@ -3,6 +3,7 @@
 from numpy.random import Generator
 
 from sqkit.checking import SAMPLE_USAGE, Answer, Range, Task
+from sqkit.checking.budgets import Recorded
 from sqkit.concepts import CNF, DNF
 
 from .fitting import (
@@ -136,7 +137,7 @@ def draws_enough(answer: Answer, rng: Generator) -> None:
 @learn_kcnf.check(kind=SAMPLE_USAGE)
 def learns_on_a_budget(answer: Answer, rng: Generator) -> None:
     """Keeps to the budget of examples."""
-    expect_thrifty(answer, [2, 4, 8], rng)
+    expect_thrifty(answer, Recorded(__file__, "examples"), [2, 4, 8], rng)
 
 
 @three_term_sizes.check

@@ -63,7 +63,7 @@ class FittedSample:
 
         size = f"k = {rows.shape[1]}, bits = {self.bits}" if self.bits else f"d = {rows.shape[1]}"
         positives, negatives = listed(rows[self.positive]), listed(rows[~self.positive])
-        uneven = " The first positive one has count 10⁹." if (self.counts > 1).any() else ""
+        uneven = f" The largest count is {self.counts.max():,}." if (self.counts > 1).any() else ""
         size += f", {len(rows):,} rows" * (len(rows) > 60)
         return f"{size}. Positive examples: {positives}. Negative: {negatives}.{uneven}"
 
@@ -88,13 +88,13 @@ class FittedSample:
     def without_positives(self) -> FittedSample:
         keep = ~self.positive
         k = self.x.shape[1] // (self.bits or 1)
-        nothing = Rectangle.empty(k, self.bits) if self.bits else _NEVER
+        nothing = Rectangle.empty(k, self.bits) if self.bits else NEVER
         return FittedSample(
             self.x[keep], self.positive[keep], self.counts[keep], nothing, self.bits
         )
 
 
-_NEVER = Conjunction([Literal(0), ~Literal(0)])
+NEVER = Conjunction([Literal(0), ~Literal(0)])
 
 
 def _shuffled(x: Points, fit: Conjunction | Rectangle, bits: int, rng: Generator) -> FittedSample:
@@ -150,7 +150,7 @@ def _result(answer: Answer, case: FittedSample) -> Conjunction | Rectangle:
     if not case.bits:
         found = expect_type(answer(sample), Conjunction)
         expect_variables(found.literals, d)
-        return _NEVER if any(~each in found.literals for each in found.literals) else found
+        return NEVER if any(~each in found.literals for each in found.literals) else found
     box, k = expect_type(answer(sample, case.bits), Rectangle), d // case.bits
     if (len(box.low), box.bits) != (k, case.bits):
         message = f"Your rectangle has k = {len(box.low)} and bits = {box.bits}."
@@ -167,10 +167,21 @@ def expect_tightest(answer: Answer, cases: Iterable[FittedSample]) -> None:
                 found = _result(answer, case)
             if found != case.fit:
                 mine, right = (
-                    "always false" if each == _NEVER else shown(each) for each in (found, case.fit)
+                    "always false" if each == NEVER else shown(each) for each in (found, case.fit)
                 )
                 message = f"Your result is {mine}, but the tightest fit is {right}."
+                if mine == right:  # both were cut short
+                    message = f"That is not the tightest fit: {_difference(found, case.fit)}."
                 raise Failure(message, _mistake(answer, case, found))
+
+
+def _difference(found: Any, fit: Any) -> str:
+    if isinstance(fit, Conjunction):
+        odd = min(found.literals ^ fit.literals)
+        return f"it {'lacks' if odd in fit.literals else 'should not have'} {odd}"
+    yours, right = (list(zip(each.low, each.high, strict=True)) for each in (found, fit))
+    side = next(i for i in range(len(right)) if yours[i] != right[i])
+    return f"side {side} is {list(yours[side])}, and should be {list(right[side])}"
 
 
 def _expect_result(answer: Answer, case: FittedSample, fit: Conjunction | Rectangle) -> None:

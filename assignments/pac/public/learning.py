@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -34,14 +34,13 @@ from .fitting import WRONG_LABEL
 from .formulas import expect_narrow, groups
 from .sizes import off_in
 
-BUDGET = 8
+BUDGET = 12
 MOST_CLAUSES = 11_000
 LIMITS = (
     rf"Let $L = (2d)^k$. The checks keep $L \le {MOST_CLAUSES}$, so that you can list every "
-    "clause. One call may draw at most "
-    rf"${BUDGET}L\ln(2L/\delta)/\varepsilon$ "
-    "examples. The limit allows for a proof that gives each of about $L$ clauses an equal share of "
-    r"$\varepsilon$ and of $\delta$; Occam's razor needs far fewer. Draw a few large batches. "
+    rf"clause. One way to bound the sample gives each of $L$ clauses an equal share of "
+    rf"$\varepsilon$ and of $\delta$. One call may draw {BUDGET} times the examples that this "
+    "needs; Occam's razor needs far fewer. Draw a few large batches. "
     "The checks' distributions have at most 2,000 points, so a large draw takes no more time. "
     "It may hold billions of examples, so use its stored rows, and do not list its examples."
 )
@@ -91,9 +90,10 @@ class CnfInstance:
     delta: float = CERTAIN
 
     def describe(self) -> str:
+        points = len(set(map(bytes, self.distribution.points)))
         return (
             f"d = {self.distribution.d}, k = {self.k}, ε = {self.epsilon:g}, δ = {self.delta:g}; "
-            f"the target is {spelt(self.target)}; {len(self.distribution.points)} possible points."
+            f"the target is {spelt(self.target)}; {points:,} possible points."
         )
 
 
@@ -244,7 +244,11 @@ def expect_does_the_job(answer: Answer, rng: Generator) -> None:
 
 
 def expect_thrifty(
-    answer: Answer, sizes: Sequence[int], rng: Generator, ends: Sequence[Mapping[str, Any]] = ()
+    answer: Answer,
+    budget: Callable[[int, float, float], float],
+    sizes: Sequence[int],
+    rng: Generator,
+    ends: Sequence[Mapping[str, Any]] = (),
 ) -> None:
     """Few enough examples, from an answer that solves easy instances."""
     expect_does_the_job(answer, rng)
@@ -253,7 +257,7 @@ def expect_thrifty(
         instance, clauses = f"d = {d}, k = {k}, ε = {epsilon:g}, δ = {delta:g}.", (2 * d) ** k
         with on(instance):
             used = used_at(answer, rng, d, k, epsilon, delta)
-        return Use(used, BUDGET * clauses * math.log(2 * clauses / delta) / epsilon, instance)
+        return Use(used, budget(clauses, epsilon, delta), instance)
 
     axes = [
         Axis("d", "d", 2, {d: {"d": d} for d in sizes}),

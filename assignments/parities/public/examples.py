@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from sqkit import validate
 from sqkit.checking import Answer, Failure, Mistake, Range, missed
-from sqkit.checking.evidence import expect_reliable
+from sqkit.checking.evidence import FALSE_ALARM, convicted_by_weighing, expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on
 from sqkit.checking.mistakes import FAR_TOO_MANY
 from sqkit.checking.usage import Axis, Use, expect_within_budget
@@ -20,6 +20,7 @@ from sqkit.concepts import Parity
 from sqkit.distributions import UniformDistribution
 from sqkit.errors import LimitError
 from sqkit.examples import ExampleOracle, Sample
+from sqkit.grid import all_points
 
 from .systems import MOST_VARIABLES, expect_parity, random_parity, spelt
 
@@ -33,8 +34,8 @@ MOST_EXAMPLES = 400_000
 TINY_DELTA = 1e-30
 RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("delta", r"\delta", TINY_DELTA, 0.1))
 LIMITS = (
-    rf"Every call must draw at most ${GENEROSITY}\,(d + \log_2(1/\delta)) + {SPARE}$ examples. "
-    "That is the size from your proof, with room for a looser argument."
+    f"Every call may draw {GENEROSITY} times the number of examples that leave only the target, "
+    f"by the bound that you prove above, and {SPARE} more."
 )
 
 NO_EXAMPLES = Mistake("draws_nothing", "You drew no example. All you know comes from examples.")
@@ -46,6 +47,10 @@ TOO_FEW = Mistake(
 WASTES_EXAMPLES = Mistake(
     "wastes_examples",
     "You drew enough examples to settle the target. Does your parity fit every one of them?",
+)
+EACH_ALONE = Mistake(
+    "draws_used_apart",
+    "How likely is each of your draws to leave two parities? Together they might have left one.",
 )
 TOO_MANY = Mistake(
     "constant_too_large",
@@ -155,6 +160,42 @@ def expect_learnt_when_unlucky(
         "examples. That is rare, but far more likely than δ."
     ):
         expect_reliable(answer, trial, allowed, runs)
+
+
+class _ShortOfRank(Uniform):
+    """In each draw, a random non-empty set of variables has an even sum on every row.
+
+    m rows with 2^k - 1 such sets are (2^k - 1)·2^m/(2^d - 1) times as likely as uniform ones.
+    """
+
+    log_ratio = 0.0
+
+    def _draw(self, m: int) -> Sample:
+        if self.log_ratio - (m - self.d) * math.log(2) < math.log(TINY_DELTA):
+            self.blanks = 0
+            return super()._draw(m)
+        self.blank, self.blanks = [], self.drawn + m
+        while not self.blank:
+            self.blank = sorted(random_parity(self.d, self._rng).indices)
+        sample = super()._draw(m)
+        even = (sample.points.astype(int) @ all_points(self.d)[1:].T % 2 == 0).all(axis=0).sum()
+        self.log_ratio += math.log((2**self.d - 1) / even) - m * math.log(2)
+        return sample
+
+
+def expect_learnt_from_short_draws(answer: Answer, d: int, rng: Generator) -> None:
+    """The target is found even if no single draw settles it, while that is likelier than delta."""
+    answer.false_alarm += FALSE_ALARM
+
+    def fresh() -> _ShortOfRank:
+        return _ShortOfRank(random_parity(d, rng), d, 0.0, rng)
+
+    def trial(examples: _ShortOfRank) -> None:
+        expect_target(lambda oracle: answer(oracle, TINY_DELTA), examples, lambda: EACH_ALONE)
+
+    with on(f"d = {d}, δ = {TINY_DELTA:g}. By bad luck, no one draw settles the target."):
+        if failure := convicted_by_weighing(fresh, trial, TINY_DELTA, 0.5, 6):
+            raise failure
 
 
 def expect_few_examples(

@@ -109,6 +109,17 @@ def leans(place: int) -> Ending:
     return ending
 
 
+def falls_short(place: int, rng: Generator) -> Ending:
+    """Return a concept that is one point short of error 1/4 from a parity that fits. d ≥ 3."""
+
+    def ending(game: Game) -> Concept:
+        labels = guesses(place)(game)(all_points(game.d))
+        labels[rng.permutation(len(labels))[: len(labels) // 4 - 1]] *= -1
+        return TableConcept(labels)
+
+    return ending
+
+
 def scripted(tests: Sequence[tuple[int, float]], ending: Ending, sign: int = 1) -> Learner:
     """Test these parities with these tolerances, whatever the answers."""
 

@@ -38,8 +38,9 @@ RANGES = (
 LIMITS = (
     rf"The checks use only combinations with $n \le {MOST_EXAMPLES // GENEROSITY}$, for the $n$ "
     rf"derived above. One call may draw at most ${GENEROSITY}n$ examples, which leaves room for a "
-    "new sample for each block. You may draw fewer than $2n/3$. One check then measures how often "
-    "you fail, so your code must run about 130 times, with $b = 8$, within that check's time limit."
+    "new sample for each block. A sample smaller than $n$ is right only if it still keeps to "
+    r"$\delta$. Below $2n/3$, one check measures how often you fail, so your code must run "
+    "about 130 times, with $b = 8$, within that check's time limit."
 )
 
 WRONG_DECODING = Mistake(

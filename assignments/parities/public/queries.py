@@ -21,8 +21,8 @@ RANGES = (Range("d", "d", 1, MOST_VARIABLES), Range("tau", r"\tau", 1e-6, 1))
 
 BOOL_ARITHMETIC = Mistake(
     "bool_arithmetic",
-    "Your code works when this query returns floats, but not when it returns bools, which numpy "
-    "adds as `or` and refuses to subtract.",
+    "Your code works when this query returns floats, but not for this type. numpy adds bools as "
+    "`or` and refuses to subtract them, and 0 - 1 is 255 in uint8.",
 )
 COUNTS_TIES = Mistake("counts_ties", "An answer that is off by exactly τ is legal.")
 ONE_SIDED = Mistake("one_sided", "A parity's value can be too far below, as well as too far above.")
@@ -70,7 +70,7 @@ class GapQuery:
     def describe(self) -> str:
         if self.d > 3:
             return f"a query with blind value {self.blind:.4g}"
-        return f"the query TableQuery({self.chi.table.tolist()})"
+        return f"the query TableQuery({self.chi.table.tolist()}), of type {self.chi.table.dtype}"
 
 
 def agreement(s: int, d: int, sign: int = 1) -> GapQuery:
@@ -126,7 +126,7 @@ def _mistake(answer: Answer, failed: GapQuery, failed_tau: float, _: Failure) ->
     }
     if said in lookalikes:
         return lookalikes[said]
-    if failed.chi.table.dtype != np.bool_:
+    if failed.chi.table.dtype.kind not in "bu":
         return None
     _count(answer, replace(failed, chi=TableQuery(failed.chi.table * 1.0)), failed_tau)
     return BOOL_ARITHMETIC if said == 6 else None

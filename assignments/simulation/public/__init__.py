@@ -3,6 +3,7 @@
 from numpy.random import Generator
 
 from sqkit.checking import SAMPLE_USAGE, Answer, Task
+from sqkit.checking.budgets import Recorded
 from sqkit.checking.estimators import expect_enough_examples, varied_cases
 
 from . import claims
@@ -10,36 +11,38 @@ from .claims import BUDGET, CLEAN_QUERY, LEARNER, NOISE, NOISY_QUERY, PAC, QUERY
 from .parts import expect_decomposes
 from .streaks import expect_enough_at_the_corner
 
-_ONE = rf"One call may draw at most ${BUDGET}\ln(4/\delta)/"
-_ALL = rf"One call may draw at most ${BUDGET}M\ln(4M/\delta)/"
 _LEARNERS = (
     " Here $M$ is `learner.max_queries(d, epsilon)`, and $\\tau$ is "
-    "`learner.min_tolerance(d, epsilon)`. This is $M$ times the budget for one query, with "
-    r"$\delta/M$ in place of $\delta$."
+    "`learner.min_tolerance(d, epsilon)`."
 )
 
-estimate_query = Task(
-    "estimate_query",
-    _ONE
-    + r"\tau^2$ examples. Hoeffding's inequality gives this form, and the constant is generous.",
-    ranges=QUERY,
-)
+
+def _budget(bound: str) -> str:
+    return f"One call may draw {BUDGET} times the number of examples that {bound}."
+
+
+estimate_query = Task("estimate_query", _budget("Hoeffding's inequality needs"), ranges=QUERY)
 pac_from_sq = Task(
-    "pac_from_sq", _ALL + r"\tau^2$ examples in all." + _LEARNERS, ranges=QUERY + LEARNER
+    "pac_from_sq",
+    _budget("Hoeffding's inequality needs for all $M$ queries, with new examples for each")
+    + _LEARNERS,
+    ranges=QUERY + LEARNER,
 )
 decompose = Task("decompose", ranges=QUERY[-1:])
 estimate_noisy_query = Task(
     "estimate_noisy_query",
-    _ONE + r"(\tau s)^2$ examples, where $s = 1 - 2\eta$. This is the budget for clean examples at "
-    r"tolerance $\tau s$. Its constant leaves room to share $\tau$ and $\delta$ between two means.",
+    _budget("Hoeffding's inequality needs for a single corrected mean")
+    + r" That leaves room to share $\tau$ and $\delta$ between two means.",
     ranges=QUERY + NOISE,
 )
 rcn_from_sq = Task(
     "rcn_from_sq",
-    _ALL + r"(\tau s)^2$ examples in all, where $s = 1 - 2\eta$." + _LEARNERS,
+    _budget("Hoeffding's inequality needs for $M$ corrected means, with new examples for each")
+    + _LEARNERS,
     ranges=QUERY + NOISE + LEARNER,
 )
 
+_LIMIT = Recorded(__file__, "examples")
 _SWEEPS = ([0.2, 0.05, 0.01], [0.01, 1e-4, 1e-10], [0.3, 0.4, 0.45], [2, 6, 20])
 
 
@@ -59,7 +62,7 @@ def clean_confidence(answer: Answer, rng: Generator) -> None:
 @estimate_query.check(kind=SAMPLE_USAGE)
 def clean_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    claims.expect_sample_budget(answer, CLEAN_QUERY, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, CLEAN_QUERY, _LIMIT, *_SWEEPS, rng)
 
 
 @pac_from_sq.check
@@ -85,7 +88,7 @@ def pac_adaptive(answer: Answer, rng: Generator) -> None:
 @pac_from_sq.check(kind=SAMPLE_USAGE)
 def pac_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    claims.expect_sample_budget(answer, PAC, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, PAC, _LIMIT, *_SWEEPS, rng)
 
 
 @decompose.check
@@ -110,7 +113,7 @@ def noisy_confidence(answer: Answer, rng: Generator) -> None:
 @estimate_noisy_query.check(kind=SAMPLE_USAGE)
 def noisy_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    claims.expect_sample_budget(answer, NOISY_QUERY, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, NOISY_QUERY, _LIMIT, *_SWEEPS, rng)
 
 
 @rcn_from_sq.check
@@ -137,4 +140,4 @@ def rcn_adaptive(answer: Answer, rng: Generator) -> None:
 @rcn_from_sq.check(kind=SAMPLE_USAGE)
 def rcn_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    claims.expect_sample_budget(answer, RCN, *_SWEEPS, rng)
+    claims.expect_sample_budget(answer, RCN, _LIMIT, *_SWEEPS, rng)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from sqkit.checking.usage import Axis, Use, examples_used, expect_within_budget
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
 
-BUDGET = 64
+BUDGET = 200
 LARGEST_D, MOST_QUERIES = 40, 600
 
 QUERY = (
@@ -52,11 +52,6 @@ CLEAN_QUERY, NOISY_QUERY = Form(noisy=False, reduces=False), Form(noisy=True, re
 PAC, RCN = Form(noisy=False, reduces=True), Form(noisy=True, reduces=True)
 
 
-def budget(tau: float, delta: float, eta: float, queries: int = 1) -> float:
-    """The most examples that one call may draw."""
-    return BUDGET * queries * math.log(4 * queries / delta) / (tau * (1 - 2 * eta)) ** 2
-
-
 def expect_estimates(
     answer: Answer, form: Form, settings: Iterable[tuple[int, float, float]], rng: Generator
 ) -> None:
@@ -68,7 +63,7 @@ def expect_estimates(
 def expect_large_domain(answer: Answer, form: Form, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
     case = est.large_domain_case(0.25 if form.noisy else 0.0, rng)
-    listed = budget(case.tau, case.delta, case.eta)
+    listed = 120_000 if form.noisy else 30_000  # just above the budget
     est.expect_within_tau(answer, form.estimator(answer), [case] * 2, rng, listed=listed)
 
 
@@ -99,6 +94,10 @@ def expect_union_bound(
 
 def expect_fresh_samples(answer: Answer, form: Form, queries: int, rng: Generator) -> None:
     est.expect_does_the_job(answer, form.estimator(answer), rng, form.noisy)
+    expect_no_reuse(answer, form, queries, rng)
+
+
+def expect_no_reuse(answer: Answer, form: Form, queries: int, rng: Generator) -> None:
     # Reuse shows as well at any rate. A tiny one halves the rows that a slow answer must visit.
     run = probes.Run(queries, 0.01, 0.5, 1e-6 * form.noisy)
     adversaries.expect_fresh_samples(form.harness(answer, rng), run, rng)
@@ -107,6 +106,7 @@ def expect_fresh_samples(answer: Answer, form: Form, queries: int, rng: Generato
 def expect_sample_budget(
     answer: Answer,
     form: Form,
+    budget: Callable[[float, float, float, int], float],
     taus: Sequence[float],
     deltas: Sequence[float],
     etas: Sequence[float],
@@ -116,7 +116,7 @@ def expect_sample_budget(
 ) -> None:
     """Usage stays within the budget as each parameter grows, and when all are extreme at once.
 
-    A reduction also meets one learner with `most_queries` queries.
+    `budget` takes tau, delta, eta and M. A reduction also meets a learner with `most_queries`.
     """
     est.expect_does_the_job(answer, form.estimator(answer), rng, form.noisy)
     noisy, reduces = form.noisy, form.reduces

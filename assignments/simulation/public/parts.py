@@ -33,7 +33,7 @@ def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator)
         index = rng.integers(len(case.problem.points), size=3 * len(case.problem.points))
         index[: len(case.problem.points)] = rng.permutation(len(case.problem.points))
         x, chi = case.problem.points[index], case.chi.table[:, index].astype(np.float64)
-        bools = works_for_reals and case.chi.table.dtype in (np.bool_, np.uint8)
+        bools = works_for_reals and case.chi.table.dtype.kind in "bu"
         with on(f"d = {case.problem.d}; {case.about}."):
             with diagnosed(BOOL_ARITHMETIC, refining=[CRASH] if bools else []):
                 f, g = _parts(answer(case.chi), x)

@@ -3,6 +3,7 @@
 from numpy.random import Generator
 
 from sqkit.checking import QUERY_LIMITS, SAMPLE_USAGE, Answer, Range, Task
+from sqkit.checking.budgets import Recorded
 
 from . import grids, guess, reduction, selection
 from .error import PRECISION, Observed, expect_true_errors
@@ -15,8 +16,8 @@ BOUND = Range("eta_max", r"\eta_{\max}", 0.0, 0.49)
 
 estimate_with_guess = Task(
     "estimate_with_guess",
-    rf"One call may draw at most ${guess.BUDGET}\ln(4/\delta)/(\tau s')^2$ examples. "
-    r"This is Hoeffding's bound at tolerance $\tau s'$, with room for the error of the guess.",
+    f"One call may draw {guess.BUDGET} times the number of examples that Hoeffding's inequality "
+    "needs for a single corrected mean when the guess is exact.",
     ranges=[TAU, DELTA, D, Range("guess", r"\eta'", 0.0, 0.49)],
 )
 additive_grid = Task(
@@ -40,19 +41,22 @@ true_error = Task(
 )
 select_hypothesis = Task(
     "select_hypothesis",
-    rf"One call may draw at most ${selection.BUDGET}K\ln(4K/\delta)/(\varepsilon s_0)^2$ "
-    r"examples. That allows a new sample for each hypothesis, with $\delta/K$ for each, though you "
-    "need not draw so many.",
+    f"One call may draw ${selection.BUDGET}K$ times the number of examples that Hoeffding's "
+    "inequality needs to estimate all $K$ disagreements closely enough from one sample. That "
+    "allows a new sample for each hypothesis, though you need not draw so many.",
     ranges=[Range("K", "K", 1, 200), EPSILON, DELTA, BOUND, D],
 )
 rcn_from_sq_unknown_noise = Task(
     "rcn_from_sq_unknown_noise",
     r"Let $M$ be `learner.max_queries(d, epsilon / 2)`, let $\tau$ be "
     rf"`learner.min_tolerance(d, epsilon / 2)`, and let $G = {SPARE} + {DENSITY}/(\tau s_0)$, "
-    "which is more than either grid may hold. One call may draw at most "
-    rf"${reduction.BUDGET}\,G\,(M/\tau^2 + 1/\varepsilon^2)\ln(8GM/\delta)/s_0^2$ examples in "
-    r"all. That allows for $G$ runs of $M$ queries each, and then a selection among $G$ "
-    r"hypotheses, with half of $\varepsilon$ for each of the two steps. Stop a run that asks more "
+    "which is more than either grid may hold. Take the number of examples that Hoeffding's "
+    r"inequality needs for $GM$ corrected means at the rate $\eta_{\max}$, with new examples and "
+    rf"an equal share of $\delta/2$ for each. One call may draw {reduction.FOR_QUERIES} times "
+    f"that, and also ${reduction.FOR_SELECTION}G$ times the sample that selects among $G$ "
+    r"hypotheses with $\varepsilon/2$ and $\delta/2$. The budget stays the same if you run the "
+    r"learner at a finer accuracy than $\varepsilon/2$, where it may need far more. "
+    "Stop a run that asks more "
     f"than $M$ queries: the checks treat a run with ${ENDLESS}M$ answers as one that never ends. "
     rf"They use only cases with $GM \le {reduction.MOST_WORK}$.",
     ranges=[TAU, Range("M", "M", 1, reduction.MOST_QUERIES), EPSILON, DELTA, BOUND, D],
@@ -86,7 +90,9 @@ def guessed_confidence(answer: Answer, rng: Generator) -> None:
 @estimate_with_guess.check(kind=SAMPLE_USAGE)
 def guessed_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    guess.expect_sample_budget(answer, [0.2, 0.05, 0.01], _DELTAS, _RATES, rng)
+    guess.expect_sample_budget(
+        answer, Recorded(__file__, "guess"), [0.2, 0.05, 0.01], _DELTAS, _RATES, rng
+    )
 
 
 @additive_grid.check
@@ -134,7 +140,9 @@ def selection_confidence(answer: Answer, rng: Generator) -> None:
 @select_hypothesis.check(kind=SAMPLE_USAGE)
 def selection_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
-    selection.expect_sample_budget(answer, [0.2, 0.05, 0.01], _DELTAS, _RATES, [2, 6, 20], rng)
+    selection.expect_sample_budget(
+        answer, Recorded(__file__, "selection"), [0.2, 0.05, 0.01], _DELTAS, _RATES, [2, 6, 20], rng
+    )
 
 
 @rcn_from_sq_unknown_noise.check
@@ -171,4 +179,4 @@ def reduction_confidence(answer: Answer, rng: Generator) -> None:
 def reduction_usage(answer: Answer, rng: Generator) -> None:
     """Keeps to the sample budget."""
     sweeps = ([0.4, 0.15, 0.05], [0.3, 0.1, 0.01], _DELTAS, _RATES, [1, 6, 40])
-    reduction.expect_sample_budget(answer, *sweeps, rng)
+    reduction.expect_sample_budget(answer, Recorded(__file__, "reduction"), *sweeps, rng)

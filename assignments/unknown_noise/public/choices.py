@@ -51,7 +51,9 @@ class Shortlist:
     def put(self, answer: Answer, examples: ExampleOracle) -> object:
         """Call the answer. The first hypothesis is a bare function, as any of them may be."""
         first, *rest = (TableConcept(self.problem.target.table ^ row) for row in self.wrong)
-        given = [first.__call__, *rest]
+        given: list[Any] = [first.__call__, *rest]
+        if self.problem.rest:
+            given = [self.problem.only_here(each, 1) for each in given]
         return answer(given, examples, self.epsilon, self.delta, self.eta_max)
 
     def trial(self, answer: Answer, examples: ExampleOracle) -> None:
@@ -92,6 +94,17 @@ def at_corner(end: Mapping[str, Any], eta: float, rng: Generator) -> Shortlist:
     wrong = pair.wrong[(np.arange(end["K"]) == rng.choice([0, end["K"] - 1])).astype(int)]
     problem = replace(pair.problem, salt=end["d"] - 1)
     return Shortlist(problem, wrong, end["epsilon"], end["delta"], eta, end["eta_max"])
+
+
+def crowd(count: int, rng: Generator) -> Shortlist:
+    """One hypothesis is just over epsilon better than each of many rivals, which err apart."""
+    epsilon, size = 0.1, 256
+    halves = np.array([rng.permutation(size // 2) < size // 4 for _ in range(count - 1)])
+    wrong = np.vstack([np.arange(size) < size // 2, np.hstack([halves, ~halves])])
+    light = (0.5 - 1.001 * epsilon) / (size // 2)
+    weights = np.where(wrong[0], light, 2 / size - light)
+    problem = Problem(TableConcept(rng.permutation(size) % 2), weights)
+    return Shortlist(problem, rng.permutation(wrong), epsilon, 0.5, 0.0, 0.0)
 
 
 def easy(rng: Generator) -> Iterator[tuple[Shortlist, Mistake]]:

@@ -136,6 +136,16 @@ def expect_covers(
         fine_so_far |= len(guesses) > 2
 
 
+def expect_spaced(answer: Answer, *, relative: bool) -> None:
+    """The steps are about right at low and at high noise, whatever happens at the two ends."""
+    for setting in ((0.05, 0.15), (0.1, 0.45)):
+        contract = Contract(relative, *setting)
+        guesses = _guesses(answer, contract)
+        guesses = guesses[(guesses >= 0) & (guesses < 0.5)]
+        inner = np.isfinite(contract.gaps(guesses, 1.2)).all(axis=1)
+        assert not inner.any() and not len(contract.gaps(guesses, 5)), "Its steps are too long."
+
+
 def random_settings(count: int, rng: Generator) -> list[tuple[float, float]]:
     """Settings at which the last step ends at all sorts of distances from eta_max."""
     pairs = np.column_stack([rng.uniform(0.05, 0.5, count), np.sort(rng.uniform(0, 0.45, count))])

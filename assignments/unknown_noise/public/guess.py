@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from numpy.random import Generator
@@ -18,18 +18,13 @@ from sqkit.checking.usage import SLACK, Axis, Use, examples_used, expect_within_
 from sqkit.examples import MAX_EXAMPLES, ExampleOracle
 from sqkit.grid import TableQuery
 
-BUDGET = 128
+BUDGET = 400
 
 NO_ROOM_FOR_GUESS = Mistake(
     "no_room_for_the_guess",
     "Your sample is large enough for an exact guess. An inexact one shifts your estimate: how much "
     "of τ does that leave for sampling error?",
 )
-
-
-def budget(tau: float, delta: float, guess: float) -> float:
-    """The most examples that one call may draw."""
-    return BUDGET * math.log(4 / delta) / (tau * (1 - 2 * guess)) ** 2
 
 
 def _estimator(answer: Answer) -> est.Estimator:
@@ -72,7 +67,7 @@ def expect_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -
 def expect_large_domain(answer: Answer, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
     case = _at_the_edge(est.large_domain_case(0.25, rng), 1)
-    listed = budget(case.tau, case.delta, case.rate)
+    listed = 200_000  # just above the budget
     est.expect_within_tau(
         answer, _estimator(answer), [case] * 2, rng, listed=listed, otherwise=REPEATED_POINTS
     )
@@ -85,11 +80,13 @@ def expect_enough_examples(
     est.expect_enough_examples(answer, _estimator(answer), settings, rng)
     for tau, guess in settings:
         if guess:
-            _expect_room_for_the_guess(answer, tau, guess, rng)
+            expect_room_for_the_guess(answer, tau, guess, rng)
     adversaries.expect_rare_events_seen(answer, _estimator(answer), 0.001, rng)
+    for eta in (0.0, 0.45):
+        est.expect_sure_of_a_coin(answer, _estimator(answer), eta, rng)
 
 
-def _expect_room_for_the_guess(answer: Answer, tau: float, guess: float, rng: Generator) -> None:
+def expect_room_for_the_guess(answer: Answer, tau: float, guess: float, rng: Generator) -> None:
     # No query depends more on the label than this one, so none is shifted more by the guess.
     problem, about = Problem.random(1, rng), "χ is 1 if the label is right, and 0 if not"
     exact = est.Case(problem, TableQuery(problem.agrees), about, tau, est.SMALLEST_DELTA, guess)
@@ -118,6 +115,7 @@ def _expect_room_for_the_guess(answer: Answer, tau: float, guess: float, rng: Ge
 
 def expect_sample_budget(
     answer: Answer,
+    budget: Callable[[float, float, float], float],
     taus: Sequence[float],
     deltas: Sequence[float],
     guesses: Sequence[float],

@@ -27,7 +27,7 @@ from sqkit.oracles import StatOracle
 ENDLESS = 20
 """A run that is answered this many times its declared queries counts as one that never ends."""
 
-Temper = Literal["misleads", "raises", "keeps asking"]
+Temper = Literal["misleads", "raises", "keeps asking", "varies"]
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,8 @@ class GuessProbe(SQLearner):
         else:
             self.legal.append(epsilon)
             return self._hypothesis(epsilon if self.setting.grudging else 0.0)
-        if self.setting.temper == "raises":
+        temper = self.setting.temper
+        if temper == "raises" or (temper == "varies" and len(self.misses) % 2 == 0):
             raise LearnerError("No concept in the learner's class explains these answers.")
         if self.setting.temper == "keeps asking" and not self.endless:
             for _ in range(ENDLESS * self.setting.queries - asked):

@@ -45,7 +45,7 @@ from . import outcomes
 from .grids import DENSITY, SPARE
 from .probe import GuessProbe, Setting
 
-BUDGET, MOST_QUERIES = 256, 1000
+FOR_QUERIES, FOR_SELECTION, MOST_QUERIES = 600, 100, 1000
 MOST_WORK = 25_000
 """Guesses times queries. At two draws each, that is within the cap on calls to oracles."""
 
@@ -54,19 +54,13 @@ _ABOUT = {
     "misleads": "after an illegal answer, the learner returns a bad hypothesis",
     "raises": "after an illegal answer, the learner raises LearnerError",
     "keeps asking": "after an illegal answer, the learner keeps asking",
+    "varies": "after an illegal answer, the learner by turns returns a bad hypothesis and raises",
 }
 
 
-def _guesses(tau: float, eta_max: float) -> float:
+def most_guesses(tau: float, eta_max: float) -> float:
+    """More than either grid may hold."""
     return SPARE + DENSITY / (tau * (1 - 2 * eta_max))
-
-
-def budget(setting: Setting) -> float:
-    """The most examples that one call may draw. G is more than either grid may hold."""
-    s, queries = 1 - 2 * setting.eta_max, setting.queries
-    guesses = _guesses(setting.tau, setting.eta_max)
-    each = (queries / setting.tau**2 + 1 / setting.epsilon**2) / s**2
-    return BUDGET * guesses * each * math.log(8 * guesses * queries / setting.delta)
 
 
 def _call(answer: Answer, probe: GuessProbe, examples: ExampleOracle) -> object:
@@ -194,7 +188,7 @@ def expect_learns_thresholds(answer: Answer, d: int, eta: float, rng: Generator)
         expect_reliable(answer, trial, delta)
 
 
-def _as_estimator(answer: Answer, rng: Generator) -> est.Estimator:
+def as_estimator(answer: Answer, rng: Generator) -> est.Estimator:
     """The reduction, on a probe with one query, as an estimator of that query."""
 
     def estimate(examples: ExampleOracle, case: est.Case) -> float:
@@ -211,7 +205,7 @@ def _as_estimator(answer: Answer, rng: Generator) -> est.Estimator:
 
 def expect_does_the_job(answer: Answer, rng: Generator) -> None:
     """The reduction learns with no noise at all, and at a rate that it has to search for."""
-    est.expect_does_the_job(answer, _as_estimator(answer, rng), rng)
+    est.expect_does_the_job(answer, as_estimator(answer, rng), rng)
     with first_doing_the_job():
         expect_learns(answer, [Setting(2, 0.15, 0.35, 0.45)], rng)
 
@@ -223,10 +217,11 @@ class _Bounded:
     answer: Answer
     rng: Generator
 
-    def watch(
+    def once(
         self, problem: Problem, script: scripts.Script, run: probes.Run, examples: ExampleOracle
     ) -> None:
-        missed(lambda: _call(self.answer, GuessProbe(problem, script, _setting(run)), examples))
+        probe = GuessProbe(problem, script, _setting(run))
+        outcomes.expect_good(_call(self.answer, probe, examples), probe, self.rng)
 
     def survives(
         self,
@@ -249,8 +244,13 @@ def _setting(run: probes.Run) -> Setting:
 def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
     """Failures are as rare as delta = 10^-30, and as delta = 1/2 over many queries at once."""
     expect_does_the_job(answer, rng)
-    est.expect_enough_examples(answer, _as_estimator(answer, rng), [(0.05, 0.0)], rng)
-    adversaries.expect_rare_events_seen(answer, _as_estimator(answer, rng), 0.02, rng)
+    est.expect_enough_examples(answer, as_estimator(answer, rng), [(0.05, 0.0)], rng)
+    adversaries.expect_rare_events_seen(answer, as_estimator(answer, rng), 0.02, rng)
+    est.expect_sure_of_a_coin(answer, as_estimator(answer, rng), 0.0, rng, finest=0.1)
+    expect_union_bound(answer, queries, rng)
+
+
+def expect_union_bound(answer: Answer, queries: int, rng: Generator) -> None:
     run = probes.Run(queries, 0.2, 0.5, 0.0)
     adversaries.expect_union_bound(
         _Bounded(answer, rng), run, lambda _: outcomes.NOT_ALL_AT_ONCE, rng
@@ -260,9 +260,14 @@ def expect_confidence(answer: Answer, queries: int, rng: Generator) -> None:
 def expect_fresh_samples(answer: Answer, rng: Generator) -> None:
     """Each query is answered within its own tau, even one that is built from earlier answers."""
     expect_does_the_job(answer, rng)
-    harness = _Bounded(answer, rng)
-    adversaries.expect_own_tolerances(harness, probes.Run(8, 0.02, 0.005, 0.0), rng)
-    adversaries.expect_fresh_samples(harness, probes.Run(MOST_QUERIES, 0.2, 0.5, 0.0), rng)
+    adversaries.expect_own_tolerances(_Bounded(answer, rng), probes.Run(8, 0.02, 0.005, 0.0), rng)
+    expect_no_reuse(answer, rng)
+
+
+def expect_no_reuse(answer: Answer, rng: Generator) -> None:
+    adversaries.expect_fresh_samples(
+        _Bounded(answer, rng), probes.Run(MOST_QUERIES, 0.2, 0.5, 0.0), rng
+    )
 
 
 def expect_no_gap(
@@ -287,7 +292,7 @@ def expect_learns_everywhere(answer: Answer, ranges: Sequence[Range], rng: Gener
     """The same wherever two ends of the ranges can meet. The learner asks one of its queries."""
 
     def affordable(**end: float) -> bool:
-        return _guesses(end["tau"], end["eta_max"]) * end["M"] <= MOST_WORK
+        return most_guesses(end["tau"], end["eta_max"]) * end["M"] <= MOST_WORK
 
     for end in corners(ranges, affordable, pairs=True):
         eta_max, problem = end["eta_max"], Problem.random(1, rng, salt=end["d"] - 1)
@@ -302,6 +307,7 @@ def _asks(chi: TableQuery, tau: float, ask: scripts.Ask) -> None:
 
 def expect_sample_budget(
     answer: Answer,
+    budget: Callable[[int, float, float, float, float], float],
     taus: Sequence[float],
     epsilons: Sequence[float],
     deltas: Sequence[float],
@@ -327,7 +333,7 @@ def expect_sample_budget(
             return examples_used(problem.examples(rate, rng), partial(_call, answer, probe))
 
         with on(f"{setting}."):
-            is_long, most = queries == MOST_QUERIES, budget(setting)
+            is_long, most = queries == MOST_QUERIES, budget(queries, tau, rate, epsilon, delta)
             found = adversaries.used_by_long_run(used, queries, most) if is_long else used(queries)
         return Use(found, most, f"{setting}.")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,13 +22,15 @@ from .choices import (
     OVERLOOKS,
     Shortlist,
     at_corner,
+    crowd,
     easy,
     nested,
     opposites,
     varied,
 )
 
-BUDGET = 64
+BUDGET = 50
+_MOST_LISTED = 130_000  # just above the budget, on the one huge domain
 
 PICKS_WORST = Mistake("picks_the_worst", "You prefer the worse hypothesis. Check the comparison.")
 NOT_THE_BEST = Mistake(
@@ -40,6 +42,13 @@ SLOW_IN_EPSILON = Mistake(
 SLOW_IN_NOISE = Mistake(
     "too_few_for_eta_max",
     "Your sample grows too slowly as η_max nears ½. What does noise do to a gap of ε?",
+)
+IGNORES_K = Mistake(
+    "no_union_bound", "Your sample is the same for any K, but each rival has a chance to be lucky."
+)
+LOOKS_ELSEWHERE = Mistake(
+    "judges_by_other_points",
+    "These hypotheses differ only where the distribution has its mass. Compare them on examples.",
 )
 WASTES_SAMPLE = Mistake(
     "misreads_the_sample",
@@ -54,8 +63,9 @@ def _expect_near_best(
     for choice, mistake in choices:
 
         def trial(choice: Shortlist = choice) -> None:
-            listed = budget(len(choice.wrong), choice.epsilon, choice.delta, choice.eta_max)
-            choice.trial(answer, choice.problem.examples(choice.eta, rng, 0 if few else listed))
+            choice.trial(
+                answer, choice.problem.examples(choice.eta, rng, 0 if few else _MOST_LISTED)
+            )
 
         with diagnosed(lambda _: _blunder(answer, rng), otherwise=mistake):
             expect_reliable(answer, trial, choice.delta)
@@ -73,6 +83,12 @@ def _blunder(answer: Answer, rng: Generator) -> Mistake | None:
     return diagnose.NO_EXAMPLES if not drawn else PICKS_WORST if misses == 2 else None
 
 
+def expect_compares(answer: Answer, rng: Generator) -> None:
+    """The best of three is chosen, wherever it stands, under a noise rate below the bound."""
+    lists = (nested(np.roll([0.05, 0.3, 0.45], best).tolist(), rng) for best in range(3))
+    _expect_near_best(answer, ((replace(c, eta_max=0.3), OVERLOOKS) for c in lists), rng)
+
+
 def expect_near_best(answer: Answer, rng: Generator) -> None:
     """The choice is near the best wherever it stands, however good it is, whatever the noise."""
     _expect_near_best(answer, varied(rng), rng)
@@ -83,6 +99,20 @@ def expect_near_best_at_scale(answer: Answer, rng: Generator) -> None:
     many = nested(rng.permutation([0.1] + [0.21, 0.3, 0.6] * 20).tolist(), rng)
     huge = replace(nested([0.6, 0.1, 0.45], rng, salt=29), epsilon=0.3)
     _expect_near_best(answer, [(many, OVERLOOKS), (huge, diagnose.REPEATED_POINTS)], rng)
+    plain = nested([0.6, 0.1, 0.45], rng)
+    hidden = replace(plain, problem=plain.problem.tucked_away(rng))
+    _expect_near_best(answer, [(hidden, LOOKS_ELSEWHERE)], rng)
+
+
+def expect_sure_among_many(answer: Answer, count: int, rng: Generator) -> None:
+    """No rival of many is lucky too often. The long runs are spared an answer that allows for K."""
+    few, many = (_use(answer, rng, k, 0.1, 0.5, 0.0).used for k in (2, count))
+    if many < 2 * few:
+        choice = crowd(count, rng)
+        with diagnosed(IGNORES_K if many <= few else diagnose.SMALL_CONSTANT):
+            expect_reliable(
+                answer, lambda: choice.trial(answer, choice.problem.examples(0, rng)), 0.5, 2, 0.8
+            )
 
 
 def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:
@@ -95,11 +125,6 @@ def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Ge
     _expect_near_best(answer, ((choice, NOT_THE_BEST) for choice in choices), rng, few=True)
 
 
-def budget(count: int, epsilon: float, delta: float, eta_max: float) -> float:
-    """The most examples that one call may draw."""
-    return BUDGET * count * math.log(4 * count / delta) / (epsilon * (1 - 2 * eta_max)) ** 2
-
-
 def _use(
     answer: Answer,
     rng: Generator,
@@ -107,6 +132,7 @@ def _use(
     epsilon: float = 0.1,
     delta: float = 0.05,
     eta_max: float = 0.1,
+    budget: Callable[[int, float, float, float], float] = lambda *_: math.inf,
 ) -> Use:
     pair = opposites(epsilon, rng)
     choice = Shortlist(
@@ -159,6 +185,7 @@ def expect_enough_examples(
 
 def expect_sample_budget(
     answer: Answer,
+    budget: Callable[[int, float, float, float], float],
     epsilons: Sequence[float],
     deltas: Sequence[float],
     rates: Sequence[float],
@@ -176,4 +203,6 @@ def expect_sample_budget(
     ]
     hardest = {"epsilon": min(epsilons), "delta": min(deltas), "eta_max": max(rates)}
     easiest = {"count": 1, "epsilon": 0.5, "delta": 0.5, "eta_max": 0.0}
-    expect_within_budget(answer, "examples", axes, partial(_use, answer, rng), [hardest, easiest])
+    expect_within_budget(
+        answer, "examples", axes, partial(_use, answer, rng, budget=budget), [hardest, easiest]
+    )

@@ -16,6 +16,12 @@ def right(function: F) -> F:
     return function
 
 
-def wrong(*, caught_by: str, mistake: str | None = None) -> Callable[[F], F]:
-    """An answer that the hidden check `caught_by` must fail, with the hint named `mistake`."""
+def wrong(
+    *, caught_by: str, mistake: str | None = None, misses: str | None = None, edge: bool = False
+) -> Callable[[F], F]:
+    """An answer that the hidden check `caught_by` must fail, with the hint named `mistake`.
+
+    One that `misses` an idea must lose at least half of its task. One that slips only at an `edge`,
+    or is only over a limit, must keep at least half.
+    """
     return right

@@ -158,6 +158,7 @@ def render(course: Course, assignment: Assignment) -> Handout:
         "course": {key: getattr(settings, key) for key in ("name", "term", "limits", "late")},
         "due": due and f"{due.astimezone(settings.zone):%a %d %b %Y, %H:%M %Z}",
         "assignment": assignment,
+        "follow_through": settings.schedules[name].follow_through,
         "tasks": _Included("task", {t.name: t for t in assignment.tasks}, whole.task_names),
         "proofs": _Included(
             "proof", {p.name: p for p in assignment.proofs}, [p.name for p in whole.proofs]

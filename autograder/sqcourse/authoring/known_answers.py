@@ -35,6 +35,8 @@ class KnownAnswer:
     source: str
     caught_by: str | None = None
     mistake: str | None = None
+    misses: str | None = None
+    edge: bool = False
     home: Source | None = field(default=None, repr=False)
 
     @property
@@ -104,10 +106,22 @@ def _read(assignment: Assignment, file: Path) -> list[KnownAnswer]:
 def _label(assignment: Assignment, file: Path, mark: ast.expr) -> dict[str, Any]:
     label = {each.arg: getattr(each.value, "value", 0) for each in getattr(mark, "keywords", [])}
     checks = [check.name for check in assignment.hidden if check.task == file.stem]
-    if label.get("caught_by") not in checks or label.keys() - {"caught_by", "mistake"}:
+    if label.get("caught_by") not in checks or label.keys() - {
+        "caught_by",
+        "mistake",
+        "misses",
+        "edge",
+    }:
         raise FileError(
             place_of(file, mark.lineno),
             'write @wrong(caught_by="CHECK"), with a hidden check of this task, and perhaps '
             f'mistake="NAME". {nearest(str(label.get("caught_by")), checks)}',
+        )
+    ideas = [idea.name for idea in assignment.ideas if idea.task == file.stem]
+    if "misses" in label and (label["misses"] not in ideas or label.get("edge")):
+        advice = nearest(str(label["misses"]), ideas) if ideas else "This task declares none."
+        raise FileError(
+            place_of(file, mark.lineno),
+            f'write either edge=True, or misses="IDEA" with an idea of this task. {advice}',
         )
     return label

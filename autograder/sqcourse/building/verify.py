@@ -50,7 +50,10 @@ def _work(name: str, content: str, grading: Grading) -> Work:
 
 def _places(grading: Grading) -> dict[str, str]:
     assignment = grading.assignment
-    return {check.name: check.origin.place for check in (*assignment.hidden, *assignment.public)}
+    return {
+        check.name: check.origin.place
+        for check in (*assignment.hidden, *assignment.public, *assignment.ideas)
+    }
 
 
 def _refuse(grading: Grading, why: str, results: list[CheckResult], advice: str) -> None:
@@ -81,12 +84,13 @@ def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
     assignment = grading.assignment
     _, released = declared(importing.public_alone(assignment.source))
     checks = [*(c for c in released if c.task in assignment.task_names), *assignment.hidden]
+    checks += assignment.ideas
     work = _work("model.ipynb", master, grading)
     results = _run(grading, checks, work)
-    if failed := [r for r in results if not r.passed]:
+    if failed := [r for r in results if not r.passed or r.credit is not None]:
         # The file gives lines that its author can find. The notebook gives cells.
         again = _run(grading, checks, _work("model.py", assignment.model_source, grading))
-        failed = [r for r in again if not r.passed] or failed
+        failed = [r for r in again if not r.passed or r.credit is not None] or failed
         advice = f"Mend {model.place(assignment)}, or the check."
         _refuse(grading, "the model answers fail these checks", failed, advice)
     twin = assignment.reference()
@@ -109,7 +113,7 @@ def require_right_marks(master: str, stubs: str, grading: Grading) -> list[str]:
 
 
 def _false_alarms(grading: Grading, results: list[CheckResult]) -> list[str]:
-    bound = sum(r.false_alarm for r in results if r.false_alarm < 1 and not r.public)
+    bound = sum(r.false_alarm for r in results if r.false_alarm < 1 and r.points)
     if round(bound / MAX_FALSE_ALARM, 6) > 1:
         raise CourseError(
             f"{grading.assignment.source.place('hidden')}: a right answer could lose a mark with "

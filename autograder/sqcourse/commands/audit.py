@@ -36,7 +36,7 @@ def _audit(grading: Grading, jobs: int) -> int:
     if model.message:
         print(f"  {model.message}")
     answers = known_answers.load(assignment)
-    outcomes = dict(pool.run(audit.examine_job, [(each, grading) for each in answers], jobs))
+    outcomes = dict(pool.run(audit.examine, [(each, grading) for each in answers], jobs))
     findings = []
     for answer in answers:
         outcome = outcomes[answer, grading]
@@ -47,7 +47,7 @@ def _audit(grading: Grading, jobs: int) -> int:
     wrong = [each for each in findings if not each.answer.is_right]
     print(
         f"  {sum(each.as_labelled for each in right)} of {len(right)} right answers pass. "
-        f"Of {len(wrong)} wrong ones, {sum(each.as_labelled for each in wrong)} are caught, "
+        f"Of {len(wrong)} wrong ones, {sum(bool(each.catch) for each in wrong)} are caught, "
         f"{sum(each.names_the_mistake for each in wrong)} are told their mistake, and "
         f"{sum(bool(each.public) for each in wrong)} fail a public check too."
     )
@@ -67,6 +67,12 @@ def _verdict(outcome: Finding | BaseException) -> str:
     if outcome.answer.is_right:
         return f"right, but FAILS {checks}" if checks else "right, full marks"
     if outcome.as_labelled:
-        return f"wrong, caught by {checks}"
+        return f"wrong, keeps {outcome.share:.0%}, caught by {checks}"
+    if outcome.catch and outcome.answer.misses:
+        return (
+            f"wrong, misses {outcome.answer.misses}, but KEEPS {outcome.share:.0%}; fails {checks}"
+        )
+    if outcome.catch:
+        return f"wrong only at an edge, but KEEPS ONLY {outcome.share:.0%}; fails {checks}"
     missed = f"wrong, NOT CAUGHT by {outcome.answer.caught_by}"
     return f"{missed}; fails {checks}" if checks else missed

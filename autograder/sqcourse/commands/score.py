@@ -19,7 +19,7 @@ from sqkit.checking.text import by_task, report
 
 DEFAULT_SEED = "no course"
 
-_CHECK_FIELDS = ("name", "passed", "message", "label", "kind", "mistake")
+_CHECK_FIELDS = ("name", "passed", "message", "label", "kind", "mistake", "remark")
 
 
 def arguments(parser: ArgumentParser) -> None:

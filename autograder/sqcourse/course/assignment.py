@@ -36,6 +36,7 @@ class Assignment:
     public: tuple[Check, ...]
     source: Source
     has_twin: bool = False
+    ideas: tuple[Check, ...] = ()
 
     @property
     def task_names(self) -> list[str]:
@@ -102,6 +103,7 @@ class Assignment:
             tasks=tuple(task for task in self.tasks if kept(task.name)),
             proofs=tuple(proof for proof in proofs if kept(proof.name)),
             hidden=tuple(hidden),
+            ideas=tuple(idea for idea in self.ideas if kept(idea.task)),
             public=tuple(check for check in self.public if kept(check.task)),
         )
 

@@ -16,7 +16,7 @@ from sqcourse.course.assignment import Assignment, Proof
 from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import SETTINGS, Source, package_folder
 from sqcourse.course.tables import Invalid
-from sqkit.checking.declare import Check, Task, declared
+from sqkit.checking.declare import IDEA, Check, Task, declared
 from sqkit.checking.ranges import Range
 
 __all__ = ["Assignment", "Proof", "load", "names", "of_source", "package_folder"]
@@ -53,6 +53,10 @@ def of_source(source: Source) -> Assignment:
     title, proofs, has_twin = _settings(source)
     package = importing.imported(source)
     (tasks, public), (all_tasks, checks) = declared(f"{package}.public"), declared(package)
+    ideas = [check for check in checks if check.kind == IDEA]
+    if shown := [idea for idea in ideas if idea in public]:
+        raise FileError(shown[0].origin.place, "an idea decides marks, so move it to hidden.")
+    checks = [check for check in checks if check.kind != IDEA]
     hidden = [check for check in checks if check not in public]
     for task in all_tasks:
         if not any(task is each for each in tasks):
@@ -71,7 +75,15 @@ def of_source(source: Source) -> Assignment:
                 f"@{task.name}.check(points=1).",
             )
     return Assignment(
-        source.name, title, tuple(tasks), proofs, tuple(hidden), tuple(public), source, has_twin
+        source.name,
+        title,
+        tuple(tasks),
+        proofs,
+        tuple(hidden),
+        tuple(public),
+        source,
+        has_twin,
+        tuple(ideas),
     )
 
 

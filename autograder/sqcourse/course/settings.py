@@ -26,7 +26,9 @@ ENGINES = ("isolated", "kernel")
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?( *,? *[<>=!~]=? *[\w.*]+)*", re.ASCII)
 _NEVER = datetime.max.replace(tzinfo=timezone.utc)
-_SCHEDULE_KEYS = "due include points extensions groups waive drop excused keep adjust"
+_SCHEDULE_KEYS = (
+    "due include points extensions groups waive drop excused keep adjust follow_through"
+)
 _LIMIT_RANGES = {
     "check_seconds": (0.1, 3600),
     "submission_seconds": (1, 86400),
@@ -61,6 +63,7 @@ class Schedule:
     excused: tuple[str, ...] = ()
     keep: str = LATEST
     adjust: Mapping[str, Adjustment] = field(default_factory=dict)
+    follow_through: bool = True
 
     def portions(self, key: str) -> tuple[Portion, ...]:
         """What the names under `waive` or `drop` stand for."""
@@ -127,10 +130,11 @@ class Settings:
         points = {cell.id: cell.points for cell in cells}
         edition = files.fingerprint([schedule.assignment.source.edition, points])
         limits = [float(each) for each in astuple(self.limits)]
+        marking = [] if schedule.follow_through else ["no follow-through"]
         return Rules(
             cells,
             edition,
-            stamp=files.fingerprint([edition, self.seed, limits]),
+            stamp=files.fingerprint([edition, self.seed, limits, *marking]),
             late=self.late,
             due=schedule.due,
             extensions=dict(schedule.extensions),
@@ -209,6 +213,8 @@ def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Sched
         raise Invalid(f'keep in {where} must be "{LATEST}" or "{BEST}".')
     if not isinstance(groups := table.get("groups", ""), str):
         raise Invalid(f'groups in {where} must name a file, as in groups = "pairs.csv".')
+    if not isinstance(follow_through := table.get("follow_through", True), bool):
+        raise Invalid(f"follow_through in {where} must be true or false, with no quotes.")
     due = _moment(table["due"], f"due in {where}", zone) if "due" in table else None
     extensions = {}
     for student, given in tables.table(
@@ -236,6 +242,7 @@ def _schedule(name: str, value: Any, zone: ZoneInfo, root: Path | None) -> Sched
         _names(table, "excused", where),
         table.get("keep", LATEST),
         _adjustments(table.get("adjust", {}), where),
+        follow_through,
     )
     if table.keys() & {"include", "points", "waive", "drop"}:
         with suppress(FileError):  # a misspelt name is refused now

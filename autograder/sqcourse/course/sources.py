@@ -32,7 +32,7 @@ _CLUTTER = re.compile(r"[.#].*|.*(~|\.py[co]|\.bak)|__pycache__|__MACOSX|Thumbs\
 class Source:
     """`files` are those in `folder` that can decide a mark: all but the handout and its pictures.
 
-    `is_own` says that the course holds it, and not the package.
+    `is_own` says that the course holds it, and not the package. `model` may stand in for a task.
     """
 
     name: str
@@ -41,6 +41,7 @@ class Source:
     folder: Path
     solutions: Path
     files: Mapping[str, bytes] = field(compare=False, repr=False)
+    model: bytes = field(default=b"", repr=False)
 
     @property
     def edition(self) -> str:
@@ -110,7 +111,8 @@ def _shipped(folder: Path) -> Source:
 
 def _read(folder: Path, solutions: Path, is_own: bool) -> Source:
     contents = read_files(folder, f"assignments/{folder.name}", skip_handout=True)
-    return Source(folder.name, files.digest(contents), is_own, folder, solutions, contents)
+    model = file.read_bytes() if (file := solutions / "model.py").is_file() else b""
+    return Source(folder.name, files.digest(contents), is_own, folder, solutions, contents, model)
 
 
 def read_files(folder: Path, place: str, skip_handout: bool = False) -> dict[str, bytes]:

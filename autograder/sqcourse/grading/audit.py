@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqcourse.authoring.known_answers import KnownAnswer
-from sqcourse.course.assignment import Assignment
 from sqcourse.isolation.judging import Grading
 from sqkit.checking.declare import Check
 from sqkit.checking.judge import PUBLIC_SEED, Judge
-from sqkit.checking.loading import Engine, Limits
 from sqkit.checking.verdicts import CheckResult
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The checks of its own task that a known answer failed."""
+    """The checks of its task at which a known answer fell short, and the `share` that it kept."""
 
     answer: KnownAnswer
     hidden: list[CheckResult]
     public: list[CheckResult]
+    share: float = 1
 
     @property
     def catch(self) -> CheckResult | None:
@@ -28,8 +27,17 @@ class Finding:
         return next((each for each in self.hidden if each.name == self.answer.caught_by), None)
 
     @property
+    def is_fair(self) -> bool:
+        """Whether a missed idea costs at least half of the task, and a slip at most half."""
+        if self.answer.misses:
+            return self.share <= 0.5
+        return self.share >= 0.5 or not self.answer.edge
+
+    @property
     def as_labelled(self) -> bool:
-        return not (self.hidden or self.public) if self.answer.is_right else self.catch is not None
+        if self.answer.is_right:
+            return not (self.hidden or self.public)
+        return self.catch is not None and self.is_fair
 
     @property
     def names_the_mistake(self) -> bool:
@@ -38,34 +46,27 @@ class Finding:
         )
 
 
-def examine(
-    answer: KnownAnswer,
-    assignment: Assignment,
-    engine: Engine,
-    seed: str,
-    limits: Limits | None = None,
-) -> Finding:
-    """Run one answer's task through its hidden and public checks."""
-    return Finding(
-        answer,
-        failed(assignment.hidden, answer, engine, seed, limits),
-        failed(assignment.public, answer, engine, PUBLIC_SEED, limits),
-    )
+def hidden_finding(answer: KnownAnswer, grading: Grading) -> Finding:
+    """Run one answer's task through its hidden checks."""
+    own = [check for check in grading.assignment.hidden if check.task == answer.task]
+    results = grading.judge(grading.runtime(), answer.work()).run(own)
+    share = sum(each.score for each in results) / sum(each.points for each in results)
+    lost = [
+        each for each in results if not each.passed or (each.credit is not None and not each.remark)
+    ]
+    return Finding(answer, lost, [], round(share, 6))
 
 
-def failed(
-    checks: Iterable[Check],
-    answer: KnownAnswer,
-    engine: Engine,
-    seed: str,
-    limits: Limits | None = None,
+def failed_in_public(
+    checks: Iterable[Check], answer: KnownAnswer, grading: Grading
 ) -> list[CheckResult]:
-    """Those of the checks on the answer's task that it fails."""
-    mine = [check for check in checks if check.task == answer.task]
-    return [r for r in Judge(engine, answer.work(), seed, limits).run(mine) if not r.passed]
+    own = [check for check in checks if check.task == answer.task]
+    results = Judge(grading.runtime(), answer.work(), PUBLIC_SEED, grading.limits).run(own)
+    return [each for each in results if not each.passed]
 
 
-def examine_job(job: tuple[KnownAnswer, Grading]) -> Finding:
-    """`examine`, under a course's seed, engine and limits."""
+def examine(job: tuple[KnownAnswer, Grading]) -> Finding:
+    """Through its hidden and public checks, under a course's seed, engine and limits."""
     answer, grading = job
-    return examine(answer, grading.assignment, grading.runtime(), grading.seed, grading.limits)
+    public = failed_in_public(grading.assignment.public, answer, grading)
+    return replace(hidden_finding(answer, grading), public=public)

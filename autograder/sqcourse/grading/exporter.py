@@ -119,7 +119,7 @@ class GradingExporter(NotebookExporter):
         cells = marked.assemble(work, written, grading.assignment, runnable=True)
         cells.insert(0, notebooks.cell("code", "from __future__ import annotations", "future"))
         notebook = nbformat.from_dict(notebooks.document(cells))  # type: ignore[no-untyped-call]
-        seconds = int(3 * IN_PROCESS_SLACK * grading.limits.check_seconds) + 10
+        seconds = int(2 * IN_PROCESS_SLACK * grading.limits.submission_seconds) + 10
         try:
             with (
                 tempfile.TemporaryDirectory() as folder,

@@ -75,6 +75,7 @@ def main(root: Path) -> int:
         drop_root=True,
         source=source,
         wall_seconds=WALL_SECONDS,
+        follow_through=settings["follow_through"],
     )
     for path in private:  # what protects them where the kernel has no Landlock
         path.chmod(path.stat().st_mode & 0o700)

@@ -14,6 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from sqcourse.course import files
+from sqcourse.isolation import stand_ins
 from sqcourse.isolation.judging import Grading, marking_code
 from sqkit.checking.rules import dotted
 
@@ -33,8 +34,13 @@ def _requirements(packages: Sequence[str]) -> str:
 
 
 def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> None:
-    """The zip holds the hidden checks and the seed, but no model answer or proof."""
-    settings = {"assignment": grading.name, "points": grading.points, "seed": grading.seed}
+    """The zip holds the hidden checks and the seed, and the model only if it has to stand in."""
+    settings: dict[str, object] = {
+        "assignment": grading.name,
+        "points": grading.points,
+        "seed": grading.seed,
+    }
+    settings["follow_through"] = grading.follow_through
     texts = {
         "settings.json": json.dumps({**settings, "limits": asdict(grading.limits)}),
         "python-version.txt": dotted(sys.version_info[:2]),
@@ -48,6 +54,8 @@ def write_zip(grading: Grading, path: Path, packages: Sequence[str] = ()) -> Non
         entries[f"{'kit' if name.startswith('sqkit/') else 'packages'}/{name}"] = data
     for name, data in grading.assignment.source.files.items():
         entries[f"assignments/{grading.name}/{name}"] = data
+    if grading.follow_through and stand_ins.needs_model(grading.assignment):
+        entries[f"solutions/{grading.name}/model.py"] = grading.assignment.source.model
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, data in entries.items():

@@ -7,28 +7,24 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 from sqcourse.course import Course, CourseError, catalogue, files, sources
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import Source, package_folder
 from sqcourse.course.wording import Wording
-from sqcourse.isolation import sandbox
+from sqcourse.isolation import sandbox, stand_ins
+from sqcourse.isolation.credit import CreditJudge, TimedJudge
 from sqcourse.isolation.doubts import doubts, passed_only_at_home
 from sqcourse.isolation.engine import IsolatedEngine
 from sqcourse.isolation.own_modules import GradingKernelEngine
 from sqcourse.ledger.verdicts import GRADED, GRADER_ERROR, Verdict
-from sqkit.checking.conversation import as_stat
-from sqkit.checking.declare import Check
-from sqkit.checking.judge import PUBLIC_SEED, Judge, failed
+from sqkit.checking.judge import PUBLIC_SEED, Judge
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.loading import Engine, Limits
-from sqkit.checking.verdicts import CheckResult, Failure, GraderError, Mistake
+from sqkit.checking.verdicts import CheckResult, GraderError
 from sqkit.reading.work import Work
 
 KERNEL_UNPROTECTED = [
@@ -36,10 +32,6 @@ KERNEL_UNPROTECTED = [
     *sandbox.EVERYTHING[:-1],
     "memory: a submission has no limit",
 ]
-
-CALLS_WRONG_TASK = Mistake(
-    "calls_wrong_task", "Mend that task first, and then check this one again."
-)
 
 PUBLIC_SHARE = 0.2
 """Of `wall_seconds`. The public checks carry no points."""
@@ -85,6 +77,7 @@ class Grading:
     wall_seconds: float | None = None
     wording: Wording = Wording()  # noqa: RUF009
     needs_sandbox: bool = False
+    follow_through: bool = True
 
     @classmethod
     def of(cls, assignment: Assignment, seed: str) -> Grading:
@@ -104,6 +97,7 @@ class Grading:
             engine=engine or settings.engine,
             limits=settings.limits,
             private=(course.root,),
+            follow_through=settings.schedules[name].follow_through,
             wording=released if released and released.is_exact else grading.wording,
         )
 
@@ -119,12 +113,19 @@ class Grading:
         settings = repr(
             (self.name, source.digest, self.points, self.seed, self.engine, self.limits, python)
         )
-        return files.fingerprint([code_digest(), settings])
+        model = source.model.hex() if stand_ins.needs_model(self.assignment) else ""
+        return files.fingerprint([code_digest(), settings, self.follow_through, model])
 
     def runtime(self) -> IsolatedEngine | KernelEngine:
         if self.engine == "kernel":
             return GradingKernelEngine()
         return IsolatedEngine(self.limits, self.private, None, self.drop_root, self.needs_sandbox)
+
+    def judge(self, engine: Engine, work: Work | None, end: float | None = None) -> CreditJudge:
+        """For the hidden checks."""
+        return CreditJudge(
+            self.assignment, self.follow_through, engine, work, self.seed, self.limits, end
+        )
 
     def require_sandbox(self) -> None:
         """Refuse at once what the engine would refuse for each submission."""
@@ -139,70 +140,6 @@ class Grading:
 @lru_cache(maxsize=64)
 def _configured(source: Source, points: tuple[tuple[str, float], ...]) -> Assignment:
     return catalogue.of_source(source).configured(dict(points), dict(points))
-
-
-class TimedJudge(Judge):
-    """Ends by `end`, on the monotonic clock. Half the time is kept for the checks still to come."""
-
-    def __init__(
-        self, engine: Engine, work: Work, seed: str, limits: Limits, end: float | None
-    ) -> None:
-        super().__init__(engine, work, seed, limits)
-        self._end, self._share, self._to_come = end, 0.0, set[str]()
-
-    def run(self, checks: Sequence[Check]) -> list[CheckResult]:
-        self._to_come = {check.name for check in checks}
-        if self._end and checks:
-            self._share = (self._end - time.monotonic()) / (2 * len(checks))
-        return super().run(checks)
-
-    def _one(
-        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
-    ) -> CheckResult:
-        self._to_come.discard(check.name)
-        if self._end and isinstance(self._engine, IsolatedEngine):
-            self._engine.deadline = self._end - self._share * len(self._to_come)
-        return super()._one(check, seconds, stand_ins)
-
-    def _allowance(self, reserve: float, least: float) -> float:
-        is_over = self._end and time.monotonic() > self._end
-        return least if is_over else super()._allowance(reserve, least)
-
-
-class TracingJudge(TimedJudge):
-    """Runs a failed check again with `reference`'s version of the wrong tasks that it calls."""
-
-    def __init__(
-        self,
-        engine: Engine,
-        work: Work,
-        grading: Grading,
-        reference: Mapping[str, Any],
-        end: float | None = None,
-    ) -> None:
-        super().__init__(engine, work, grading.seed, grading.limits, end)
-        self._reference = reference
-
-    def _blame(self, check: Check, result: CheckResult, called: list[str]) -> CheckResult:
-        if not set(called) <= self._reference.keys():
-            return super()._blame(check, result, called)
-        seconds = self._allowance(reserve=0, least=0)
-        stand_ins = {name: _taking_foreign_oracles(self._reference[name]) for name in called}
-        with suppress(GraderError):
-            if seconds > 0 and self._one(check, seconds, stand_ins).passed:
-                names, outcome = " and ".join(called), result.message.split("\nHint: ")[0]
-                cause = f"This fails only because of {names}: with a right version, it passes."
-                return failed(result, Failure(f"{cause}\n{outcome}", CALLS_WRONG_TASK))
-        return result
-
-
-def _taking_foreign_oracles(function: Callable[..., Any]) -> Callable[..., Any]:
-    def usable(value: Any) -> Any:
-        return as_stat(value) if "Oracle" in getattr(value, "kind", "") else value
-
-    return lambda *args, **keywords: function(
-        *map(usable, args), **{name: usable(value) for name, value in keywords.items()}
-    )
 
 
 def public_again(work: Work, grading: Grading, results: list[CheckResult]) -> list[CheckResult]:
@@ -226,7 +163,7 @@ def score_work(work: Work, grading: Grading, with_public: bool = False) -> Verdi
             end = wall and start + PUBLIC_SHARE * wall
             public = TimedJudge(grading.runtime(), work, PUBLIC_SEED, grading.limits, end)
             verdict.checks = public.run(assignment.public)
-        judge = TracingJudge(engine, work, grading, assignment.reference(), wall and start + wall)
+        judge = grading.judge(engine, work, wall and start + wall)
         verdict.checks += judge.run(assignment.hidden)
         if isinstance(engine, IsolatedEngine) and not all(each.passed for each in verdict.checks):
             engine.require_room()

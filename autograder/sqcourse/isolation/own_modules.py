@@ -6,6 +6,7 @@ from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
+from sqcourse.isolation.grading_worker import GradingWorker
 from sqkit.checking.kernel_engine import KernelEngine
 from sqkit.checking.worker import NO_ANNOTATIONS
 
@@ -29,6 +30,8 @@ def install(folder: Path) -> Callable[[], None]:
 
 
 class GradingKernelEngine(KernelEngine):
+    worker_class = GradingWorker
+
     def start(self, module: str, helpers: Mapping[str, str | bytes]) -> None:
         super().start(module, helpers)
         if self._folder:

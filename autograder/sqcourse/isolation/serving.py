@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from sqcourse.isolation import conveniences, own_modules, sandbox, wire
+from sqcourse.isolation.grading_worker import GradingWorker
 from sqkit.checking.values import Tree
-from sqkit.checking.worker import Worker, fresh_namespace
+from sqkit.checking.worker import fresh_namespace
 
 _REPLIES = ("ok", "reraise", "refused")
 
@@ -40,7 +41,9 @@ def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> NoReturn:
                     return received
                 message = worker.handle(received)
 
-        worker = Worker(fresh_namespace(module, Path(folder), is_alone=True), send, Path(folder))
+        worker = GradingWorker(
+            fresh_namespace(module, Path(folder), is_alone=True), send, Path(folder)
+        )
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), worker.output, worker.output
         warnings.simplefilter("ignore")
         unprotected = sandbox.confine(Path(folder), *confinement)

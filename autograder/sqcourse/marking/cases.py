@@ -41,6 +41,7 @@ def case(desk: Desk, entry: DeskEntry) -> Json:
             "manual": showing.finite(grade.manual),
             "reason": grade.mark.comment,
             "message": "" if check.passed else showing.masked(desk, entry, check.message),
+            "remark": check.remark,
         }
         for check in (verdict.checks if verdict else [])
         if (grade := grades.get(cell_ids.hidden(check.name)))

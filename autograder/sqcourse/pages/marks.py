@@ -23,8 +23,13 @@ class CheckMark:
 
     @property
     def is_fine(self) -> bool:
-        """Whether it passed, and no marker has anything to say of it."""
-        return self.result.passed and self.grade.mark == Mark()
+        """Whether it passed, in full, and there is nothing more to say of it."""
+        return (
+            self.result.passed
+            and not self.result.remark
+            and self.result.credit is None
+            and self.grade.mark == Mark()
+        )
 
     @property
     def finding(self) -> str:

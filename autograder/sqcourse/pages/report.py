@@ -14,7 +14,7 @@ from sqcourse.bridge.term import Term
 from sqcourse.course import files
 from sqcourse.course.assignment import Assignment, Proof
 from sqcourse.course.rules import PROOF
-from sqcourse.isolation.judging import CALLS_WRONG_TASK
+from sqcourse.isolation.credit import CALLS_WRONG_TASK
 from sqcourse.ledger.facts import Item
 from sqcourse.ledger.verdicts import CHOICE, GRADED, GRADER_ERROR, UNREADABLE
 from sqcourse.pages import charts, feedback, marks

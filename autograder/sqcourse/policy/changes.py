@@ -78,5 +78,5 @@ def of_checks(before: Rules, after: Rules) -> str:
     if not said and before.edition != after.edition:
         said.append("A check was changed.")
     if not said and before.stamp != after.stamp:
-        said.append("The seed or the limits were changed.")
+        said.append("The seed, the limits or follow_through were changed.")
     return " ".join(said)

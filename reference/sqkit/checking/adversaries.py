@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +21,8 @@ from sqkit.checking.conversation import Answer
 from sqkit.checking.diagnosis import missed
 from sqkit.checking.estimators import SMALLEST_DELTA, Case, Estimator
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
+from sqkit.checking.exact import BY_COUNTING, Coin, convicted_exactly
+from sqkit.checking.odd_inputs import every_type
 from sqkit.checking.probes import Miss, Reduction, Run
 from sqkit.checking.problems import Problem
 from sqkit.checking.scripts import Ask, Script
@@ -70,14 +73,19 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
         yield Case(same, positive, f"χ(x, y) is y == 1, and c is always {label:+d}", tau, eta=eta)
     alone = replace(problem, weights=np.eye(4)[rng.integers(4)])
     yield Case(alone, est.lopsided(problem, rng), "only one point is ever drawn", tau, eta=eta)
-    unsigned = TableQuery((problem.agrees ^ (problem.weights < 0.1)).astype(np.uint8))
-    yield Case(problem, unsigned, "χ returns integers of type uint8", tau, eta=eta)
+    for table in every_type(problem.agrees ^ (problem.weights < 0.1)):
+        yield Case(
+            problem, TableQuery(table), f"χ returns values of type {table.dtype}", tau, eta=eta
+        )
+    corner = problem.tucked_away(rng)
+    hidden: Any = corner.only_here(est.lopsided(problem, rng), 0)
+    yield Case(corner, hidden, "χ is 0 but on four points, which have all the mass", tau, eta=eta)
     for high in (True, False):
         plain = AsFunction(est.lopsided(problem, rng, high).table)
         yield Case(
             problem, plain, "χ is a plain function, one of two from the same def", tau, eta=eta
         )
-    for steps in range(81, 97, 2):  # here, rounding to any coarse step costs nearly all of it
+    for steps in (81, 87):  # here, rounding to any coarse step costs nearly all of it
         rate = 0.01 * (steps + 0.01)
         halfway = Problem(TableConcept([1, -1]), np.array([rate, 1 - rate]))
         yield Case(
@@ -125,8 +133,11 @@ def expect_rare_events_seen(
 class Harness(Protocol):
     """Puts probe learners to one kind of reduction."""
 
-    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
-        """Call the reduction once, whatever comes of it."""
+    @property
+    def answer(self) -> Answer: ...
+
+    def once(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+        """Call the reduction once, and fail unless it gets a good hypothesis out of the probe."""
 
     def survives(
         self, problem: Problem, script: Script, run: Run, about: str, blame: Blame, patience: int
@@ -142,9 +153,10 @@ class KnownRate:
     reduction: Reduction
     rng: Generator
 
-    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+    def once(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
         probe = probes.Probe(problem, script, run.queries, run.tau, run.epsilon)
-        missed(lambda: self.reduction(probe, examples, run.epsilon, run.delta, run.eta))
+        if not probe.succeeded(self.reduction(probe, examples, run.epsilon, run.delta, run.eta)):
+            raise Failure(str(probe.miss))
 
     def survives(
         self, problem: Problem, script: Script, run: Run, about: str, blame: Blame, patience: int
@@ -164,7 +176,7 @@ def _twice(
         repeats.append(ask(chi, run.tau) == first)
         drawn.append(examples.drawn - before)
 
-    harness.watch(problem, script, run, examples)
+    missed(lambda: harness.once(problem, script, run, examples))
     return max(drawn), any(repeats)
 
 
@@ -208,6 +220,17 @@ def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator)
     # A share of delta that falls exponentially with M underflows here.
     script, tiny = scripts.repeating(problem, 2, run.tau), replace(run, delta=SMALLEST_DELTA)
     harness.survives(problem, script, tiny, about, blame, 1)
+    # Part of a union bound fails too rarely for repetition to show.
+    for delta in (0.1, 1e-6):
+        surer = replace(run, delta=delta)
+
+        def trial(asked: int, examples: ExampleOracle, surer: Run = surer) -> None:
+            harness.once(problem, scripts.repeating(problem, asked, run.tau), surer, examples)
+
+        tossed = Coin(true, coin.table)
+        if failure := convicted_exactly(harness.answer, tossed, trial, delta, rng, run.queries):
+            mistake = probes.WEAK_ANSWERS if many > few else probes.NO_UNION_BOUND
+            raise Failure(f"{surer}; {about}.\n{failure.message}\n{BY_COUNTING}", mistake)
 
 
 def expect_fresh_samples(harness: Harness, run: Run, rng: Generator) -> None:
@@ -217,13 +240,37 @@ def expect_fresh_samples(harness: Harness, run: Run, rng: Generator) -> None:
         table = 0.5 + sizes * (np.where(small.agrees, 1, -1) if uses_label else np.ones((2, 1)))
         drawn, repeats = _twice(harness, small, TableQuery(table), run, rng)
         is_fresh = not repeats and drawn * run.tau**2 >= 1
-        k = 3 if is_fresh else run.queries.bit_length() - 1
-        problem, about = Problem.random(k, rng), "the last query is built from the earlier answers"
-        script = scripts.overfitting(problem, run.tau, uses_label)
+        if is_fresh:
+            _expect_no_overfit(harness, replace(run, queries=8, delta=0.01), uses_label, rng)
+            continue
         # A small delta convicts in a few runs. A large one has the smallest samples.
-        for delta in (0.01,) if is_fresh else (0.01, 0.5):
-            asked = replace(run, queries=1 << k, delta=delta)
-            harness.survives(problem, script, asked, about, partial(_reuse, asked), 1)
+        served = _served_by_one_draw(harness, small, run, rng)
+        counts = {1 << (each.bit_length() - 1) for each in (served, run.queries) if each >= 8}
+        for size, delta in product(sorted(counts), (0.01, 0.5)):
+            _expect_no_overfit(harness, replace(run, queries=size, delta=delta), uses_label, rng)
+
+
+def _served_by_one_draw(harness: Harness, problem: Problem, run: Run, rng: Generator) -> int:
+    """How many of a run's first queries are answered before another example is drawn."""
+    examples, served = problem.examples(run.eta, rng), [1]
+
+    def script(ask: Ask) -> None:
+        ask(scripts.coin(problem), run.tau)
+        drawn, asked = examples.drawn, 1
+        while asked < run.queries and examples.drawn == drawn:
+            ask(TableQuery(rng.uniform(0.4, 0.6, problem.agrees.shape)), run.tau)
+            asked += 1
+        served.append(asked - (examples.drawn > drawn))
+
+    missed(lambda: harness.once(problem, script, run, examples))
+    return max(served)
+
+
+def _expect_no_overfit(harness: Harness, run: Run, uses_label: bool, rng: Generator) -> None:
+    problem = Problem.random(run.queries.bit_length() - 1, rng)
+    script = scripts.overfitting(problem, run.tau, uses_label)
+    about = "the last query is built from the earlier answers"
+    harness.survives(problem, script, run, about, partial(_reuse, run), 1)
 
 
 def _reuse(run: Run, miss: Miss) -> Mistake | None:

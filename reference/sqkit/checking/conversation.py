@@ -15,7 +15,15 @@ from sqkit import errors, validate
 from sqkit.checking import mistakes
 from sqkit.checking.diagnosis import MAY_MISS, RETURNED_NONE
 from sqkit.checking.own_types import Oracle, call_offered, rebuild
-from sqkit.checking.values import Malformed, Tree, export, restore, split_keywords, with_keywords
+from sqkit.checking.values import (
+    AS_THEY_ARE,
+    Malformed,
+    Tree,
+    export,
+    restore,
+    split_keywords,
+    with_keywords,
+)
 from sqkit.checking.verdicts import Crash, Failure, Stopped, Sweep
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
@@ -70,7 +78,7 @@ class Foreign:
         """Call the object's `query` on each in turn. Tables of one kind share a message."""
         tables = [chi.table for chi in batch if type(chi) is TableQuery]
         answers: Iterable[Any]
-        alike = len({(t.shape, t.dtype) for t in tables}) == 1 and tables[0].dtype != np.uint8
+        alike = len({(t.shape, t.dtype) for t in tables}) == 1 and tables[0].dtype in AS_THEY_ARE
         if len(tables) == len(batch) and alike:
             answers = self._conversation.request("tables", self, np.array(tables), tau)
             if type(answers) is not list or len(answers) != len(batch):
@@ -104,7 +112,7 @@ class Conversation:
     def __init__(self, channel: Channel, package: str = "") -> None:
         self._channel, self._package, self.left_to_chance = channel, package, False
         self._held: list[Any] = []
-        self._nesting = self._requests = 0
+        self._nesting = self._requests = self.largest_draw = 0
 
     def request(self, operation: str, *args: Any) -> Any:
         """Have the worker do one operation, and return its result."""
@@ -139,7 +147,9 @@ class Conversation:
                 args = [self._restore(field) for field in fields]
             case _:
                 raise bad_reply("it asks for something that the check did not hand over")
-        self.left_to_chance |= method == "draw" and not MAY_MISS.get()
+        if method == "draw" and args and type(args[0]) in (int, float) and 0 <= args[0] < 1e300:
+            self.left_to_chance |= not MAY_MISS.get()
+            self.largest_draw = max(self.largest_draw, int(args[0]))
         try:
             return ["ok", export(_use(self._held[handle], method, args), self._hold)]
         except errors.SQError as problem:
@@ -228,11 +238,13 @@ def _crash(handle: int, kind: str, text: str, frames: str) -> Crash:
 class Answer:
     """A student's function, as a check sees it. It also gathers what the check measures.
 
-    `marked` is false in a rerun that only chooses a hint.
+    A check that passes shows its `notes`. One that sets `share` earns that much of its points.
     """
 
-    def __init__(self, conversation: Conversation, task: str, marked: bool = True) -> None:
-        self._conversation, self.task, self.marked = conversation, task, marked
+    def __init__(self, conversation: Conversation, task: str) -> None:
+        self._conversation, self.task = conversation, task
+        self.notes: list[str] = []
+        self.share = 1.0
         self.sweeps: list[Sweep] = []
         self.false_alarm = 0.0
 

@@ -23,6 +23,7 @@ from sqkit.errors import ArgumentError
 CORRECTNESS = "correct output"
 QUERY_LIMITS = "query limits"
 SAMPLE_USAGE = "sample usage"
+IDEA = "idea"
 
 Claim = Callable[[Answer, Generator], None]
 
@@ -88,6 +89,11 @@ class Task:
         declare = check(self.name, kind, points)
         return declare if claim is None else declare(claim)
 
+    def idea(self, claim: Claim, /) -> Claim:
+        """Name one of the task's ideas, by a hidden claim that fails an answer which lacks it."""
+        check(self.name, IDEA)(claim)
+        return claim
+
 
 @dataclass(frozen=True)
 class Check:
@@ -117,7 +123,7 @@ def check(task: str, kind: str = CORRECTNESS, points: float = 0) -> Callable[[Cl
         label = " ".join((inspect.getdoc(claim) or "").split("\n\n")[0].split())
         if not label:
             raise ValueError(f"The check {claim.__name__} needs a docstring, which is its label.")
-        made = Check(claim.__name__, task, kind, points, label, claim, public=not points)
+        made = Check(claim.__name__, task, kind, points, label, claim, not points and kind != IDEA)
         _declare(made)
         return made
 

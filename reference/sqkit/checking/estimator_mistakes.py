@@ -65,8 +65,8 @@ SLOW_IN_NOISE = Mistake(
 )
 SMALL_CONSTANT = Mistake(
     "constant_too_small",
-    "Your sample grows at the right rate, so look at its constant: the factors of 2, the base of "
-    "the logarithm, and the width of the range of what you average.",
+    "Your sample grows at the right rate with τ and δ, so look at its constant: the factors of 2, "
+    "the base of the logarithm, and the width of the range of what you average.",
 )
 REPEATED_POINTS = Mistake(
     "needs_repeated_points",
@@ -85,6 +85,14 @@ BOOL_ARITHMETIC = Mistake(
     "bool_arithmetic",
     "It works for real values only. In numpy, True + True is True, True - True is an error, and "
     "0 - 1 is 255 in uint8: convert to floats first.",
+)
+JUST_SHORT = Mistake(
+    "not_sure_enough", "Put this run's sample size and τ into Hoeffding's inequality. Do you get δ?"
+)
+PROBES_ELSEWHERE = Mistake(
+    "judges_by_other_points",
+    "Your result depends on what χ does at points that are never drawn. The distribution may have "
+    "all its mass where your own points never fall.",
 )
 UNEXPLAINED = Mistake(
     "misses_tolerance", "Try this kind of query yourself, and compare with an exact StatOracle."

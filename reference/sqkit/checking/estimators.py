@@ -15,15 +15,23 @@ from sqkit.checking import estimator_mistakes as diagnose
 from sqkit.checking.conversation import Answer
 from sqkit.checking.diagnosis import diagnosed, missed
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
+from sqkit.checking.exact import BY_COUNTING, Coin, convicted_exactly
 from sqkit.checking.expect import expect_number, first_doing_the_job, on
 from sqkit.checking.mistakes import CRASH, FAR_TOO_MANY
 from sqkit.checking.problems import Problem
 from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake, NumberLine
 from sqkit.examples import MAX_EXAMPLES, ExampleOracle
-from sqkit.grid import TableQuery
+from sqkit.grid import TableConcept, TableQuery
 
-__all__ = ["Case", "called_directly", "expect_enough_examples", "expect_within_tau", "varied_cases"]
+__all__ = [
+    "Case",
+    "called_directly",
+    "expect_enough_examples",
+    "expect_sure_of_a_coin",
+    "expect_within_tau",
+    "varied_cases",
+]
 
 SMALLEST_DELTA = 1e-30
 CERTAIN = 1e-13  # a single miss convicts
@@ -181,7 +189,7 @@ def _misses(estimator: Estimator, case: Case, runs: int, rng: Generator) -> int:
 
 def _trips_on_bools(estimator: Estimator, case: Case, rng: Generator) -> bool:
     """Whether the answer fails on this query outright, but not on the same one in floats."""
-    if case.chi.table.dtype not in (np.bool_, np.uint8):
+    if case.chi.table.dtype.kind not in "bu":
         return False
     floats = replace(case, chi=TableQuery(case.chi.table.astype(np.float64)))
     return _misses(estimator, case, 4, rng) == 4 and not _misses(estimator, floats, 4, rng)
@@ -214,6 +222,9 @@ def _mistake(
 
     if biased := bias(sharp.eta) or bias(case.eta):
         return biased
+    if case.problem.rest:
+        plain = replace(case, chi=TableQuery(case.chi.table))
+        return None if _misses(estimator, plain, 4, rng) else diagnose.PROBES_ELSEWHERE
     unsalted = replace(case, problem=replace(case.problem, salt=0))
     if case.problem.salt and case.tau > 0.1 and _misses(estimator, unsalted, 20, rng) < 2:
         return diagnose.REPEATED_POINTS
@@ -272,6 +283,19 @@ def expect_enough_examples(
             _expect_no_conviction(answer, estimator, case, signal, rng)
 
 
+def expect_enough_for_ordinary_values(
+    answer: Answer, estimator: Estimator, eta: float, rng: Generator
+) -> None:
+    """The same for a coin, at a tolerance that no cap or rounding is likely to touch."""
+    problem = Problem.random(2, rng)
+    coin = TableQuery(1.0 * (problem.agrees ^ (rng.permutation(4) < 2)))
+    case = Case(problem, coin, "χ is a fair coin", 0.05, SMALLEST_DELTA, eta)
+    _expect_no_conviction(answer, estimator, case, 1 - 2 * eta, rng)
+    if eta:
+        unlabelled = TableQuery(1.0 * np.tile(rng.permutation(4) < 2, (2, 1)))
+        _expect_no_conviction(answer, estimator, replace(case, chi=unlabelled), 1, rng)
+
+
 def _expect_no_conviction(
     answer: Answer, estimator: Estimator, case: Case, signal: float, rng: Generator
 ) -> None:
@@ -295,6 +319,41 @@ def _expect_no_conviction(
             f"than δ. {BY_TILTING}",
             mistake_on(estimator, case, rng, otherwise) or diagnose.UNEXPLAINED,
         )
+
+
+def expect_sure_of_a_coin(
+    answer: Answer, estimator: Estimator, eta: float, rng: Generator, finest: float = 0.001
+) -> None:
+    """By exact calculation, a nearly fair coin is missed no more often than delta.
+
+    Its chance is just beside a round number, where rounding the estimate costs the most.
+    """
+    for tau, delta, side in (
+        (finest, SMALLEST_DELTA, -1),
+        (finest, 0.01, 1),
+        (max(finest, 0.03), 1e-9, -1),
+        (0.3, 1e-4, 1),
+    ):
+        chance = 0.5 + side * 1e-7
+        problem = Problem(TableConcept([1, -1]), np.array([chance, 1 - chance]))
+        for about, table in (
+            ("y == 1", [[False] * 2, [True] * 2]),
+            ("x0 == 0", [[True, False]] * 2),
+        ):
+            case = Case(problem, TableQuery(table), f"χ(x, y) is {about}", tau, delta, eta)
+            coin = Coin(problem.chances(eta), case.chi.table)
+            trial = partial(_once, estimator, case)
+            if failure := convicted_exactly(answer, coin, trial, delta, rng):
+                raise Failure(
+                    f"{failure.message}\n{BY_COUNTING}",
+                    failure.mistake or mistake_on(estimator, case, rng) or diagnose.JUST_SHORT,
+                )
+            if not eta:  # the two coins are then one
+                break
+
+
+def _once(estimator: Estimator, case: Case, _times: int, examples: ExampleOracle) -> None:
+    expect_close(estimator, case, examples)
 
 
 def large_domain_case(eta: float, rng: Generator) -> Case:

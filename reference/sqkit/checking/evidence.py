@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -28,11 +29,12 @@ MAX_RUNS = 400
 BY_TILTING = "The check proves this by drawing rare samples and weighing how rare they are."
 
 _CONVICTION = -math.log(FALSE_ALARM)
-_SUSPICION = math.log(1000)  # enough where only the choice of a hint is at stake
 
 
-def _enough(answer: Answer) -> float:
-    return _CONVICTION if answer.marked else _SUSPICION
+class Weighed(Protocol):
+    """Examples from another law than the true one. `log_ratio` is ln(true / other) of all drawn."""
+
+    log_ratio: float
 
 
 def expect_reliable(
@@ -58,10 +60,10 @@ def expect_reliable(
         failure = missed(lambda: judged(trial))
         misses += failure is not None
         evidence = misses * on_miss + (runs - misses) * on_hit
-        if failure and evidence >= _enough(answer):
+        if failure and evidence >= _CONVICTION:
             if runs > 1 and type(failure) is Failure:
                 failure.message += (
-                    f"\nIt failed {misses} of {runs} runs; δ = {delta:g} does not explain that."
+                    f"\nIt failed {misses} of {runs} runs, which is far more often than δ allows."
                 )
             raise failure
         if evidence <= patience * on_hit:
@@ -99,12 +101,11 @@ class TiltedOracle(ExampleSource):
             Cells(*both_labels(all_points(d)), chances.ravel()) for chances in (true, tilted)
         )
         self._rng, self._afford = rng, afford
-        self.log_ratio, self.tilted_examples = 0.0, 0
+        self.log_ratio = 0.0
 
     def _draw(self, m: int) -> Sample:
         if m * self._cost_each > self._afford:
             return self._true.draw(m, self._rng)
-        self.tilted_examples += m
         sample = self._tilted.draw(m, self._rng)
         self.log_ratio += float(self._log_ratios(sample.points, sample.labels) @ sample.counts)
         return sample
@@ -135,16 +136,28 @@ def convicted_by_tilting(
             "tilted must be 0 wherever true is."
         )
     answer.false_alarm += FALSE_ALARM
-    evidence = 0.0
+    examples = partial(TiltedOracle, true, tilted, rng, afford=-math.log(delta))
+    return convicted_by_weighing(examples, trial, delta, 0.5, patience)
+
+
+def convicted_by_weighing(
+    fresh: Callable[[], Weighed],
+    trial: Callable[[Any], object],
+    delta: float,
+    bet: float,
+    patience: int,
+) -> Failure | None:
+    """Stakes the share `bet` on each run, until `patience` runs' worth is lost."""
+    evidence, kept = 0.0, math.log(1 - bet)
     for _ in range(MAX_RUNS):
-        examples = TiltedOracle(true, tilted, rng, afford=-math.log(delta))
+        examples = fresh()
         failure = missed(partial(judged, trial, examples))
-        if not failure and examples.drawn and not examples.tilted_examples:
+        if not failure and not examples.log_ratio:  # no draw was small enough to be tilted
             break
-        stake = examples.log_ratio - math.log(delta) if failure else -math.inf
-        evidence += float(np.logaddexp(0, stake)) - math.log(2)  # half is staked on each run
-        if evidence >= _enough(answer):
+        won = math.log(bet) + examples.log_ratio - math.log(delta) if failure else -math.inf
+        evidence += float(np.logaddexp(kept, won))
+        if evidence >= _CONVICTION:
             return failure
-        if evidence <= -patience * math.log(2) + 1e-6:
+        if evidence <= patience * kept + 1e-6:
             break
     return None

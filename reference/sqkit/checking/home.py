@@ -1,11 +1,9 @@
 """The self-checks. The notebook and pytest both run them here, so that they say the same."""
 
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from types import CodeType
-from typing import Any
 
 from sqkit.checking import mistakes
 from sqkit.checking.alarm import every
@@ -38,7 +36,7 @@ class HomeJudge(Judge):
         super().__init__(engine, work, seed, limits)
         self.slowest: dict[str, float] = {}
         self.deprecations = engine.deprecations
-        self._live, self._say = engine.live or {}, say
+        self._say = say
         self._stopped: dict[tuple[Loader, str], CheckResult] = {}
 
     def run_some(self, checks: Sequence[Check], names: Collection[str]) -> list[CheckResult]:
@@ -51,21 +49,7 @@ class HomeJudge(Judge):
         self.slowest = {task: used for task, used in self.slowest.items() if task in chosen}
         return [results[check.name] for check in checks if check.name in names]
 
-    def _reaches(self, task: str) -> set[str]:
-        if self._work:
-            return super()._reaches(task)
-        reached, waiting = {task}, [getattr(self._live.get(task), "__code__", None)]
-        while waiting:
-            if isinstance(code := waiting.pop(), CodeType):
-                names = set(code.co_names) - reached
-                reached |= names
-                waiting += [getattr(self._live.get(name), "__code__", None) for name in names]
-                waiting += code.co_consts
-        return reached
-
-    def _one(
-        self, check: Check, seconds: float, stand_ins: Mapping[str, Any] | None = None
-    ) -> CheckResult:
+    def _one(self, check: Check, seconds: float) -> CheckResult:
         """Code that had to be stopped is not run again, so an endless loop is waited for once."""
         blank = CheckResult(check.name, check.task, check.kind, check.label, 0, passed=False)
         for task in sorted(self._reaches(check.task), key=lambda name: name != check.task):

@@ -69,6 +69,8 @@ class KernelEngine:
     `deprecations` has the place of each deprecation warning from the student's code.
     """
 
+    worker_class: type[Worker] = Worker
+
     def __init__(self, namespace: dict[str, Any] | None = None, at_home: bool = False) -> None:
         self.spent, self.live = 0.0, namespace
         self.deprecations: dict[str, str] = {}
@@ -82,7 +84,7 @@ class KernelEngine:
         )
         self._cleanup.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         namespace = fresh_namespace(module, folder, True) if self.live is None else self.live
-        self._worker = Worker(namespace, self._to_judge, folder)
+        self._worker = self.worker_class(namespace, self._to_judge, folder)
 
     def stop(self) -> None:
         self._cleanup.close()

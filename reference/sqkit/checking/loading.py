@@ -42,7 +42,7 @@ class Loader:
     """Keeps `work` loaded in `engine`, and remembers which statements went wrong."""
 
     def __init__(self, engine: Engine, work: Work | None, limits: Limits) -> None:
-        self._engine, self._work, self._limits = engine, work, limits
+        self._engine, self.work, self._limits = engine, work, limits
         self.problems: list[BrokenStatement] = list(work.problems) if work else []
         self._fatal: set[Statement] = set()
         self.replaced_after_errors: set[str] = set()
@@ -51,7 +51,7 @@ class Loader:
     def load(self) -> None:
         """Make the student's functions ready to call."""
         while not self._loaded:
-            work = self._work
+            work = self.work
             self._engine.start(work.module if work else "", work.helpers if work else {})
             self._loaded = True
             whole = False
@@ -130,5 +130,5 @@ class Loader:
 
     def obstacles(self, task: str) -> list[str]:
         """Why each statement that `task` needs, and that did not run, did not."""
-        names = {"*", *self._work.reaches(task)} if self._work else set()
+        names = {"*", *self.work.reaches(task)} if self.work else set()
         return [problem.message for problem in self.problems if problem.binds & names]

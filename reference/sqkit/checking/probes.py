@@ -6,7 +6,8 @@ A probe is a true SQ learner for its one problem, so a right reduction must work
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import mode
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.random import Generator
 from sqkit.arrays import Concept
 from sqkit.checking.conversation import Answer
 from sqkit.checking.diagnosis import diagnosed, missed
-from sqkit.checking.estimators import Case, Estimator, mistake_on
+from sqkit.checking.estimators import Case, Estimator, expect_close, mistake_on
 from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import on, predictions
 from sqkit.checking.problems import Problem
@@ -61,6 +62,8 @@ WEAK_ANSWERS = Mistake(
 ONE_TOLERANCE = Mistake(
     "ignores_query_tolerance", "Each query comes with its own τ, and a later one may be smaller."
 )
+
+_MANY = 50  # queries
 
 Reduction = Callable[[SQLearner, ExampleOracle, float, float, float], Any]
 """Calls the student's reduction with (learner, examples, epsilon, delta, noise rate)."""
@@ -246,8 +249,21 @@ def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) 
         return examples_used(problem.examples(run.eta, rng), call)
 
     case = Case(problem, chi, "", run.tau, run.delta, run.eta)
+    ignores_m = used(run.queries, run.tau) <= used(1, run.tau)
+    if (
+        ignores_m
+        and run.queries >= _MANY
+        and not missed(partial(_sure_of_one, reduction, case, rng))
+    ):
+        return NO_UNION_BOUND
     if alone := mistake_on(as_estimator(reduction, run.epsilon), case, rng):
         return alone
     if used(2, 0.5, run.tau) < used(2, run.tau) / 2:
         return ONE_TOLERANCE
-    return WEAK_ANSWERS if used(run.queries, run.tau) > used(1, run.tau) else NO_UNION_BOUND
+    return NO_UNION_BOUND if ignores_m else WEAK_ANSWERS
+
+
+def _sure_of_one(reduction: Reduction, case: Case, rng: Generator) -> None:
+    sure = replace(case, delta=1e-9)
+    for _ in range(5):
+        expect_close(as_estimator(reduction), sure, case.problem.examples(case.eta, rng))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.arrays import Floats, Points
+from sqkit.arrays import Floats, Labels, Points
 from sqkit.examples import Cells, ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableConcept, TableQuery, all_points
 from sqkit.queries import both_labels
@@ -19,11 +21,15 @@ __all__ = ["Problem"]
 
 @dataclass(frozen=True)
 class Problem:
-    """A target and weights on the first k variables. `salt` more variables are uniform noise."""
+    """A target and weights on the first k variables. `salt` more variables are uniform noise.
+
+    With `rest`, they always have those values instead, so the mass is where no guess would look.
+    """
 
     target: TableConcept
     weights: Floats
     salt: int = 0
+    rest: tuple[bool, ...] = ()
 
     @classmethod
     def random(cls, k: int, rng: Generator, *, skewed: bool = False, salt: int = 0) -> Problem:
@@ -42,7 +48,25 @@ class Problem:
     @cached_property
     def points(self) -> Points:
         """One point for each row of the target's table."""
-        return np.pad(all_points(self.k), ((0, 0), (0, self.salt)))
+        x = np.zeros((len(self.weights), self.d), dtype=np.bool_)
+        x[:, : self.k], x[:, self.k :] = all_points(self.k), self.rest or False
+        return x
+
+    def tucked_away(self, rng: Generator, salt: int = 30) -> Problem:
+        """The same, in one random corner of a much larger cube."""
+        return replace(self, salt=salt, rest=tuple((rng.random(salt) < 0.5).tolist()))
+
+    def only_here(self, function: Callable[..., Any], elsewhere: int) -> Callable[..., Any]:
+        """A query or a hypothesis that is `function` in that corner, and constant elsewhere."""
+
+        def there(x: Points, *y: Labels) -> Any:
+            values = function(x, *y)
+            return np.where(
+                (np.asarray(x)[:, self.k :] == self.rest).all(axis=1), values, elsewhere
+            )
+
+        there.table = getattr(function, "table", None)  # type: ignore[attr-defined]
+        return there
 
     @cached_property
     def agrees(self) -> Points:
@@ -76,7 +100,7 @@ class _Examples(ExampleSource):
         sample, salt = self._drawn_from.draw(m, self._rng), self._problem.salt
         # Past `listed`, the answer has broken its budget already. It gets counted examples with
         # constant salt, so that this one mistake does not cost its marks for correctness as well.
-        if not salt or self.drawn + m > self._listed:
+        if not salt or self._problem.rest or self.drawn + m > self._listed:
             return sample
         x, y = sample.rows()
         packed = self._rng.integers(256, size=(m, (salt + 7) // 8), dtype=np.uint8)

@@ -22,8 +22,8 @@ def by_task(results: Iterable[CheckResult]) -> dict[str, list[CheckResult]]:
 def describe(result: CheckResult) -> str:
     """One check's label, and what it found."""
     text = f"{'✓' if result.passed else '✗'} {result.label}"
-    if result.message:
-        text += "\n" + textwrap.indent(result.message, "  ")
+    for said in filter(None, [result.message, result.remark]):
+        text += "\n" + textwrap.indent(said, "  ")
     if result.output.strip():
         text += "\n  Your code printed:\n" + textwrap.indent(result.output.rstrip(), "    | ")
     return text

@@ -131,6 +131,9 @@ def expect_within_budget(
     uses = [use for _, along in measured for use in along] + [measure(**c) for c in corners]
     over = [use for use in uses if use.used > use.budget * SLACK]
     if not over:
+        most = max(uses, key=lambda use: use.used / (use.budget or 1))
+        used = f"{resource}: you used {most.used:,.0f}, and may use {most.budget:,.0f}."
+        answer.notes.append(f"Nearest to the limit: {most.instance} {used}")
         return
     first = min(over, key=lambda use: use.budget)
     message = (

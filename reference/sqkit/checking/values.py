@@ -91,8 +91,8 @@ _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     Rectangle: (lambda v: [list(v.low), list(v.high), v.bits], Rectangle),
     TableConcept: (lambda v: [v.table], TableConcept),
     TableQuery: (
-        lambda v: [_array(v.table), *[True] * (v.table.dtype == np.uint8)],
-        lambda table, unsigned=False: TableQuery(np.asarray(table, np.uint8 if unsigned else None)),
+        lambda v: [_array(v.table), v.table.dtype.char],
+        lambda table, code: TableQuery(np.asarray(table, code[:1])),
     ),
     AsFunction: (lambda v: [_array(v.table)], _closure),
     Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
@@ -117,7 +117,7 @@ _ILL_FORMED = (
     ImportError,
 )
 _SCALARS = (type(None), bool, float, str)
-_PASSED_AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
+AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
 
 def _array(value: Any) -> Any:
@@ -134,7 +134,7 @@ def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:
         return float(value)
     if kind is int:
         return value if abs(value) < 10**300 else np.inf if value > 0 else -np.inf
-    if kind is np.ndarray and value.ndim and value.dtype in _PASSED_AS_THEY_ARE:
+    if kind is np.ndarray and value.ndim and value.dtype in AS_THEY_ARE:
         return value
     if kind in _RECORDS:
         return [kind.__name__, *_RECORDS[kind][0](value)]

@@ -107,7 +107,10 @@ class Sweep:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """One check's verdict. `message` ends with the hint; `mistake` is that hint's name."""
+    """One check's verdict. `message` ends with the hint; `mistake` is that hint's name.
+
+    `credit` is its score where that is not all or nothing. `remark` says why, or what was carried.
+    """
 
     name: str
     task: str
@@ -123,7 +126,9 @@ class CheckResult:
     output: str = ""
     false_alarm: float = 0.0
     picture: NumberLine | None = None
+    credit: float | None = None
+    remark: str = ""
 
     @property
     def score(self) -> float:
-        return self.points if self.passed else 0
+        return (self.points if self.passed else 0) if self.credit is None else self.credit

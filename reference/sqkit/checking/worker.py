@@ -103,7 +103,6 @@ class Worker:
         self._numbers, self._check = itertools.count(), 0
         self._views: dict[int, tuple[Any, int]] = {}
         self._files: set[str] = set()
-        self._replaced: dict[str, Any] = {}
         self._last_query: tuple[Any, Any] = None, None
 
     def handle(self, request: Tree) -> Tree:
@@ -124,8 +123,6 @@ class Worker:
             self._channel.acquire()
 
     def _begin(self, seed: int) -> None:
-        self.namespace.update(self._replaced)
-        self._replaced.clear()
         self._check += 1
         self._held.clear()
         self._views.clear()
@@ -157,11 +154,6 @@ class Worker:
 
     def _attribute(self, target: Any, name: str) -> Any:
         return getattr(target, name)
-
-    def _replace(self, name: str, function: Any) -> None:
-        """Until the next `begin`."""
-        self._replaced[name] = self.namespace.get(name)
-        self.namespace[name] = function
 
     def _output(self) -> str:
         return self.output.text

@@ -39,7 +39,7 @@ def in_one_batch(stat, epsilon):
     return literals[stat.query_many(queries, theta / 4) >= 1.2 * theta]
 
 
-@wrong(caught_by="finds_harmful_literals", mistake="ignores_label")
+@wrong(caught_by="finds_harmful_literals", mistake="ignores_label", misses="right_probability")
 def any_label(stat, epsilon):
     """Counts negative examples too."""
     theta = epsilon / (8 * stat.d)
@@ -50,21 +50,21 @@ def any_label(stat, epsilon):
     }
 
 
-@wrong(caught_by="finds_harmful_literals", mistake="wrong_label")
+@wrong(caught_by="finds_harmful_literals", mistake="wrong_label", misses="right_probability")
 def slides_encoding(stat, epsilon):
     """Takes -1 for true, as in the ±1 encoding of some slides."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if harm(stat, each, theta / 2, -1) > theta}
 
 
-@wrong(caught_by="finds_harmful_literals", mistake="returns_complement")
+@wrong(caught_by="finds_harmful_literals", mistake="returns_complement", misses="right_probability")
 def harmless(stat, epsilon):
     """Has the comparison backwards."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if harm(stat, each, theta / 2) <= theta}
 
 
-@wrong(caught_by="finds_harmful_literals", mistake="bad_query")
+@wrong(caught_by="finds_harmful_literals", mistake="bad_query", misses="right_probability")
 def multiplies_by_the_label(stat, epsilon):
     """Treats the labels as 0 and 1, so the query goes negative."""
     theta = epsilon / (8 * stat.d)
@@ -75,7 +75,9 @@ def multiplies_by_the_label(stat, epsilon):
     }
 
 
-@wrong(caught_by="harmful_at_the_band_edges", mistake="threshold_too_low")
+@wrong(
+    caught_by="harmful_at_the_band_edges", mistake="threshold_too_low", misses="right_probability"
+)
 def conditional_probability(stat, epsilon):
     """Measures P[false | positive]."""
     theta = epsilon / (8 * stat.d)
@@ -83,7 +85,9 @@ def conditional_probability(stat, epsilon):
     return {each for each in all_literals(stat.d) if harm(stat, each, theta / 8) > theta * positive}
 
 
-@wrong(caught_by="harmful_at_the_band_edges", mistake="ignores_tolerance")
+@wrong(
+    caught_by="harmful_at_the_band_edges", mistake="ignores_tolerance", misses="room_for_the_oracle"
+)
 def subtraction_doubles_the_error(stat, epsilon):
     """Adds two answers, each with the whole tolerance."""
     theta = epsilon / (8 * stat.d)
@@ -96,14 +100,14 @@ def subtraction_doubles_the_error(stat, epsilon):
     }
 
 
-@wrong(caught_by="harmful_within_limits", mistake="tolerance_too_fine")
+@wrong(caught_by="harmful_within_limits", mistake="tolerance_too_fine", edge=True)
 def nearly_exact(stat, epsilon):
     """Avoids thinking about the tolerance by making it tiny."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if harm(stat, each, 1e-9) > theta}
 
 
-@wrong(caught_by="harmful_within_limits", mistake="too_many_queries")
+@wrong(caught_by="harmful_within_limits", mistake="too_many_queries", edge=True)
 def averages_repeats(stat, epsilon):
     """Asks each query five times, hoping that the errors cancel."""
     theta = epsilon / (8 * stat.d)

@@ -45,55 +45,77 @@ def every_query_allowed(stat, epsilon):
     )
 
 
-@wrong(caught_by="significant_at_the_band_edges", mistake="ignores_tolerance")
+@wrong(
+    caught_by="significant_at_the_band_edges",
+    mistake="tolerance_too_large",
+    misses="room_for_the_oracle",
+)
 def tolerance_equals_threshold(stat, epsilon):
     """Asks with tau = theta, as if the answers identified the literals exactly."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if falsity(stat, each, theta) > theta}
 
 
-@wrong(caught_by="significant_at_the_band_edges", mistake="ignores_tolerance")
+@wrong(
+    caught_by="significant_at_the_band_edges",
+    mistake="ignores_tolerance",
+    misses="room_for_the_oracle",
+)
 def threshold_at_the_upper_edge(stat, epsilon):
     """Copies the contract's 3 theta / 2 as the threshold."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if falsity(stat, each, theta / 8) > 1.5 * theta}
 
 
-@wrong(caught_by="significant_at_the_band_edges", mistake="ignores_tolerance")
+@wrong(
+    caught_by="significant_at_the_band_edges",
+    mistake="ignores_tolerance",
+    misses="room_for_the_oracle",
+)
 def threshold_at_the_lower_edge(stat, epsilon):
     """Copies the contract's theta / 2 as the threshold."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if falsity(stat, each, theta / 8) >= theta / 2}
 
 
-@wrong(caught_by="significant_at_the_band_edges", mistake="threshold_too_high")
+@wrong(
+    caught_by="significant_at_the_band_edges",
+    mistake="threshold_too_high",
+    misses="right_probability",
+)
 def theta_without_d(stat, epsilon):
     """Drops d from theta."""
     theta = epsilon / 8
     return {each for each in all_literals(stat.d) if falsity(stat, each, theta / 2) > theta}
 
 
-@wrong(caught_by="finds_significant_literals", mistake="misses_negations")
+@wrong(
+    caught_by="finds_significant_literals", mistake="misses_negations", misses="right_probability"
+)
 def variables_only(stat, epsilon):
     """Forgets the negated literals."""
     theta = epsilon / (8 * stat.d)
     return {each for each in map(Literal, range(stat.d)) if falsity(stat, each, theta / 2) > theta}
 
 
-@wrong(caught_by="finds_significant_literals", mistake="measures_true_not_false")
+@wrong(
+    caught_by="finds_significant_literals",
+    mistake="measures_true_not_false",
+    misses="right_probability",
+)
 def counts_true(stat, epsilon):
     """Measures P[true]."""
     theta = epsilon / (8 * stat.d)
     return {each for each in all_literals(stat.d) if falsity(stat, ~each, theta / 2) > theta}
 
 
-@wrong(caught_by="finds_significant_literals", mistake="asks_nothing")
+@wrong(caught_by="finds_significant_literals", mistake="asks_nothing", misses="right_probability")
 def everything(stat, epsilon):
     """Returns every literal without asking."""
     return set(all_literals(stat.d))
 
 
-@wrong(caught_by="finds_significant_literals", mistake="bad_query")
+@wrong(caught_by="finds_significant_literals", mistake="bad_query", misses="right_probability")
 def written_for_one_row(stat, epsilon):
     """Indexes x as if it were one example."""
     theta = epsilon / (8 * stat.d)
@@ -104,7 +126,7 @@ def written_for_one_row(stat, epsilon):
     }
 
 
-@wrong(caught_by="significant_within_limits", mistake="too_fast_in_d")
+@wrong(caught_by="significant_within_limits", mistake="too_fast_in_d", edge=True)
 def tolerance_shrinks_with_d_squared(stat, epsilon):
     """Divides the tolerance by d twice."""
     theta = epsilon / (8 * stat.d)

@@ -29,31 +29,31 @@ def every_implied_clause(dnf):
     return CNF(c for c in candidates if all(c & term.literals for term in dnf.terms))
 
 
-@wrong(caught_by="converts_three_terms", mistake="copies_terms")
+@wrong(caught_by="converts_three_terms", mistake="copies_terms", misses="distributive_law")
 def swaps_the_operators(dnf):
     """Turns each term into a clause."""
     return CNF(dnf.terms)
 
 
-@wrong(caught_by="converts_three_terms", mistake="copies_terms")
+@wrong(caught_by="converts_three_terms", mistake="copies_terms", misses="distributive_law")
 def de_morgan(dnf):
     """Returns the negation."""
     return CNF([~each for each in term] for term in dnf.terms)
 
 
-@wrong(caught_by="converts_three_terms", mistake="missing_clauses")
+@wrong(caught_by="converts_three_terms", mistake="missing_clauses", misses="distributive_law")
 def zip_for_product(dnf):
     """Pairs the literals off by position."""
     return CNF([each for each in row if each] for row in zip_longest(*dnf.terms))
 
 
-@wrong(caught_by="converts_three_terms", mistake="drops_signs")
+@wrong(caught_by="converts_three_terms", mistake="drops_signs", misses="distributive_law")
 def indices_only(dnf):
     """Rebuilds each literal from its index."""
     return CNF([Literal(each.index) for each in choice] for choice in product(*dnf.terms))
 
 
-@wrong(caught_by="converts_three_terms", mistake="clause_too_wide")
+@wrong(caught_by="converts_three_terms", mistake="clause_too_wide", misses="distributive_law")
 def truth_table(dnf):
     """Rules out each falsifying point with a clause of its own."""
     used = sorted({each.index for term in dnf.terms for each in term})
@@ -61,26 +61,26 @@ def truth_table(dnf):
     return CNF([~e for e in p] for p in points if not any(t.literals <= p for t in dnf.terms))
 
 
-@wrong(caught_by="converts_any_terms", mistake="assumes_three_terms")
+@wrong(caught_by="converts_any_terms", mistake="assumes_three_terms", edge=True)
 def unpacks_three(dnf):
     """Needs exactly three terms."""
     first, second, third = dnf.terms
     return CNF(product(first, second, third))
 
 
-@wrong(caught_by="converts_any_terms", mistake="empty_term")
+@wrong(caught_by="converts_any_terms", mistake="empty_term", edge=True)
 def skips_empty_terms(dnf):
     """Takes an empty term for false."""
     return CNF(product(*(term for term in dnf.terms if term.literals)))
 
 
-@wrong(caught_by="converts_any_terms", mistake="shared_variables")
+@wrong(caught_by="converts_any_terms", mistake="shared_variables", edge=True)
 def distinct_variables_only(dnf):
     """Drops each clause that repeats a variable, though x0 or x0 is not always true."""
     return CNF(c for c in product(*dnf.terms) if len({each.index for each in c}) == len(c))
 
 
-@wrong(caught_by="converts_three_terms", mistake="wrong_type")
+@wrong(caught_by="converts_three_terms", mistake="wrong_type", misses="distributive_law")
 def returns_its_argument(dnf):
     """Is equivalent, but no CNF."""
     return dnf

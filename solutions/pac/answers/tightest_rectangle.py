@@ -42,47 +42,53 @@ def by_sorting(sample, bits):
     return Rectangle(tuple(z[0]), tuple(z[-1]), bits)
 
 
-@wrong(caught_by="finds_the_tightest_rectangle", mistake="uses_negative_examples")
+@wrong(
+    caught_by="finds_the_tightest_rectangle",
+    mistake="uses_negative_examples",
+    misses="tightest_fit",
+)
 def boxes_everything(sample, bits):
     """Never looks at the labels."""
     return box(to_coordinates(sample.points, bits), bits)
 
 
-@wrong(caught_by="finds_the_tightest_rectangle", mistake="off_by_one")
+@wrong(caught_by="finds_the_tightest_rectangle", mistake="off_by_one", misses="tightest_fit")
 def half_open(sample, bits):
     """Treats the high end as excluded."""
     found = box(positives(sample, bits), bits)
     return Rectangle(found.low, np.add(found.high, 1), bits)
 
 
-@wrong(caught_by="finds_the_tightest_rectangle", mistake="not_tightest")
+@wrong(caught_by="finds_the_tightest_rectangle", mistake="not_tightest", misses="tightest_fit")
 def low_starts_at_zero(sample, bits):
     """Starts the running minimum at 0."""
     z = positives(sample, bits)
     return Rectangle(z.min(axis=0, initial=0), z.max(axis=0, initial=0), bits)
 
 
-@wrong(caught_by="finds_the_tightest_rectangle", mistake="rejects_a_positive")
+@wrong(
+    caught_by="finds_the_tightest_rectangle", mistake="rejects_a_positive", misses="tightest_fit"
+)
 def extreme_rows(sample, bits):
     """Takes the least and the greatest row, in dictionary order."""
     rows = positives(sample, bits).tolist()
     return Rectangle(min(rows), max(rows), bits)
 
 
-@wrong(caught_by="finds_the_tightest_rectangle", mistake="wrong_type")
+@wrong(caught_by="finds_the_tightest_rectangle", mistake="wrong_type", misses="tightest_fit")
 def wrong_axis(sample, bits):
     """Reduces along each row."""
     return box(positives(sample, bits).T, bits)
 
 
-@wrong(caught_by="boxes_any_sample", mistake="no_positive_examples")
+@wrong(caught_by="boxes_any_sample", mistake="no_positive_examples", edge=True)
 def needs_a_positive(sample, bits):
     """Takes the minimum of nothing."""
     z = positives(sample, bits)
     return Rectangle(z.min(axis=0), z.max(axis=0), bits)
 
 
-@wrong(caught_by="boxes_any_sample", mistake="rounded_to_float")
+@wrong(caught_by="boxes_any_sample", mistake="rounded_to_float", edge=True)
 def through_floats(sample, bits):
     """Converts to floats so as to start from infinity."""
     return box(positives(sample, bits).astype(float), bits)

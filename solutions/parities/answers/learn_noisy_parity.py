@@ -88,69 +88,69 @@ def far_fewer_examples(examples, a, delta, eta):
     return bkw(*examples.draw(n).rows(), blocks)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="wrong_decoding")
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_decoding", misses="cancel_and_vote")
 def least_agreement(examples, a, delta, eta):
     """Misses the minus sign between the transform and a parity's labels."""
     return bkw(*examples.draw(size(examples, a, delta, eta)).rows(), a, pick=np.argmax)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling", misses="cancel_and_vote")
 def multiplies_labels(examples, a, delta, eta):
     """Labels a sum by y·y', which is right only where true is -1."""
     return bkw(*examples.draw(size(examples, a, delta, eta)).rows(), a, sign=1)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling", misses="cancel_and_vote")
 def first_block_only(examples, a, delta, eta):
     """Stops after one block."""
     return Parity(one_block(*examples.draw(size(examples, a, delta, eta)).rows(), a, 0))
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="ignores_counts")
+@wrong(caught_by="finds_the_noisy_target", mistake="ignores_counts", misses="cancel_and_vote")
 def stored_rows(examples, a, delta, eta):
     """Uses each stored row once."""
     sample = examples.draw(size(examples, a, delta, eta))
     return bkw(sample.points, sample.labels, a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels")
+@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels", misses="cancel_and_vote")
 def eliminates(examples, a, delta, eta):
     """Solves the noisy equations as they stand."""
     sample = examples.draw(size(examples, a, delta, eta))
     return solve_parity(sample.points, sample.labels)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small", misses="enough_votes")
 def bias_stays(examples, a, delta, eta):
     """Takes beta to be s, as if adding examples added no noise."""
     return bkw(*examples.draw(size(examples, a, delta, eta, power=2)).rows(), a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small", misses="enough_votes")
 def bias_not_squared(examples, a, delta, eta):
     """Divides by beta, not by its square."""
     return bkw(*examples.draw(size(examples, a, delta, eta, power=2 ** (a - 1))).rows(), a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small", misses="enough_votes")
 def no_halving(examples, a, delta, eta):
     """Draws only what the last round needs."""
     return bkw(*examples.draw(size(examples, a, delta, eta) // 2 ** (a - 1)).rows(), a)
 
 
-@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small", misses="enough_votes")
 def fixed_confidence(examples, a, delta, eta):
     """Always uses delta = 10^-6."""
     return bkw(*examples.draw(size(examples, a, 1e-6, eta)).rows(), a)
 
 
-@wrong(caught_by="few_noisy_examples", mistake="too_fast_in_s")
+@wrong(caught_by="few_noisy_examples", mistake="too_fast_in_s", edge=True)
 def one_round_too_many(examples, a, delta, eta):
     """Takes beta to be s^(2^a)."""
     return bkw(*examples.draw(size(examples, a, delta, eta, power=2 ** (a + 1))).rows(), a)
 
 
-@wrong(caught_by="few_noisy_examples", mistake="constant_too_large")
+@wrong(caught_by="few_noisy_examples", mistake="constant_too_large", edge=True)
 def ten_times(examples, a, delta, eta):
     """Ten times n, to be safe."""
     return bkw(*examples.draw(10 * size(examples, a, delta, eta)).rows(), a)
@@ -161,28 +161,28 @@ def votes_needed(examples, a, delta, eta, constant=4):
     return math.ceil(constant * log / (1 - 2 * eta) ** 2**a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small", edge=True)
 def no_spare_rows(examples, a, delta, eta):
     """Allows 2b in place of 2^b for the odd rows out."""
     n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) + 2 * (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small")
+@wrong(caught_by="finds_the_noisy_target", mistake="sample_too_small", edge=True)
 def xor_for_plus(examples, a, delta, eta):
     """Combines the two terms of n with ^, so that they can cancel."""
     n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) ^ 2 ** (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
-@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small", edge=True)
 def three_for_four(examples, a, delta, eta):
     """Shaves the constant in n."""
     n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta, 3) + 2 ** (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
-@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small", misses="enough_votes")
 def no_union_over_parities(examples, a, delta, eta):
     """Leaves the 2^b candidates of a block out of the logarithm."""
     b = examples.d // a
@@ -190,28 +190,28 @@ def no_union_over_parities(examples, a, delta, eta):
     return bkw(*examples.draw(2 ** (a - 1) * (votes + 2**b)).rows(), a)
 
 
-@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small")
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small", edge=True)
 def one_round_forgotten(examples, a, delta, eta):
     """Allows for at most two halvings of the rows."""
     n = min(2 ** (a - 1), 4) * (votes_needed(examples, a, delta, eta) + 2 ** (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
-@wrong(caught_by="few_noisy_examples", mistake="constant_too_large")
+@wrong(caught_by="few_noisy_examples", mistake="constant_too_large", edge=True)
 def three_to_the_b(examples, a, delta, eta):
     """Allows 3^b for the odd rows out, which is most of the sample when there is no noise."""
     n = 2 ** (a - 1) * (votes_needed(examples, a, delta, eta) + 3 ** (examples.d // a))
     return bkw(*examples.draw(n).rows(), a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels")
+@wrong(caught_by="finds_the_noisy_target", mistake="trusts_single_labels", edge=True)
 def only_positives_vote(examples, a, delta, eta):
     """Gives negative rows no vote, so that under noise the empty parity always loses."""
     x, y = examples.draw(size(examples, a, delta, eta)).rows()
     return bkw(x, (y == 1) * 1.0, a) if a == 1 else bkw(x, y, a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="crash")
+@wrong(caught_by="finds_the_noisy_target", mistake="crash", misses="enough_votes")
 def remainder_for_product(examples, a, delta, eta):
     """Has a % 2^b for a * 2^b, which is 0 for two blocks of one variable."""
     b = examples.d // a
@@ -219,7 +219,7 @@ def remainder_for_product(examples, a, delta, eta):
     return bkw(*examples.draw(2 ** (a - 1) * (votes + 2**b)).rows(), a)
 
 
-@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling")
+@wrong(caught_by="finds_the_noisy_target", mistake="wrong_cancelling", edge=True)
 def pairs_across_groups(examples, a, delta, eta):
     """Pairs places 0 and 1, 2 and 3 of the whole sorted list, and not of each group."""
     x, labels = examples.draw(size(examples, a, delta, eta)).rows()

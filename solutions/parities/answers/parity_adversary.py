@@ -96,7 +96,11 @@ def with_a_table(d):
     return answer, name_target
 
 
-@wrong(caught_by="defeats_adaptive_learners", mistake="answers_give_too_much_away")
+@wrong(
+    caught_by="defeats_adaptive_learners",
+    mistake="answers_give_too_much_away",
+    misses="blind_answers",
+)
 def follows_a_survivor(d):
     """Answers truthfully for the first parity that is left."""
     book = Book(d)
@@ -110,14 +114,16 @@ def follows_a_survivor(d):
     return answer, book.farthest
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity")
+@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity", misses="blind_answers")
 def honest_oracle(d):
     """Fixes a random target at the start."""
     target = nth_parity(random.randrange(2**d), d)
     return StatOracle(target, UniformDistribution(d)).query, lambda hypothesis: target
 
 
-@wrong(caught_by="defeats_adaptive_learners", mistake="answer_fits_no_parity")
+@wrong(
+    caught_by="defeats_adaptive_learners", mistake="answer_fits_no_parity", misses="blind_answers"
+)
 def always_one_half(d):
     """Takes every query to be a correlation."""
     book = Book(d)
@@ -129,21 +135,29 @@ def always_one_half(d):
     return answer, book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="answers_give_too_much_away")
+@wrong(
+    caught_by="defeats_awkward_learners",
+    mistake="answers_give_too_much_away",
+    misses="blind_answers",
+)
 def sum_of_both_labels(d):
     """Does not halve the sum over the two labels."""
     book = Book(d)
     return lambda chi, tau: 2 * book.answer(chi, tau), book.farthest
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_ruled_out_parity")
+@wrong(
+    caught_by="defeats_simple_learners", mistake="names_a_ruled_out_parity", misses="blind_answers"
+)
 def no_records(d):
     """Names the farthest of all parities, whatever it has said."""
     book = Book(d)
     return lambda chi, tau: book.look(chi)[0], book.farthest
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_ruled_out_parity")
+@wrong(
+    caught_by="defeats_simple_learners", mistake="names_a_ruled_out_parity", misses="blind_answers"
+)
 def last_query_only(d):
     """Has = for &=."""
     book = Book(d)
@@ -156,42 +170,48 @@ def last_query_only(d):
     return answer, book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="names_a_ruled_out_parity")
+@wrong(
+    caught_by="defeats_awkward_learners", mistake="names_a_ruled_out_parity", misses="blind_answers"
+)
 def low_bit_first(d):
     """Reads a parity's number from the wrong end."""
     book = Book(d)
     return book.answer, lambda h: Parity(d - 1 - i for i in book.farthest(h).indices)
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="names_a_ruled_out_parity")
+@wrong(
+    caught_by="defeats_awkward_learners", mistake="names_a_ruled_out_parity", misses="blind_answers"
+)
 def twice_the_tolerance(d):
     """Compares each gap with the interval's width."""
     book = Book(d)
     return book.answering(lambda gaps, tau: abs(gaps) <= 2 * tau), book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="one_sided")
+@wrong(caught_by="defeats_awkward_learners", mistake="one_sided", misses="blind_answers")
 def no_absolute_value(d):
     """Rules out only values that are too high."""
     book = Book(d)
     return book.answering(lambda gaps, tau: gaps <= tau), book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="discards_ties")
+@wrong(caught_by="defeats_awkward_learners", mistake="discards_ties", edge=True)
 def strictly_inside(d):
     """Gives up a parity whose gap is exactly tau."""
     book = Book(d)
     return book.answering(lambda gaps, tau: abs(gaps) < tau), book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="discards_legal_parities")
+@wrong(
+    caught_by="defeats_awkward_learners", mistake="discards_legal_parities", misses="blind_answers"
+)
 def doubled_gaps(d):
     """Has the gaps of a ±1 query."""
     book = Book(d)
     return book.answering(lambda gaps, tau: abs(2 * gaps) <= tau), book.farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="one_tolerance")
+@wrong(caught_by="defeats_awkward_learners", mistake="one_tolerance", edge=True)
 def first_tolerance(d):
     """Takes every query to have the first one's tolerance."""
     book, tolerances = Book(d), []
@@ -203,35 +223,35 @@ def first_tolerance(d):
     return answer, book.farthest
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity")
+@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity", misses="blind_answers")
 def first_survivor(d):
     """Does not look at the hypothesis."""
     book = Book(d)
     return book.answer, lambda hypothesis: nth_parity(book.left.argmax(), d)
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity")
+@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity", misses="blind_answers")
 def random_survivor(d):
     """Trusts that many parities are left."""
     book = Book(d)
     return book.answer, lambda h: nth_parity(np.random.choice(np.flatnonzero(book.left)), d)
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity")
+@wrong(caught_by="defeats_simple_learners", mistake="names_a_near_parity", misses="blind_answers")
 def transform_sign(d):
     """Takes the transform for a correlation with parities, and so names the nearest."""
     book = Book(d)
     return book.answer, lambda hypothesis: book.farthest(lambda x: -hypothesis(x))
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="assumes_a_parity")
+@wrong(caught_by="defeats_awkward_learners", mistake="assumes_a_parity", misses="blind_answers")
 def any_that_differs(d):
     """Names the first survivor that is not the hypothesis."""
     book = Book(d)
     return book.answer, lambda h: nth_parity((book.left & (book.errors(h) > 0)).argmax(), d)
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="wants_more_than_a_quarter")
+@wrong(caught_by="defeats_awkward_learners", mistake="wants_more_than_a_quarter", edge=True)
 def strictly_far(d):
     """Looks for an error above 1/4."""
     book = Book(d)
@@ -240,25 +260,25 @@ def strictly_far(d):
     )
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="wrong_type")
+@wrong(caught_by="defeats_simple_learners", mistake="wrong_type", misses="blind_answers")
 def negates_the_hypothesis(d):
     """Names a concept that is far, but is no parity."""
     return Book(d).answer, lambda hypothesis: lambda x: -hypothesis(x)
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="wrong_type")
+@wrong(caught_by="defeats_simple_learners", mistake="wrong_type", misses="blind_answers")
 def variable_out_of_range(d):
     """Names a parity that no query could have seen."""
     return Book(d).answer, lambda hypothesis: Parity([d])
 
 
-@wrong(caught_by="defeats_simple_learners", mistake="wrong_type")
+@wrong(caught_by="defeats_simple_learners", mistake="wrong_type", misses="blind_answers")
 def answers_nan(d):
     """No comparison with NaN is true, so none could find it too far off."""
     return lambda chi, tau: float("nan"), Book(d).farthest
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="rounds_errors")
+@wrong(caught_by="defeats_awkward_learners", mistake="rounds_errors", edge=True)
 def floor_division(d):
     """Divides the transform with //, so that all errors below 1/2 tie."""
     book = Book(d)
@@ -270,7 +290,7 @@ def floor_division(d):
     return book.answer, name_target
 
 
-@wrong(caught_by="defeats_awkward_learners", mistake="loses_track")
+@wrong(caught_by="defeats_awkward_learners", mistake="loses_track", edge=True)
 def divides_by_2d(d):
     """Has 2d for 2^d, so that from d = 7 an error can fall below the mark for ruled out."""
     book = Book(d)

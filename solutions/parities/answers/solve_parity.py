@@ -87,13 +87,13 @@ def shrinks_the_solution_space(x, y):
     return Parity(set(np.flatnonzero(solution)))
 
 
-@wrong(caught_by="solves_every_shape", mistake="misreads_equations")
+@wrong(caught_by="solves_every_shape", mistake="misreads_equations", misses="elimination")
 def slides_encoding(x, y):
     """Takes -1 for an odd sum, as in the ±1 encoding of some slides."""
     return read_off(*echelon(x, y == -1)[1:])
 
 
-@wrong(caught_by="solves_every_shape", mistake="no_pivot_search")
+@wrong(caught_by="solves_every_shape", mistake="no_pivot_search", misses="elimination")
 def diagonal_pivots(x, y):
     """Never swaps rows."""
     x, odd = x.copy(), y == 1
@@ -106,40 +106,40 @@ def diagonal_pivots(x, y):
     return read_off(odd, pivots)
 
 
-@wrong(caught_by="solves_every_shape", mistake="no_back_substitution")
+@wrong(caught_by="solves_every_shape", mistake="no_back_substitution", misses="elimination")
 def forward_only(x, y):
     """Reads the solution off a triangular system."""
     return read_off(*echelon(x, y == 1, above=False)[1:])
 
 
-@wrong(caught_by="solves_every_shape", mistake="labels_left_behind")
+@wrong(caught_by="solves_every_shape", mistake="labels_left_behind", misses="elimination")
 def forgets_the_labels(x, y):
     """The forward pass adds rows and not their labels."""
     return read_off(*echelon(x, y == 1, labels=False)[1:])
 
 
-@wrong(caught_by="solves_every_shape", mistake="free_variables")
+@wrong(caught_by="solves_every_shape", mistake="free_variables", edge=True)
 def insists_on_full_rank(x, y):
     """Returns None when the solution is not unique."""
     _, odd, pivots = echelon(x, y == 1)
     return read_off(odd, pivots) if len(pivots) == x.shape[1] else None
 
 
-@wrong(caught_by="solves_every_shape", mistake="free_variables")
+@wrong(caught_by="solves_every_shape", mistake="free_variables", edge=True)
 def row_for_column(x, y):
     """Takes row i to give variable i, though columns were skipped."""
     _, odd, pivots = echelon(x, y == 1)
     return read_off(odd, range(len(pivots)))
 
 
-@wrong(caught_by="solves_every_shape", mistake="uses_first_rows")
+@wrong(caught_by="solves_every_shape", mistake="uses_first_rows", misses="elimination")
 def square_part(x, y):
     """Solves the first d equations."""
     d = x.shape[1]
     return read_off(*echelon(x[:d], y[:d] == 1)[1:])
 
 
-@wrong(caught_by="solves_every_shape", mistake="real_arithmetic")
+@wrong(caught_by="solves_every_shape", mistake="real_arithmetic", misses="elimination")
 def least_squares(x, y):
     """Solves over the reals, and reduces modulo 2 at the end."""
     real = np.linalg.lstsq(x.astype(float), (y == 1).astype(float), rcond=None)[0]
@@ -147,21 +147,21 @@ def least_squares(x, y):
     return parity if (parity(x) == y).all() else None
 
 
-@wrong(caught_by="none_only_for_contradictions", mistake="misses_contradiction")
+@wrong(caught_by="none_only_for_contradictions", mistake="misses_contradiction", edge=True)
 def never_none(x, y):
     """Ignores the rows that are left over."""
     _, odd, pivots = echelon(x, y == 1)
     return Parity(column for i, column in enumerate(pivots) if odd[i])
 
 
-@wrong(caught_by="none_only_for_contradictions", mistake="no_rows")
+@wrong(caught_by="none_only_for_contradictions", mistake="no_rows", edge=True)
 def width_from_first_row(x, y):
     """Reads d from x[0]."""
     d = len(x[0])
     return read_off(*echelon(x[:, :d], y == 1)[1:])
 
 
-@wrong(caught_by="solves_wide_systems", mistake="fails_when_wide")
+@wrong(caught_by="solves_wide_systems", mistake="fails_when_wide", edge=True)
 def tries_every_parity(x, y):
     """Lists all 2^d candidates."""
     masks = all_points(x.shape[1])
@@ -169,7 +169,7 @@ def tries_every_parity(x, y):
     return Parity(np.flatnonzero(masks[fits.argmax()])) if fits.any() else None
 
 
-@wrong(caught_by="solves_wide_systems", mistake="fails_when_wide")
+@wrong(caught_by="solves_wide_systems", mistake="fails_when_wide", edge=True)
 def packs_into_int64(x, y):
     """Packs each row into a numpy integer, which loses the columns past 64."""
     rows, odd, pivots = x @ (1 << np.arange(x.shape[1])), y == 1, {}
@@ -186,7 +186,7 @@ def packs_into_int64(x, y):
     return Parity(column for i, column in pivots.items() if odd[i])
 
 
-@wrong(caught_by="solves_every_shape", mistake="wrong_type")
+@wrong(caught_by="solves_every_shape", mistake="wrong_type", misses="elimination")
 def returns_indices(x, y):
     """Returns the variables, not a Parity."""
     _, odd, pivots = echelon(x, y == 1)

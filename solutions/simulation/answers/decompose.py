@@ -45,7 +45,7 @@ def solves_the_equations(chi):
     return Part(0), Part(1)
 
 
-@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition")
+@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition", misses="two_labels")
 def sign_of_slide_11(chi):
     """Adds the two terms of the correlation."""
 
@@ -55,7 +55,7 @@ def sign_of_slide_11(chi):
     return f, f
 
 
-@wrong(caught_by="decomposes_every_query", mistake="g_negated")
+@wrong(caught_by="decomposes_every_query", mistake="g_negated", misses="two_labels")
 def true_is_minus_one(chi):
     """Keeps the slides' encoding of the labels."""
     return (
@@ -64,7 +64,7 @@ def true_is_minus_one(chi):
     )
 
 
-@wrong(caught_by="decomposes_every_query", mistake="parts_swapped")
+@wrong(caught_by="decomposes_every_query", mistake="parts_swapped", misses="two_labels")
 def g_first(chi):
     """Returns (g, f)."""
     return (
@@ -73,7 +73,7 @@ def g_first(chi):
     )
 
 
-@wrong(caught_by="decomposes_every_query", mistake="part_doubled")
+@wrong(caught_by="decomposes_every_query", mistake="part_doubled", misses="two_labels")
 def g_not_halved(chi):
     """Takes the whole difference."""
     return (
@@ -82,13 +82,13 @@ def g_not_halved(chi):
     )
 
 
-@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition")
+@wrong(caught_by="decomposes_every_query", mistake="not_a_decomposition", misses="two_labels")
 def for_labels_zero_and_one(chi):
     """The split that would be right if y were 0 or 1."""
     return lambda x: 1.0 * at(chi, x, -1), lambda x: 1.0 * at(chi, x, 1) - at(chi, x, -1)
 
 
-@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic")
+@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic", edge=True)
 def subtracts_bools(chi):
     """The right formulas, on whatever type chi returns."""
     return (
@@ -97,7 +97,7 @@ def subtracts_bools(chi):
     )
 
 
-@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic")
+@wrong(caught_by="decomposes_every_query", mistake="bool_arithmetic", edge=True)
 def adds_bools(chi):
     """Mends the subtraction, which raised, and not the addition, which did not."""
     return (
@@ -106,7 +106,7 @@ def adds_bools(chi):
     )
 
 
-@wrong(caught_by="decomposes_every_query", mistake="bad_argument")
+@wrong(caught_by="decomposes_every_query", mistake="bad_argument", misses="two_labels")
 def one_label_for_all_rows(chi):
     """Passes a number where the labels belong."""
     return lambda x: chi(x, 1) / 2 + chi(x, -1) / 2, lambda x: chi(x, 1) / 2 - chi(x, -1) / 2

@@ -77,13 +77,13 @@ def through_the_clean_reduction(learner, examples, epsilon, delta, eta):
     return pac_from_sq(adapted, examples, epsilon, delta)
 
 
-@wrong(caught_by="rcn_runs_real_learners", mistake="tracks_noisy_mean")
+@wrong(caught_by="rcn_runs_real_learners", mistake="tracks_noisy_mean", misses="noise_correction")
 def ignores_the_noise(learner, examples, epsilon, delta, eta):
     """Takes SQ learners to tolerate noise as they are."""
     return pac_from_sq(learner, examples, epsilon, delta)
 
 
-@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_noise_factor")
+@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_noise_factor", misses="noise_correction")
 def halves_eta(learner, examples, epsilon, delta, eta):
     """Divides by 1 - eta."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -94,7 +94,7 @@ def halves_eta(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_fails_at_most_delta", mistake="no_union_bound")
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="no_union_bound", misses="union_bound")
 def no_union_bound(learner, examples, epsilon, delta, eta):
     """Gives each query all of delta."""
 
@@ -104,7 +104,7 @@ def no_union_bound(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_fails_at_most_delta", mistake="too_few_for_noise")
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="too_few_for_noise", misses="enough_examples")
 def clean_size(learner, examples, epsilon, delta, eta):
     """Corrects each answer, but has no s in the size."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -115,7 +115,7 @@ def clean_size(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_survives_adaptive_queries", mistake="reuses_sample")
+@wrong(caught_by="rcn_survives_adaptive_queries", mistake="reuses_sample", misses="fresh_samples")
 def one_sample(learner, examples, epsilon, delta, eta):
     """The lecture's size with a union bound, for a sample that all the queries share."""
     most, tau = limits(learner, examples, epsilon)
@@ -123,7 +123,7 @@ def one_sample(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, lambda chi, _: denoised(sample, chi, eta))
 
 
-@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_epsilon")
+@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_epsilon", misses="union_bound")
 def learner_run_at_delta(learner, examples, epsilon, delta, eta):
     """Passes delta where epsilon belongs."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -134,7 +134,7 @@ def learner_run_at_delta(learner, examples, epsilon, delta, eta):
     return run(learner, examples, delta, answer)
 
 
-@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_epsilon")
+@wrong(caught_by="rcn_serves_any_learner", mistake="wrong_epsilon", misses="noise_correction")
 def adds_eta_to_epsilon(learner, examples, epsilon, delta, eta):
     """Aims at the disagreement with the noisy labels."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -145,7 +145,9 @@ def adds_eta_to_epsilon(learner, examples, epsilon, delta, eta):
     return run(learner, examples, eta + (1 - 2 * eta) * epsilon, answer)
 
 
-@wrong(caught_by="rcn_serves_any_learner", mistake="needs_repeated_points")
+@wrong(
+    caught_by="rcn_serves_any_learner", mistake="needs_repeated_points", misses="noise_correction"
+)
 def majority_vote(learner, examples, epsilon, delta, eta):
     """Cleans each sample by a vote at each point."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -160,7 +162,7 @@ def majority_vote(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_within_budget", mistake="too_fast_in_noise")
+@wrong(caught_by="rcn_within_budget", mistake="too_fast_in_noise", edge=True)
 def shrinks_tau_twice(learner, examples, epsilon, delta, eta):
     """Accurate, but scales tau by s before an estimator that does so itself."""
     each = delta / learner.max_queries(examples.d, epsilon)
@@ -171,7 +173,7 @@ def shrinks_tau_twice(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_fails_at_most_delta", mistake="crash")
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="crash", misses="union_bound")
 def delta_to_the_power_m(learner, examples, epsilon, delta, eta):
     """Raises delta to the power M, which underflows to 0."""
     each = delta ** learner.max_queries(examples.d, epsilon)
@@ -182,7 +184,7 @@ def delta_to_the_power_m(learner, examples, epsilon, delta, eta):
     return run(learner, examples, epsilon, answer)
 
 
-@wrong(caught_by="rcn_survives_adaptive_queries", mistake="reuses_sample")
+@wrong(caught_by="rcn_survives_adaptive_queries", mistake="reuses_sample", misses="fresh_samples")
 def keeps_the_unlabelled_sample(learner, examples, epsilon, delta, eta):
     """Only the part that depends on the label gets new examples."""
     each = delta / (2 * learner.max_queries(examples.d, epsilon))

@@ -55,33 +55,51 @@ def halves_of_tau(examples, chi, tau, delta, guess):
     return free + shrunk / (1 - 2 * guess)
 
 
-@wrong(caught_by="estimates_from_a_close_guess", mistake="tracks_noisy_mean")
+@wrong(
+    caught_by="estimates_from_a_close_guess", mistake="tracks_noisy_mean", misses="noise_correction"
+)
 def no_correction(examples, chi, tau, delta, guess):
     """Uses the guess for the sample size alone."""
     return examples.draw(enough(tau, delta, guess)).mean(chi)
 
 
-@wrong(caught_by="estimates_from_a_close_guess", mistake="corrects_whole_mean")
+@wrong(
+    caught_by="estimates_from_a_close_guess",
+    mistake="corrects_whole_mean",
+    misses="noise_correction",
+)
 def corrects_like_an_error_rate(examples, chi, tau, delta, guess):
     """Treats every query as if it were a disagreement."""
     return (examples.draw(enough(tau, delta, guess)).mean(chi) - guess) / (1 - 2 * guess)
 
 
-@wrong(caught_by="estimates_from_a_close_guess", mistake="wrong_noise_factor")
+@wrong(
+    caught_by="estimates_from_a_close_guess",
+    mistake="wrong_noise_factor",
+    misses="noise_correction",
+)
 def one_minus_guess(examples, chi, tau, delta, guess):
     """Divides by 1 - guess."""
     free, shrunk = parts(examples.draw(enough(tau, delta, guess)), chi)
     return free + shrunk / (1 - guess)
 
 
-@wrong(caught_by="estimates_from_a_close_guess", mistake="multiplies_by_signal")
+@wrong(
+    caught_by="estimates_from_a_close_guess",
+    mistake="multiplies_by_signal",
+    misses="noise_correction",
+)
 def multiplies(examples, chi, tau, delta, guess):
     """Shrinks the label's part a second time."""
     free, shrunk = parts(examples.draw(enough(tau, delta, guess)), chi)
     return free + shrunk * (1 - 2 * guess)
 
 
-@wrong(caught_by="estimates_from_a_close_guess", mistake="needs_repeated_points")
+@wrong(
+    caught_by="estimates_from_a_close_guess",
+    mistake="needs_repeated_points",
+    misses="noise_correction",
+)
 def majority_vote(examples, chi, tau, delta, guess):
     """Relabels each point by its own votes."""
     sample = examples.draw(4 * enough(tau, delta, guess))
@@ -91,38 +109,46 @@ def majority_vote(examples, chi, tau, delta, guess):
     return np.average(chi(sample.points, np.where(votes > 0, 1, -1)), weights=sample.counts)
 
 
-@wrong(caught_by="draws_enough_for_the_guess", mistake="no_room_for_the_guess")
+@wrong(
+    caught_by="draws_enough_for_the_guess",
+    mistake="no_room_for_the_guess",
+    misses="enough_examples",
+)
 def as_if_exact(examples, chi, tau, delta, guess):
     """Spends all of tau on sampling error."""
     return corrected(examples, chi, enough(tau, delta, guess) / 4, guess)
 
 
-@wrong(caught_by="draws_enough_for_the_guess", mistake="too_few_for_noise")
+@wrong(
+    caught_by="draws_enough_for_the_guess", mistake="too_few_for_noise", misses="enough_examples"
+)
 def signal_not_squared(examples, chi, tau, delta, guess):
     """Squares tau but not s'."""
     return corrected(examples, chi, enough(tau, delta, 0) / (1 - 2 * guess), guess)
 
 
-@wrong(caught_by="draws_enough_for_the_guess", mistake="too_few_for_tau")
+@wrong(caught_by="draws_enough_for_the_guess", mistake="too_few_for_tau", misses="enough_examples")
 def square_root(examples, chi, tau, delta, guess):
     """Takes the square root of tau·s', as some slides do, in place of its square."""
     m = 8 * math.log(2 / delta) / math.sqrt(tau * (1 - 2 * guess))
     return corrected(examples, chi, m, guess)
 
 
-@wrong(caught_by="draws_enough_for_the_guess", mistake="too_few_for_delta")
+@wrong(
+    caught_by="draws_enough_for_the_guess", mistake="too_few_for_delta", misses="enough_examples"
+)
 def fixed_confidence(examples, chi, tau, delta, guess):
     """Always aims for 95%."""
     return corrected(examples, chi, enough(tau, 0.05, guess), guess)
 
 
-@wrong(caught_by="guess_within_budget", mistake="too_fast_in_noise")
+@wrong(caught_by="guess_within_budget", mistake="too_fast_in_noise", edge=True)
 def signal_to_the_fourth(examples, chi, tau, delta, guess):
     """Asks for accuracy tau·s'^2."""
     return corrected(examples, chi, enough(tau * (1 - 2 * guess), delta, guess), guess)
 
 
-@wrong(caught_by="guess_within_budget", mistake="constant_too_large")
+@wrong(caught_by="guess_within_budget", mistake="constant_too_large", edge=True)
 def far_too_careful(examples, chi, tau, delta, guess):
     """Asks for tau / 10."""
     return corrected(examples, chi, enough(tau / 10, delta, guess), guess)

@@ -114,14 +114,14 @@ def as_many_guesses_as_the_budget_assumes(learner, examples, epsilon, delta, eta
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="tries_one_guess")
+@wrong(caught_by="learns_at_any_rate", mistake="tries_one_guess", misses="guess_and_select")
 def assumes_the_bound(learner, examples, epsilon, delta, eta_max):
     """Takes eta_max for the rate."""
     most = learner.max_queries(examples.d, epsilon)
     return learner(oracle(examples, delta / most, eta_max), epsilon)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="tries_one_guess")
+@wrong(caught_by="learns_at_any_rate", mistake="tries_one_guess", misses="guess_and_select")
 def first_run_that_ends(learner, examples, epsilon, delta, eta_max):
     """Trusts any run that does not fail."""
     most, tau = limits(learner, examples, epsilon)
@@ -130,14 +130,14 @@ def first_run_that_ends(learner, examples, epsilon, delta, eta_max):
             return learner(oracle(examples, delta / most, guess, max_queries=most), epsilon)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="discards_the_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="discards_the_good_run", misses="guess_and_select")
 def keeps_the_last(learner, examples, epsilon, delta, eta_max):
     """Does not select."""
     guesses = noise_grid(learner.min_tolerance(examples.d, epsilon), eta_max)
     return candidates(learner, examples, epsilon, delta, guesses)[-1]
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run", misses="guess_and_select")
 def whole_percentages(learner, examples, epsilon, delta, eta_max):
     """Uses one grid for every tolerance."""
     guesses = [*np.arange(0, eta_max, 0.01), eta_max]
@@ -145,7 +145,7 @@ def whole_percentages(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run", misses="guess_and_select")
 def grid_from_epsilon(learner, examples, epsilon, delta, eta_max):
     """Builds the grid for epsilon in place of the learner's tolerance."""
     guesses = noise_grid(max(epsilon, 0.05), eta_max)  # the floor only keeps this answer quick
@@ -153,7 +153,7 @@ def grid_from_epsilon(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run", misses="guess_and_select")
 def late_binding(learner, examples, epsilon, delta, eta_max):
     """Builds every oracle first, so that all of them see the last guess."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -168,7 +168,7 @@ def late_binding(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits")
+@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits", edge=True)
 def limits_at_epsilon(learner, examples, epsilon, delta, eta_max):
     """Holds the learner to its limits for epsilon, but runs it at epsilon / 2."""
     most, tau = limits(learner, examples, epsilon)
@@ -180,7 +180,7 @@ def limits_at_epsilon(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="never_runs_learner")
+@wrong(caught_by="learns_at_any_rate", mistake="never_runs_learner", misses="guess_and_select")
 def memorises(learner, examples, epsilon, delta, eta_max):
     """Labels each point by its own votes, and never runs the learner."""
     sample = examples.draw(hoeffding(epsilon / 2, delta, eta_max))
@@ -190,7 +190,7 @@ def memorises(learner, examples, epsilon, delta, eta_max):
     return lambda x: np.array([1 if votes.get(row.tobytes(), 0) > 0 else -1 for row in x])
 
 
-@wrong(caught_by="survives_wrong_guesses", mistake="one_bad_run_ends_all")
+@wrong(caught_by="survives_wrong_guesses", mistake="one_bad_run_ends_all", misses="wrong_guesses")
 def catches_nothing(learner, examples, epsilon, delta, eta_max):
     """Lets the first failed run end the search."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -201,7 +201,9 @@ def catches_nothing(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="survives_wrong_guesses", mistake="never_stops_the_learner")
+@wrong(
+    caught_by="survives_wrong_guesses", mistake="never_stops_the_learner", misses="wrong_guesses"
+)
 def no_cap(learner, examples, epsilon, delta, eta_max):
     """Trusts the learner to keep to its limit."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -210,7 +212,9 @@ def no_cap(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="leaves_room_to_select", mistake="no_room_for_selection")
+@wrong(
+    caught_by="leaves_room_to_select", mistake="no_room_for_selection", misses="shares_of_epsilon"
+)
 def whole_epsilon_twice(learner, examples, epsilon, delta, eta_max):
     """Gives all of epsilon to the learner, and again to the selection."""
     guesses = noise_grid(learner.min_tolerance(examples.d, epsilon), eta_max)
@@ -218,7 +222,9 @@ def whole_epsilon_twice(learner, examples, epsilon, delta, eta_max):
     return select_hypothesis(found, examples, epsilon, delta / 2, eta_max)
 
 
-@wrong(caught_by="leaves_room_to_select", mistake="discards_the_good_run")
+@wrong(
+    caught_by="leaves_room_to_select", mistake="discards_the_good_run", misses="shares_of_epsilon"
+)
 def small_test_set(learner, examples, epsilon, delta, eta_max):
     """Selects on 200 examples, whatever epsilon is."""
     guesses = noise_grid(learner.min_tolerance(examples.d, epsilon / 2), eta_max)
@@ -226,7 +232,7 @@ def small_test_set(learner, examples, epsilon, delta, eta_max):
     return min(found, key=lambda h: sample.mean(lambda x, y: h(x) != y))
 
 
-@wrong(caught_by="fails_at_most_delta", mistake="run_not_sure_enough")
+@wrong(caught_by="fails_at_most_delta", mistake="run_not_sure_enough", misses="union_bound")
 def delta_for_each_query(learner, examples, epsilon, delta, eta_max):
     """Lets every query fail with probability delta."""
     tau = learner.min_tolerance(examples.d, epsilon / 2)
@@ -236,7 +242,7 @@ def delta_for_each_query(learner, examples, epsilon, delta, eta_max):
     )
 
 
-@wrong(caught_by="fails_at_most_delta", mistake="too_few_for_delta")
+@wrong(caught_by="fails_at_most_delta", mistake="too_few_for_delta", misses="enough_for_delta")
 def fixed_confidence(learner, examples, epsilon, delta, eta_max):
     """Always aims for 95% in the learner's runs."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -246,7 +252,7 @@ def fixed_confidence(learner, examples, epsilon, delta, eta_max):
     )
 
 
-@wrong(caught_by="survives_adaptive_queries", mistake="reuses_sample")
+@wrong(caught_by="survives_adaptive_queries", mistake="reuses_sample", misses="fresh_samples")
 def one_sample_for_all(learner, examples, epsilon, delta, eta_max):
     """Shares one sample among the queries, and not only among the guesses."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -254,7 +260,7 @@ def one_sample_for_all(learner, examples, epsilon, delta, eta_max):
     return with_samples(learner, examples, epsilon, delta, eta_max, lambda guess: sample)
 
 
-@wrong(caught_by="reduction_within_budget", mistake="too_fast_in_queries")
+@wrong(caught_by="reduction_within_budget", mistake="too_fast_in_queries", edge=True)
 def splits_tau(learner, examples, epsilon, delta, eta_max):
     """Divides the tolerance among the queries, as if their errors added up."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -264,7 +270,7 @@ def splits_tau(learner, examples, epsilon, delta, eta_max):
     )
 
 
-@wrong(caught_by="reduction_within_budget", mistake="too_fast_in_delta")
+@wrong(caught_by="reduction_within_budget", mistake="too_fast_in_delta", misses="enough_for_delta")
 def chebyshev(learner, examples, epsilon, delta, eta_max):
     """Pays 1/delta in place of its logarithm."""
     most, tau = limits(learner, examples, epsilon / 2)
@@ -274,7 +280,7 @@ def chebyshev(learner, examples, epsilon, delta, eta_max):
     )
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run", edge=True)
 def grid_for_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
     """Builds the grid from the tolerance at epsilon, but runs the learner at epsilon / 2."""
     guesses = noise_grid(learner.min_tolerance(examples.d, epsilon), eta_max)
@@ -290,35 +296,37 @@ def split(learner, examples, epsilon, delta, eta_max, most, each, accuracy):
     return select_hypothesis(found, examples, epsilon / 2, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits")
+@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits", edge=True)
 def cap_for_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
     """Takes M at epsilon, but runs the learner at epsilon / 2."""
     most = learner.max_queries(examples.d, epsilon)
     return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 2)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits")
+@wrong(caught_by="learns_at_any_rate", mistake="wrong_limits", edge=True)
 def runs_at_a_third(learner, examples, epsilon, delta, eta_max):
     """Takes the limits at epsilon / 2, but runs the learner at epsilon / 3."""
     most = learner.max_queries(examples.d, epsilon / 2)
     return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 3)
 
 
-@wrong(caught_by="survives_wrong_guesses", mistake="never_stops_the_learner")
+@wrong(caught_by="survives_wrong_guesses", mistake="never_stops_the_learner", edge=True)
 def cap_for_epsilon_squared(learner, examples, epsilon, delta, eta_max):
     """Takes M at epsilon squared, which can be any number of times too large."""
     most = learner.max_queries(examples.d, epsilon**2)
     return split(learner, examples, epsilon, delta, eta_max, most, delta / (2 * most), epsilon / 2)
 
 
-@wrong(caught_by="fails_at_most_delta", mistake="crash")
+@wrong(caught_by="fails_at_most_delta", mistake="crash", misses="union_bound")
 def halves_delta_m_times(learner, examples, epsilon, delta, eta_max):
     """Divides delta by 2^M, which no float survives."""
     most = learner.max_queries(examples.d, epsilon / 2)
     return split(learner, examples, epsilon, delta, eta_max, most, delta / 2**most, epsilon / 2)
 
 
-@wrong(caught_by="leaves_room_to_select", mistake="discards_the_good_run")
+@wrong(
+    caught_by="leaves_room_to_select", mistake="discards_the_good_run", misses="shares_of_epsilon"
+)
 def selects_within_the_whole_epsilon(learner, examples, epsilon, delta, eta_max):
     """Gives half of epsilon to the learner, and all of it to the selection."""
     guesses = noise_grid(learner.min_tolerance(examples.d, epsilon / 2), eta_max)
@@ -326,7 +334,7 @@ def selects_within_the_whole_epsilon(learner, examples, epsilon, delta, eta_max)
     return select_hypothesis(found, examples, epsilon, delta / 2, eta_max)
 
 
-@wrong(caught_by="learns_at_any_rate", mistake="no_good_run")
+@wrong(caught_by="learns_at_any_rate", mistake="no_good_run", misses="guess_and_select")
 def grid_as_fine_as_epsilon(learner, examples, epsilon, delta, eta_max):
     """Too coarse for a learner whose tolerance is far below epsilon."""
     guesses = noise_grid(max(epsilon / 2, 0.05), eta_max)

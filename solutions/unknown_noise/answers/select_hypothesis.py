@@ -51,90 +51,106 @@ def unclipped_errors(hypotheses, examples, epsilon, delta, eta_max):
     return lambda x: best(x)
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="takes_eta_max_for_eta")
+@wrong(caught_by="chooses_near_the_best", mistake="takes_eta_max_for_eta", edge=True)
 def clipped_errors(hypotheses, examples, epsilon, delta, eta_max):
     """Corrects with eta_max and clips, so several hypotheses tie at 0."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, eta_max))
     return hypotheses[np.argmin(np.clip((seen - eta_max) / (1 - 2 * eta_max), 0, 1))]
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="takes_eta_max_for_eta")
+@wrong(
+    caught_by="chooses_near_the_best",
+    mistake="takes_eta_max_for_eta",
+    misses="fewest_disagreements",
+)
 def closest_to_the_bound(hypotheses, examples, epsilon, delta, eta_max):
     """Expects a good hypothesis to disagree at the rate eta_max."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, eta_max))
     return hypotheses[np.argmin(abs(seen - eta_max))]
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="assumes_a_good_hypothesis")
+@wrong(
+    caught_by="chooses_near_the_best",
+    mistake="assumes_a_good_hypothesis",
+    misses="fewest_disagreements",
+)
 def first_good_enough(hypotheses, examples, epsilon, delta, eta_max):
     """Takes the first whose error looks small, or else the first of all."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, eta_max))
     return hypotheses[np.argmax(seen <= eta_max + epsilon * (1 - 2 * eta_max))]
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="picks_the_worst")
+@wrong(caught_by="chooses_near_the_best", mistake="picks_the_worst", misses="fewest_disagreements")
 def most_disagreements(hypotheses, examples, epsilon, delta, eta_max):
     """Has max for min."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, eta_max))
     return hypotheses[np.argmax(seen)]
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="ignores_counts")
+@wrong(caught_by="chooses_near_the_best", mistake="ignores_counts", misses="fewest_disagreements")
 def distinct_rows(hypotheses, examples, epsilon, delta, eta_max):
     """Counts each stored row once."""
     sample = examples.draw(size(len(hypotheses), epsilon, delta, eta_max))
     return min(hypotheses, key=lambda h: np.mean(h(sample.points) != sample.labels))
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="wrong_type")
+@wrong(caught_by="chooses_near_the_best", mistake="wrong_type", misses="fewest_disagreements")
 def returns_the_index(hypotheses, examples, epsilon, delta, eta_max):
     """Returns where the best one is."""
     return np.argmin(rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, eta_max)))
 
 
-@wrong(caught_by="chooses_near_the_best", mistake="draws_nothing")
+@wrong(caught_by="chooses_near_the_best", mistake="draws_nothing", misses="fewest_disagreements")
 def always_the_last(hypotheses, examples, epsilon, delta, eta_max):
     """Hopes that later hypotheses are better."""
     return hypotheses[-1]
 
 
-@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_eta_max")
+@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_eta_max", misses="enough_to_choose")
 def size_ignores_noise(hypotheses, examples, epsilon, delta, eta_max):
     """Uses the size for clean examples."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, delta, 0))
     return hypotheses[np.argmin(seen)]
 
 
-@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_epsilon")
+@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_epsilon", misses="enough_to_choose")
 def occam_size(hypotheses, examples, epsilon, delta, eta_max):
     """Uses 1/epsilon, which needs a promise that some hypothesis is good."""
     m = 12 * math.log(len(hypotheses) / delta) / (epsilon * (1 - 2 * eta_max) ** 2)
     return hypotheses[np.argmin(rates(hypotheses, examples, m))]
 
 
-@wrong(caught_by="draws_enough_to_choose", mistake="constant_too_small")
+@wrong(caught_by="draws_enough_to_choose", mistake="constant_too_small", misses="enough_to_choose")
 def whole_gap_for_each(hypotheses, examples, epsilon, delta, eta_max):
     """Estimates each disagreement within epsilon·s0, though two errors add."""
     seen = rates(hypotheses, examples, size(len(hypotheses), 2 * epsilon, delta, eta_max))
     return hypotheses[np.argmin(seen)]
 
 
-@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_delta")
+@wrong(caught_by="draws_enough_to_choose", mistake="too_few_for_delta", misses="enough_to_choose")
 def fixed_confidence(hypotheses, examples, epsilon, delta, eta_max):
     """Always aims for 99%."""
     seen = rates(hypotheses, examples, size(len(hypotheses), epsilon, 0.01, eta_max))
     return hypotheses[np.argmin(seen)]
 
 
-@wrong(caught_by="selection_within_budget", mistake="too_fast_in_hypotheses")
+@wrong(caught_by="selection_within_budget", mistake="too_fast_in_hypotheses", edge=True)
 def splits_epsilon(hypotheses, examples, epsilon, delta, eta_max):
     """Divides epsilon among the hypotheses, and draws afresh for each."""
     m = size(len(hypotheses), epsilon / len(hypotheses), delta, eta_max)
     return min(hypotheses, key=lambda h: rates([h], examples, m)[0])
 
 
-@wrong(caught_by="selection_within_budget", mistake="too_fast_in_delta")
+@wrong(caught_by="selection_within_budget", mistake="too_fast_in_delta", edge=True)
 def chebyshev(hypotheses, examples, epsilon, delta, eta_max):
     """Pays 1/delta in place of its logarithm."""
     m = len(hypotheses) / (delta * (epsilon * (1 - 2 * eta_max)) ** 2)
     return hypotheses[np.argmin(rates(hypotheses, examples, m))]
+
+
+@wrong(caught_by="draws_enough_to_choose", mistake="no_union_bound", misses="enough_to_choose")
+def as_for_two(hypotheses, examples, epsilon, delta, eta_max):
+    """Is sure enough of any one pair, with a size that has no K in it."""
+    size = 2 * math.log(0.7 / delta) / (epsilon * (1 - 2 * eta_max)) ** 2
+    sample = examples.draw(math.ceil(size))
+    return min(hypotheses, key=lambda h: sample.mean(lambda x, y: h(x) != y))

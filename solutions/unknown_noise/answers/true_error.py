@@ -28,37 +28,37 @@ def by_bisection(disagreement, eta):
     return low
 
 
-@wrong(caught_by="inverts_the_noise", mistake="returns_disagreement")
+@wrong(caught_by="inverts_the_noise", mistake="returns_disagreement", misses="two_ways_to_disagree")
 def unchanged(disagreement, eta):
     """Takes the disagreement for the error."""
     return disagreement
 
 
-@wrong(caught_by="inverts_the_noise", mistake="adds_noise")
+@wrong(caught_by="inverts_the_noise", mistake="adds_noise", misses="two_ways_to_disagree")
 def forwards(disagreement, eta):
     """Applies the map that it should invert."""
     return eta + (1 - 2 * eta) * disagreement
 
 
-@wrong(caught_by="inverts_the_noise", mistake="wrong_scale")
+@wrong(caught_by="inverts_the_noise", mistake="wrong_scale", misses="two_ways_to_disagree")
 def only_subtracts(disagreement, eta):
     """Takes noise and error to add up."""
     return disagreement - eta
 
 
-@wrong(caught_by="inverts_the_noise", mistake="wrong_scale")
+@wrong(caught_by="inverts_the_noise", mistake="wrong_scale", misses="two_ways_to_disagree")
 def one_minus_eta(disagreement, eta):
     """Forgets that a flip can hide a mistake."""
     return (disagreement - eta) / (1 - eta)
 
 
-@wrong(caught_by="inverts_the_noise", mistake="wrong_offset")
+@wrong(caught_by="inverts_the_noise", mistake="wrong_offset", misses="two_ways_to_disagree")
 def only_divides(disagreement, eta):
     """Corrects it as if it were a correlation."""
     return disagreement / (1 - 2 * eta)
 
 
-@wrong(caught_by="inverts_the_noise", mistake="folds_the_range")
+@wrong(caught_by="inverts_the_noise", mistake="folds_the_range", edge=True)
 def absolute_value(disagreement, eta):
     """Turns a negative result into a positive one."""
     return abs(disagreement - eta) / (1 - 2 * eta)

@@ -31,9 +31,9 @@ export async function showCase(place, isCurrent) {
     const about = {check: each.name, seen: each.manual};
     const override = () => score.value === "" ? say("problem", "Give a mark.") : settle("override", {...about, score: Number(score.value), reason: reason.value});
     score.onkeydown = reason.onkeydown = event => event.key === "Enter" && void override();
-    return make("details", {id: `check-${each.name}`, open: !each.passed || each.manual !== null},
+    return make("details", {id: `check-${each.name}`, open: each.auto < each.points || each.manual !== null},
       make("summary", {}, `${each.passed ? "✓" : "✗"} ${each.task}: ${each.label} ${figure(each.manual ?? each.auto)} / ${figure(each.points)}`, each.manual !== null && make("b", {}, " Overridden")),
-      each.message && make("pre", {}, each.message),
+      each.message && make("pre", {}, each.message), each.remark && make("p", {}, each.remark),
       row(score, reason, button("Override", override), each.manual !== null && button("Withdraw", () => settle("override", {...about, score: null}))));
   }
 
