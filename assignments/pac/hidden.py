@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,8 @@ def _odd_samples(d: int, bits: int, rng: Generator) -> Iterator[FittedSample]:
             z = to_coordinates(x[positive], bits)
             fit = Rectangle(z.min(axis=0), z.max(axis=0), bits)
         elif positive.any():
-            fit = Conjunction(each for each in all_literals(d) if each(x[positive]).all())
+            true = np.stack([x[positive].all(axis=0), ~x[positive].any(axis=0)], axis=1)
+            fit = Conjunction(compress(all_literals(d), true.ravel()))
         counts = rng.choice([1, 256, 2**32], len(x))  # where a narrow integer wraps to 0
         yield FittedSample(x, positive, counts, fit, bits)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,7 +23,15 @@ _SIGNS = np.array([-1, 1], dtype=np.int64)
 
 def signs(true: NDArray[Any]) -> Labels:
     """Labels from truth values: +1 for true and -1 for false."""
-    return np.asarray(_SIGNS.take(np.asarray(true, dtype=np.bool_)))
+    return np.asarray(_SIGNS.take(np.asarray(true, np.bool_)))
+
+
+def _column(x: Points, index: int) -> NDArray[np.bool_]:
+    try:
+        return x[:, index]
+    except IndexError:
+        message = f"There is no variable {index}: x has columns 0 to {x.shape[1] - 1}."
+        raise ArgumentError(message) from None
 
 
 @dataclass(frozen=True, order=True, init=False, repr=False)
@@ -40,13 +49,11 @@ class Literal:
 
     def __call__(self, x: Points) -> NDArray[np.bool_]:
         """For each row of x, whether the literal is true."""
-        x = validate.points(x)
-        if self.index >= x.shape[1]:
-            raise ArgumentError(
-                f"There is no variable {self.index}: x has columns 0 to {x.shape[1] - 1}."
-            )
-        column = x[:, self.index]
+        column = _column(validate.points(x), self.index)
         return column.copy() if self.positive else ~column
+
+    def __hash__(self) -> int:
+        return 2 * self.index + self.positive
 
     def __invert__(self) -> Literal:
         return Literal(self.index, not self.positive)
@@ -64,7 +71,12 @@ class Literal:
 
 def all_literals(d: int) -> list[Literal]:
     """The 2d literals: x0, ¬x0, x1, ¬x1 and so on."""
-    return [Literal(i, sign) for i in range(validate.whole(d, "d")) for sign in (True, False)]
+    return list(_all_literals(validate.whole(d, "d")))
+
+
+@lru_cache(maxsize=64)
+def _all_literals(d: int) -> tuple[Literal, ...]:
+    return tuple(Literal(i, sign) for i in range(d) for sign in (True, False))
 
 
 class Formula:
@@ -81,7 +93,7 @@ class Formula:
         raise NotImplementedError
 
     def __call__(self, x: Points) -> Labels:
-        return signs(self.holds(validate.points(x)))
+        return _SIGNS.take(np.asarray(self.holds(validate.points(x)), np.bool_))
 
     def named(self: F, names: Sequence[str]) -> F:
         """The same formula, printing with these feature names."""
@@ -131,10 +143,10 @@ class Clause(Formula):
         object.__setattr__(self, "literals", frozenset(members))
 
     def holds(self, x: Points) -> NDArray[np.bool_]:
-        true = np.zeros(len(x), dtype=np.bool_)
+        true = None
         for literal in self.literals:
-            true |= literal(x)
-        return true
+            true = literal(x) if true is None else true | literal(x)
+        return np.zeros(len(x), dtype=np.bool_) if true is None else true
 
     def __iter__(self) -> Iterator[Literal]:
         return iter(sorted(self.literals))
@@ -159,16 +171,18 @@ class CNF(Formula):
         object.__setattr__(self, "clauses", frozenset(made))
 
     def holds(self, x: Points) -> NDArray[np.bool_]:
-        # Eight rows to a byte, as a learnt CNF has thousands of clauses.
+        # A column is one long whole number, as a learnt CNF has thousands of clauses.
         used = frozenset().union(*(clause.literals for clause in self.clauses))
-        columns = {literal: np.packbits(literal(x)) for literal in used}
-        true = np.full((len(x) + 7) // 8, 255, dtype=np.uint8)
+        columns = {each: int.from_bytes(np.packbits(each(x)).tobytes(), "big") for each in used}
+        size = (len(x) + 7) // 8
+        true = (1 << 8 * size) - 1
         for clause in self.clauses:
-            satisfied = np.zeros_like(true)
+            satisfied = 0
             for literal in clause.literals:
                 satisfied |= columns[literal]
             true &= satisfied
-        return np.unpackbits(true, count=len(x)).astype(np.bool_)
+        packed = np.frombuffer(true.to_bytes(size, "big"), np.uint8)
+        return np.unpackbits(packed, count=len(x)).astype(np.bool_)
 
     def describe(self, names: Names = None) -> str:
         parts = (f"({clause.describe(names)})" for clause in sorted(self.clauses, key=list))
@@ -242,7 +256,7 @@ class Parity(Formula):
     def holds(self, x: Points) -> NDArray[np.bool_]:
         true = np.zeros(len(x), dtype=np.bool_)
         for index in self.indices:
-            true ^= Literal(index)(x)
+            true ^= _column(validate.points(x), index)
         return true
 
     def describe(self, names: Names = None) -> str:

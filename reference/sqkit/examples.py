@@ -58,7 +58,7 @@ class Sample:
         """A sample of arrays that are known to be well formed, as an oracle's are."""
         sample = cls.__new__(cls)
         sample.points, sample.labels, sample.counts, sample.order = x, y, counts, order
-        sample.size = int(counts.sum())
+        sample.size = int(np.add.reduce(counts))
         return sample
 
     def mean(self, fn: Callable[[Points, Labels], Any]) -> float:
@@ -66,7 +66,7 @@ class Sample:
         if not self.size:
             raise ArgumentError("An empty sample has no mean. Draw at least one example.")
         values = values_of(fn, "The function given to mean", self.points, self.labels)
-        return float(values.astype(np.float64) @ self.counts / self.size)
+        return float(values.astype(np.float64, copy=False).dot(self.counts) / self.size)
 
     def rows(self) -> tuple[Points, Labels]:
         """All `size` examples as (x, y), in the random order of independent draws."""

@@ -1,8 +1,5 @@
 """The Walsh–Hadamard transform, which compares a function with all 2^d parities at once."""
 
-import math
-from fractions import Fraction
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -44,4 +41,5 @@ def nth_parity(s: int, d: int) -> Parity:
 
 def most_ruled_out(tau: float) -> int:
     """B = ⌈1/(4·tau²)⌉ - 1: by Parseval, no query rules out more parities than this."""
-    return math.ceil(1 / (4 * Fraction(validate.tolerance(tau)) ** 2)) - 1
+    top, bottom = validate.tolerance(tau).as_integer_ratio()
+    return (bottom**2 - 1) // (4 * top**2)

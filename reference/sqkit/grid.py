@@ -15,6 +15,7 @@ from sqkit.concepts import Formula, Names
 from sqkit.errors import ArgumentError
 
 MAX_BITS = 62
+_LABELS = frozenset({-1, 1})
 _PLACES = np.int64(1) << np.arange(MAX_BITS - 1, -1, -1, dtype=np.int64)
 
 
@@ -47,10 +48,8 @@ def all_points(d: int) -> Points:
     d = validate.whole(d, "d", least=1)
     if d > 22:
         raise ArgumentError(f"The cube on {d} variables is too large to list: use d ≤ 22.")
-    x = np.empty((1 << d, d), dtype=np.bool_)
-    for column in range(d):
-        x[:, column] = np.tile(np.repeat([False, True], 1 << (d - 1 - column)), 1 << column)
-    return x
+    as_bytes = np.arange(1 << d, dtype=">u4").view(np.uint8).reshape(-1, 4)
+    return np.unpackbits(as_bytes, axis=1)[:, 32 - d :].astype(np.bool_)
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -103,7 +102,13 @@ def _row_numbers(x: Points, size: int) -> NDArray[np.int64]:
     x = validate.points(x)
     if x.shape[1] < bits:
         raise ArgumentError(f"x must have at least {bits} columns, not {x.shape[1]}.")
-    return x[:, :bits] @ _PLACES[-bits:]
+    return x[:, :bits].dot(_PLACES[-bits:])  # type: ignore[no-any-return]
+
+
+def _is_no_label(y: NDArray[Any]) -> bool:
+    if len(y) <= 64:  # too few to repay numpy's cost for a call
+        return not _LABELS.issuperset(y.tolist())
+    return bool(np.count_nonzero(abs(y) - 1))
 
 
 class TableConcept(Formula):
@@ -129,7 +134,7 @@ class TableQuery:
 
     def __call__(self, x: Points, y: Labels) -> Floats | NDArray[np.bool_]:
         rows, y = _row_numbers(x, self.table.shape[1]), np.asarray(y)
-        if y.shape != rows.shape or y.dtype.kind not in "iuf" or np.count_nonzero(abs(y) - 1):
+        if y.shape != rows.shape or y.dtype.kind not in "iuf" or _is_no_label(y):
             raise ArgumentError(
                 f"A query needs one label, +1 or -1, for each of the {len(rows)} rows of x. "
                 "For a constant label, pass np.ones(len(x), dtype=int) or its negative."

@@ -95,7 +95,8 @@ class StatOracle:
                 "Keep answers that you need twice."
             )
         self.queries += count
-        self.smallest_tau = min(self.smallest_tau, tau)
+        if tau < self.smallest_tau:
+            self.smallest_tau = tau
         return tau
 
     def _answer(self, chi: Query, tau: float) -> float:
@@ -112,7 +113,7 @@ class StatOracle:
     def _query_values(self, values: NDArray[Any], tau: float) -> float:
         """`query`, for a chi that has been evaluated elsewhere on `_x` and `_y`."""
         values = in_unit_range(one_per_row(values, len(self._x), "A query"))
-        return self._blur(float(values @ self._weights), self._admit(1, tau))
+        return self._blur(float(self._weights.dot(values)), self._admit(1, tau))
 
     def _blur(self, value: float, tau: float) -> float:
         reach, answer = tau * _JUST_INSIDE, value

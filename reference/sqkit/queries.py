@@ -30,7 +30,7 @@ def values_of(function: Callable[..., Any], what: str, x: Points, *y: Labels) ->
             f"itself, such as lambda {'x, y' if y else 'x'}: ..., without calling it."
         )
     try:
-        result = function(x.copy(), *(labels.copy() for labels in y))
+        result = function(x.copy(), y[0].copy()) if y else function(x.copy())
     except (ValueError, TypeError) as problem:
         if any(symptom in str(problem) for symptom in _ONE_ROW_SYMPTOMS):
             raise QueryError(f"{what} seems written for one row. {_ALL_ROWS}") from problem

@@ -9,6 +9,8 @@ import numpy as np
 from sqkit.arrays import Points
 from sqkit.errors import ArgumentError
 
+_BOOL = np.dtype(np.bool_)
+
 
 def real(value: Any, name: str) -> float:
     """`value` as a finite float. Takes numpy scalars and arrays of no dimension."""
@@ -29,6 +31,8 @@ def real(value: Any, name: str) -> float:
 
 def whole(value: Any, name: str, least: int = 0) -> int:
     """`value` as an int. Takes a whole float, as `np.ceil` returns."""
+    if type(value) is int and value >= least:
+        return value
     if type(value) is not int:
         if isinstance(value, bool) or not isinstance(value, Integral):
             value = real(value, name)
@@ -44,6 +48,8 @@ def whole(value: Any, name: str, least: int = 0) -> int:
 
 def tolerance(value: Any, name: str = "tau") -> float:
     """A tolerance: any positive number."""
+    if type(value) is float and 0 < value < 1e308:
+        return value
     tau = real(value, name)
     if tau <= 0:
         raise ArgumentError(
@@ -74,6 +80,8 @@ def noise_rate(value: Any, name: str = "eta") -> float:
 
 def points(value: Any, name: str = "x") -> Points:
     """`value` as a bool array of shape (n, d). Takes 0s and 1s too."""
+    if type(value) is np.ndarray and value.dtype is _BOOL and value.ndim == 2:
+        return value
     try:
         x = np.asarray(value)
     except ValueError:

@@ -52,7 +52,7 @@ class FittedSample:
     fit: Conjunction | Rectangle
     bits: int = 0
 
-    def describe(self) -> str:
+    def __str__(self) -> str:
         rows = to_coordinates(self.x, self.bits) if self.bits else self.x.astype(int)
 
         def listed(chosen: Any) -> str:
@@ -162,7 +162,7 @@ def _result(answer: Answer, case: FittedSample) -> Conjunction | Rectangle:
 def expect_tightest(answer: Answer, cases: Iterable[FittedSample]) -> None:
     """The result accepts exactly the points that the tightest fit does."""
     for case in cases:
-        with on(case.describe()):
+        with on(case):
             with diagnosed(NO_POSITIVES, refining=[] if case.positive.any() else [mistakes.CRASH]):
                 found = _result(answer, case)
             if found != case.fit:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -62,20 +62,29 @@ def disjoint_terms(lengths: Iterable[int], rng: Generator) -> DNF:
     return DNF([Literal(next(unused), i % 2 == 0) for i in range(length)] for length in lengths)
 
 
+@cache
+def _few_flips(n: int) -> Points:
+    """A row for each way to choose at most three of n variables."""
+    choices = [chosen for count in range(4) for chosen in combinations(range(n), count)]
+    flips = np.zeros((len(choices), n), dtype=np.bool_)
+    for row, chosen in zip(flips, choices, strict=True):
+        row[list(chosen)] = True
+    return flips
+
+
 def _test_points(dnf: DNF, used: list[int], rng: Generator) -> Points:
     """Every setting of a few variables. Of many: near where all terms are true, and in each."""
     if len(used) <= 10:
-        x = rng.random((2 ** max(len(used), 1), VARIABLES)) < 0.5
+        x = rng.integers(2, size=(2 ** max(len(used), 1), VARIABLES), dtype=np.bool_)
         x[:, used] = all_points(max(len(used), 1))[:, : len(used)]
         return x
-    flips = [list(chosen) for count in range(4) for chosen in combinations(used, count)]
+    flips = _few_flips(len(used))
     near = np.zeros((len(flips), VARIABLES), dtype=np.bool_)
     inside = rng.random((len(dnf.terms), 200, VARIABLES)) < 0.5
     for x, term in zip(inside, dnf.terms, strict=True):
         for literal in term:
             near[:, literal.index] = x[:, literal.index] = literal.positive
-    for row, chosen in zip(near, flips, strict=True):
-        row[chosen] ^= True
+    near[:, used] ^= flips
     return np.vstack([near, *inside])
 
 

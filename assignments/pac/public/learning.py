@@ -89,7 +89,7 @@ class CnfInstance:
     epsilon: float
     delta: float = CERTAIN
 
-    def describe(self) -> str:
+    def __str__(self) -> str:
         points = len(set(map(bytes, self.distribution.points)))
         return (
             f"d = {self.distribution.d}, k = {self.k}, ε = {self.epsilon:g}, δ = {self.delta:g}; "
@@ -197,7 +197,7 @@ def _mistake(answer: Answer, rng: Generator, failure: Failure) -> Mistake | None
 @contextmanager
 def _explaining(answer: Answer, instance: CnfInstance, rng: Generator) -> Iterator[None]:
     vague = [ACCEPTS_SEEN, REJECTS_SEEN, TOO_FEW]
-    with diagnosed(partial(_mistake, answer, rng), vague), on(instance.describe()):
+    with diagnosed(partial(_mistake, answer, rng), vague), on(instance):
         yield
 
 

@@ -59,7 +59,7 @@ class Game:
     @property
     def fitting(self) -> NDArray[np.intp]:
         """The numbers of the parities for which every answer so far was legal."""
-        return np.flatnonzero(self._fits)
+        return self._fits.nonzero()[0]
 
     def affords(self, tau: float) -> bool:
         """Whether the learner may ask one more query with this tolerance."""
@@ -71,7 +71,7 @@ class Game:
         if not self.affords(tau):
             raise ValueError("The learner broke the promise that the task makes.")
         self.budget -= most_ruled_out(tau)
-        with on(f"Query {len(self._record) + 1} has τ = {tau:.10g}, and is {query.describe()}."):
+        with on(f"Query {len(self._record) + 1} has τ = {tau:.10g}, and is {query.about}."):
             said = expect_number(self._answer(query.chi, tau))
             legal = abs(query.blind + query.gaps - said) <= tau + ROUNDING
             if not legal.any():
@@ -108,7 +108,7 @@ class Game:
                 raise Failure(
                     f"You name {spelt(target)}. Under it, query {number} has the value "
                     f"{value:.10g}, but you answered {said:.6g}, with τ = {tau:.10g}.\n"
-                    f"That was {query.describe()}."
+                    f"That was {query.about}."
                 )
         x = all_points(self.d)
         error = float((hypothesis(x) != target(x)).mean())

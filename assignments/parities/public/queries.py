@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -67,17 +67,20 @@ class GapQuery:
     def d(self) -> int:
         return len(self.gaps).bit_length() - 1
 
-    def describe(self) -> str:
+    @cached_property
+    def about(self) -> str:
         if self.d > 3:
             return f"a query with blind value {self.blind:.4g}"
         return f"the query TableQuery({self.chi.table.tolist()}), of type {self.chi.table.dtype}"
 
 
+@lru_cache(maxsize=512)
 def agreement(s: int, d: int, sign: int = 1) -> GapQuery:
     """The event that the label is that of parity s, or with sign -1 that it is not."""
     return GapQuery.build(sign / 2 * (np.arange(1 << d) == s))
 
 
+@lru_cache(maxsize=512)
 def group(number: int, k: int, d: int) -> GapQuery:
     """An event with a gap of ±2^-(k+1) at each of 4^k parities in a row: all that Parseval allows.
 
@@ -136,7 +139,7 @@ def expect_counted(answer: Answer, cases: Iterable[tuple[GapQuery, float]]) -> N
     """The exact number of parities that each query rules out at its tolerance."""
     for query, tau in cases:
         with (
-            on(f"d = {query.d}, τ = {tau:.10g}, and {query.describe()}."),
+            on(f"d = {query.d}, τ = {tau:.10g}, and {query.about}."),
             diagnosed(partial(_mistake, answer, query, tau), (None, mistakes.CRASH), WRONG_COUNT),
         ):
             _count(answer, query, tau)

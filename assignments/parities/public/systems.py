@@ -111,7 +111,7 @@ class System:
     def row(self, i: int) -> str:
         return f"{shown(''.join(map(str, self.x[i].astype(int))), 40)} ↦ {self.y[i]:+d}"
 
-    def describe(self) -> str:
+    def __str__(self) -> str:
         n, d = self.x.shape
         listed = f": {', '.join(map(self.row, range(n)))}" if 0 < n <= 8 and d <= 8 else ""
         return f"d = {d}, n = {n}{listed}."
@@ -175,7 +175,7 @@ def expect_solved(answer: Answer, systems: Iterable[System]) -> None:
     """A parity that fits every row, or None exactly when there is none."""
     for system in systems:
         with (
-            on(system.describe()),
+            on(system),
             diagnosed(partial(_mistake, answer, system), _VAGUE, WRONG_STEP),
         ):
             _solve(answer, system)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from sqcourse.course import CourseError
+from sqcourse.isolation.launch import KEEP_MEMORY
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -28,6 +30,7 @@ def cores() -> int:
 
 def _begin_process(started: Any, pin: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(20_000)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if pin:
         # A judge and its worker take turns, so on one core they never wait for another to wake.
@@ -46,8 +49,8 @@ def _end_with_parent() -> None:
 
 @contextmanager
 def _processes(count: int) -> Iterator[tuple[Executor, int]]:
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    for name, value in {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", **KEEP_MEMORY}.items():
+        os.environ.setdefault(name, value)
     context = multiprocessing.get_context("spawn")
     pin = hasattr(os, "sched_setaffinity") and count % cores() == 0
     others = set(multiprocessing.active_children())

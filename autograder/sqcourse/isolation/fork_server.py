@@ -31,6 +31,7 @@ def main(control: socket.socket, scratch: Path) -> None:
         importlib.import_module(name)
     sandbox.prepare()
     gc.freeze()
+    gc.set_threshold(20_000)
     with suppress(OSError):
         while pipes := socket.recv_fds(control, 1, 2)[1]:
             pid = os.fork()

@@ -24,6 +24,9 @@ from sqkit.checking.verdicts import GraderError
 
 _NUMBER = struct.Struct("<i")
 _KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE", "HOME", "SYSTEMROOT", "PATH")
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**24)}
+"""Checks free and make many arrays. With these, glibc keeps the pages for the next one."""
+
 _local = threading.local()
 
 
@@ -47,6 +50,7 @@ def _environment() -> dict[str, str]:
         "PYTHONHASHSEED": "0",  # so that a regrade walks a set of strings in the same order
         "PYTHONUTF8": "1",
         "MALLOC_ARENA_MAX": "1",  # each further arena would take 64 MB of the address space
+        **KEEP_MEMORY,
         "MPLBACKEND": "Agg",
     }
 

@@ -17,6 +17,7 @@ MAX_ARRAY_BYTES = 60_000_000
 """The most that the judge accepts in one message from a worker."""
 
 _LENGTHS = struct.Struct("<QQ")
+_PADDING = [bytes(-size % 8) for size in range(8)]  # so that the next array is aligned
 _DTYPES = {ord("b"): np.dtype(np.bool_), ord("i"): np.dtype("<i8"), ord("f"): np.dtype("<f8")}
 _LONG_NUMBER, _ODD_TEXT = 0, 1
 
@@ -26,32 +27,35 @@ def encode(tree: Tree) -> bytes:
     blobs: list[bytes] = []
 
     def array(value: Any) -> Any:
-        if isinstance(value, np.generic):
+        if type(value) is not np.ndarray and isinstance(value, np.generic):
             return value.item()
-        code = ord(value.dtype.kind)
-        blobs.append(value.astype(_DTYPES[code], copy=False).tobytes())
-        return _heading(code, value.shape)
+        dtype, heading = _heading(value.dtype.kind, value.shape)
+        data = value.astype(dtype, copy=False).tobytes()
+        blobs.append(data + _PADDING[len(data) % 8])
+        return heading
 
     try:
         packed = msgpack.encode(tree, enc_hook=array)
     except (OverflowError, UnicodeEncodeError):
         blobs.clear()
         packed = msgpack.encode(_extended(tree), enc_hook=array)
+    if not blobs:
+        return _LENGTHS.pack(len(packed), 0) + packed
     return b"".join([_LENGTHS.pack(len(packed), sum(map(len, blobs))), packed, *blobs])
 
 
 @lru_cache(maxsize=256)
-def _heading(code: int, shape: tuple[int, ...]) -> msgpack.Ext:
-    return msgpack.Ext(code, msgpack.encode(shape))
+def _heading(kind: str, shape: tuple[int, ...]) -> tuple[Any, msgpack.Ext]:
+    return _DTYPES[ord(kind)], msgpack.Ext(ord(kind), msgpack.encode(shape))
 
 
 @lru_cache(maxsize=256)
-def _shape(data: bytes) -> tuple[tuple[int, ...], int, int]:
-    """The shape, its size, and its size if each empty side were 1."""
+def _shape(data: bytes) -> tuple[tuple[int, ...], int]:
+    """The shape, and its size if each empty side were 1."""
     shape = msgpack.decode(data, type=tuple[int, ...])
     if len(shape) > 4 or min(shape, default=0) < 0:
         raise ValueError
-    return shape, math.prod(shape), math.prod(n or 1 for n in shape)
+    return shape, math.prod(n or 1 for n in shape)
 
 
 def _extended(tree: Tree) -> Any:
@@ -67,19 +71,25 @@ def _extended(tree: Tree) -> Any:
 
 def receive(stream: IO[bytes], trusted: bool = False) -> Tree:
     """The next message. Raises `EOFError` if the stream ends first, or else only `Malformed`."""
-    tree_size, blob_size = _LENGTHS.unpack(_read(stream, _LENGTHS.size))
+    lengths = stream.read(_LENGTHS.size)
+    if len(lengths) < _LENGTHS.size:
+        raise EOFError
+    tree_size, blob_size = _LENGTHS.unpack(lengths)
     if not trusted and (tree_size > MAX_TREE_BYTES or blob_size > MAX_ARRAY_BYTES):
         raise Malformed(
             f"it is garbled, or larger than {MAX_TREE_BYTES // 10**6} MB of values and "
             f"{MAX_ARRAY_BYTES // 10**6} MB of arrays"
         )
+    packed, blob = stream.read(tree_size), bytearray(stream.read(blob_size) if blob_size else 0)
+    if len(packed) + len(blob) < tree_size + blob_size:
+        raise EOFError
     try:
-        return _decode(_read(stream, tree_size), _read(stream, blob_size))
+        return _decode(packed, blob, trusted)
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
         raise Malformed("it is garbled") from None
 
 
-def _decode(packed: bytes, blob: bytes) -> Tree:
+def _decode(packed: bytes, blob: bytearray, trusted: bool) -> Tree:
     offset = 0
 
     def extension(code: int, data: memoryview) -> Any:
@@ -88,18 +98,11 @@ def _decode(packed: bytes, blob: bytes) -> Tree:
             return int(bytes(data), 16)
         if code == _ODD_TEXT:
             return bytes(data).decode(errors="surrogatepass")
-        shape, size, extent = _shape(bytes(data))
+        shape, extent = _shape(bytes(data))
         if extent > len(blob) and extent > 10**6:  # an empty array takes no bytes
             raise ValueError
-        flat = np.frombuffer(blob, _DTYPES[code], size, offset)
-        offset += flat.nbytes
-        return (flat.view(np.uint8) != 0 if code == ord("b") else flat.copy()).reshape(shape)
+        array: Any = np.ndarray(shape, _DTYPES[code], blob, offset)
+        offset += (array.nbytes + 7) & -8
+        return array if trusted or code != ord("b") else array.view(np.uint8) != 0
 
     return msgpack.decode(packed, ext_hook=extension)
-
-
-def _read(stream: IO[bytes], size: int) -> bytes:
-    data = stream.read(size) if size else b""
-    if len(data) < size:
-        raise EOFError
-    return data

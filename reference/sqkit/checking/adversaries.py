@@ -73,7 +73,7 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
         yield Case(same, positive, f"χ(x, y) is y == 1, and c is always {label:+d}", tau, eta=eta)
     alone = replace(problem, weights=np.eye(4)[rng.integers(4)])
     yield Case(alone, est.lopsided(problem, rng), "only one point is ever drawn", tau, eta=eta)
-    for table in every_type(problem.agrees ^ (problem.weights < 0.1)):
+    for table in every_type(problem.agrees ^ (np.arange(4) == 0)):
         yield Case(
             problem, TableQuery(table), f"χ returns values of type {table.dtype}", tau, eta=eta
         )

@@ -36,6 +36,8 @@ MAX_REQUESTS = 100_000
 
 MAX_NESTING = 20
 
+_AS_SENT = (float, np.ndarray)
+
 
 class Channel(Protocol):
     """Reaches a `Worker`, in this process or another."""
@@ -142,11 +144,10 @@ class Conversation:
         if self._requests > MAX_REQUESTS:
             message = f"Your code called the oracles more than {MAX_REQUESTS:,} times in one call."
             raise Stopped(message, mistakes.TOO_SLOW)
-        match request:
-            case [_, int(handle), str(method), *fields] if 0 <= handle < len(self._held):
-                args = [self._restore(field) for field in fields]
-            case _:
-                raise bad_reply("it asks for something that the check did not hand over")
+        handle, method = request[1:3] if len(request) > 2 else (None, None)
+        if type(handle) is not int or type(method) is not str or not 0 <= handle < len(self._held):
+            raise bad_reply("it asks for something that the check did not hand over")
+        args = [each if type(each) in _AS_SENT else self._restore(each) for each in request[3:]]
         if method == "draw" and args and type(args[0]) in (int, float) and 0 <= args[0] < 1e300:
             self.left_to_chance |= not MAY_MISS.get()
             self.largest_draw = max(self.largest_draw, int(args[0]))
@@ -201,13 +202,14 @@ class Conversation:
 
 def _use(target: Any, method: str, args: list[Any]) -> Any:
     """Everything that a student's code may do to a check's object."""
+    if isinstance(target, Oracle):
+        if method[:1] != "." or method[1:] not in target.offers:
+            raise bad_reply("it asks for something that the check did not hand over")
+        offer = getattr(target, method[1:])
+        return call_offered(offer, *split_keywords(args)) if callable(offer) else offer
     match method, args:
-        case _ if isinstance(target, Oracle):
-            if method[:1] == "." and method[1:] in target.offers:
-                offer = getattr(target, method[1:])
-                return call_offered(offer, *split_keywords(args)) if callable(offer) else offer
         case "query", [values, tau] if isinstance(target, StatOracle):
-            return target._query_values(values, validate.tolerance(tau))
+            return target._query_values(values, tau)
         case "draw", [m] if isinstance(target, ExampleOracle):
             return target.draw(m)
         case "learn", [stat, epsilon, d] if isinstance(target, SQLearner):

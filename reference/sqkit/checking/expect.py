@@ -86,8 +86,8 @@ def predictions(hypothesis: Any, x: Points) -> Labels:
         raise Failure(f"Your hypothesis cannot be used. {problem}", mistakes.WRONG_TYPE) from None
 
 
-def on(instance: str) -> AbstractContextManager[None]:
-    """Begin the message of any failure inside with the instance that it happened on."""
+def on(instance: object) -> AbstractContextManager[None]:
+    """Begin the message of any failure inside with the instance that it happened on, as text."""
 
     def amend(failure: Failure) -> None:
         unwritten = isinstance(failure, Crash) and failure.kind == "NotImplementedError"

@@ -58,7 +58,7 @@ def importable(helpers: Mapping[str, str | bytes]) -> Iterator[Path]:
 
 def _copied(tree: Tree) -> Tree:
     if type(tree) is list:
-        return [_copied(part) for part in tree]
+        return [part if type(part) is float else _copied(part) for part in tree]
     return tree.copy() if type(tree) is np.ndarray else tree
 
 

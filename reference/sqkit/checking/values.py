@@ -63,7 +63,7 @@ def _code(literal: Literal) -> int:
     return 2 * literal.index + literal.positive
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=16384, typed=True)
 def _literal(code: int) -> Literal:
     return Literal(code >> 1, bool(code & 1))
 
@@ -116,7 +116,7 @@ _ILL_FORMED = (
     AttributeError,
     ImportError,
 )
-_SCALARS = (type(None), bool, float, str)
+_SCALARS = frozenset({type(None), bool, float, str})
 AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
 
@@ -171,6 +171,8 @@ def _container(tag: str, members: Any, hold: Callable[[Any], Tree], depth: int) 
     listed = list(islice(members, MAX_ITEMS + 1))
     if len(listed) > MAX_ITEMS:
         raise Malformed(f"it has more than {MAX_ITEMS:,} items")
+    if set(map(type, listed)) <= _SCALARS:
+        return [tag, *listed]
     return [tag, *(export(member, hold, depth + 1) for member in listed)]
 
 
@@ -190,7 +192,9 @@ def restore(tree: Tree, resolve: Callable[[list[Any]], Any], depth: int = 0) -> 
         raise Malformed(f"it has more than {MAX_ITEMS:,} items")
     try:
         if tag in _CONTAINERS or tag == "dataclass":
-            members = [restore(field, resolve, depth + 1) for field in fields]
+            members = fields
+            if not set(map(type, fields)) <= _SCALARS:
+                members = [restore(field, resolve, depth + 1) for field in fields]
             if tag == "dataclass":
                 return resolve([tag, *members])
             if tag == "set":  # a set of sets comes back as one of frozensets

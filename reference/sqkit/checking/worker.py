@@ -18,7 +18,6 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -160,18 +159,20 @@ class Worker:
 
     def _ask(self, check: int, handle: int, method: str, *args: Any) -> Any:
         fields = [export(arg, self._hold) for arg in args]
-        calls_back = method not in ("query", "draw")
-        with self._calling_back if calls_back else nullcontext(), self._channel:
+        if method in ("query", "draw"):
+            reply = self._use(check, ["use", handle, method, *fields])
+        else:
+            with self._calling_back:
+                reply = self._use(check, ["use", handle, method, *fields])
+        if reply[0] == "ok":
+            return self._restore(reply[1])
+        raise self._held[reply[1]] if reply[0] == "reraise" else getattr(errors, reply[1])(reply[2])
+
+    def _use(self, check: int, request: Tree) -> Tree:
+        with self._channel:
             if check != self._check:
                 raise errors.ArgumentError("This is from an earlier call. Use the one just given.")
-            reply = self._send(["use", handle, method, *fields])
-        match reply:
-            case ["ok", value]:
-                return self._restore(value)
-            case ["reraise", held]:
-                raise self._held[held]
-            case ["refused", kind, text]:
-                raise getattr(errors, kind)(text)
+            return self._send(request)
 
     def _hold(self, value: Any) -> Tree:
         if id(value) in self._views:
