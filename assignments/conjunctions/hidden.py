@@ -39,6 +39,9 @@ def _expect_band_edges(answer: Answer, solves: Solves, rng: Generator) -> None:
     small = Stars(3, rng)
     solves(answer, [small.band_edges(0.5)], ["up", "down", "rounding"], rng)
     solves(answer, [small.band_edges(0.001)], ["up", "down", "adversarial"], rng)
+    # The positive examples, all together, are just above the band.
+    rare = Stars(2, rng).star(True, (1 - 1.5001 * 0.1 / 16) / 2, 0.1)
+    solves(answer, [rare], ["down"], rng)
     for end in corners(RANGES):
         # Among many literals, answers that err either way at random put some on each wrong side.
         instances = [
@@ -130,6 +133,7 @@ def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
         if d < 20:  # on the same points, so that no fixed hypothesis passes
             expect_accurate(answer, [stars.star(False, 0.6 / d, epsilon)], ["exact"], rng)
     _expect_spread_at_the_ends(answer, True, rng)
+    expect_accurate(answer, [Stars(max(_SIZES), rng).spread(True, 0.1)], ["exact"], rng)
 
 
 @learn_conjunction.check(kind=QUERY_LIMITS, points=2)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress, product
+from itertools import compress, islice, product
 from typing import Any
 
 import numpy as np
@@ -144,13 +144,13 @@ def _sparse(k: int, d: int, epsilon: float, delta: float, rng: Generator) -> Cnf
 
 
 def _crowded(rng: Generator) -> CnfInstance:
-    """As many points as there may be. Twelve, spread from first to last, each decide a clause."""
+    """As many points as there may be. The twelve lightest, far apart, each decide a clause."""
     x, deciding = np.ones((2000, 23), dtype=np.bool_), np.linspace(0, 1999, 12).astype(int)
     x[:, 12:] = all_points(11)[rng.permutation(2048)[:2000]]
     x[deciding, np.arange(12)] = False
     weights = np.ones(2000)
-    weights[deciding] = 50
-    return CnfInstance(CNF(), FiniteDistribution(x, weights), 1, 0.002)
+    weights[deciding] = 0.6
+    return CnfInstance(CNF(), FiniteDistribution(x, weights), 1, 0.0002)
 
 
 @eliminate.check(points=2)
@@ -182,6 +182,7 @@ def boxes_any_sample(answer: Answer, rng: Generator) -> None:
     """Handles uneven counts, conflicting labels, no positive example, no example and 60 bits."""
     expect_tightest(answer, [*_awkward(rectangle_case(3, 5, rng)), rectangle_case(1, 60, rng)])
     expect_tightest(answer, [rectangle_case(2, 4, rng).crowded(), *_odd_samples(10, 5, rng)])
+    expect_tightest(answer, islice(_odd_samples(10, 2, rng), 9))  # the same rows, read otherwise
     for end in corners(tightest_rectangle.ranges):
         k, bits = end["k"], end["bits"]
         at_the_edges = [point_case(k, bits, rng, at) for at in (0, 2**bits - 1)]
@@ -204,6 +205,7 @@ def occam_at_the_extremes(answer: Answer, rng: Generator) -> None:
     settings = [(1, 0.5, 0.5), (1, 0.4, 0.5), (2, 0.5, 1e-30), (3, 1e-4, 0.5), (10**290, 0.5, 0.5)]
     # Where few examples are enough, every rounding counts.
     settings += product((1, 2, 3, 8), (0.499, 0.4, 0.3), (0.5, 0.36, 0.26, 0.13, 0.1, 0.049))
+    settings += product([1000], (1.4e-4, 1e-4), (1e-15, 1e-30))  # alike, once they are rounded
     ends = [tuple(end.values()) for end in corners(occam_size.ranges)]
     expect_occam(
         answer, occam_cases([*settings, *ends, *_between((1, 2, 3, 7, 2**63, 2**64), rng)])
@@ -227,6 +229,7 @@ def converts_any_terms(answer: Answer, rng: Generator) -> None:
     long = [
         DNF(_random_groups(count, width, VARIABLES, rng)) for count, width in ((1, 30), (3, 12))
     ]
+    long += [DNF([[Literal(i, i % 2 == odd) for i in range(VARIABLES)]]) for odd in (0, 1)]
     expect_equivalent(answer, [PLAIN, *UNUSUAL, *overlapping, *shapes, *long], rng)
 
 
@@ -263,8 +266,8 @@ def sample_covers_the_class(answer: Answer, rng: Generator) -> None:
     for end in _ends():
         expect_learns(answer, [_sparse(**end, rng=rng)], rng)
     # Only a sample that seems small at the smallest epsilon meets the costly instance.
-    for d, k, size in ((1500, 1, 1500), (52, 2, 1326)):
-        if not draws_at_least(answer, d, k, 1e-4, 2500 * size, rng):
+    for d, k, size in ((1999, 1, 1999), (52, 2, 1326)):
+        if not draws_at_least(answer, d, k, 1e-4, 2800 * size, rng):
             expect_learns(answer, [scattered(d, k, rng, 1e-4, 0.01)], rng)
 
 

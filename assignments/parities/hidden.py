@@ -81,6 +81,8 @@ def none_only_for_contradictions(answer: Answer, rng: Generator) -> None:
         for x, positive in odd_rows(d, MOST_ROWS, rng):
             y = signs(positive)
             expect_solved(answer, [System(x, y, sqref.solve_parity(x, y) is not None)])
+    tall = System.random(MOST_ROWS, 3, rng)
+    expect_solved(answer, [System(tall.x, np.r_[tall.y[:-1], -tall.y[-1]], False)])
     for end in corners(solve_parity.ranges):
         expect_solved(answer, [System.random(end["n"], end["d"], rng)])
         expect_solved(
@@ -109,7 +111,8 @@ def finds_the_target(answer: Answer, rng: Generator) -> None:
 def as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough that rare samples, which leave a variable undecided, stay within delta."""
     # 2^95·delta is about 1/25, so a few misses convict.
-    for d, runs in ((4, 20), (50, 12)):
+    for d, runs in ((4, 20), (50, 12), (MOST_VARIABLES, 3)):
+        clean.expect_learnt(answer, d, 0.1, 1, rng)  # its size must not be kept for the next call
         clean.expect_learnt_when_unlucky(answer, d, 95, runs, rng)
     clean.expect_learnt_from_short_draws(answer, 8, rng)
 
@@ -150,6 +153,7 @@ def counts_at_the_edge(answer: Answer, rng: Generator) -> None:
         gaps = np.zeros(1 << end["d"])
         gaps[[0, -1]] = 3 * 2.0**-22, -5 * 2.0**-22  # on either side of the smallest tau
         cases.append((GapQuery.build(gaps), end["tau"]))
+    cases += [(agreement(s, 10), 0.1) for s in (0, 1023)]  # sums where a narrow integer wraps
     event = group(0, 1, 3)
     cases += [(replace(event, chi=TableQuery(t)), 0.3) for t in every_type(event.chi.table)]
     cases += [(event, tau) for tau in either_side(0.25, 1e-6)]
@@ -240,7 +244,7 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
     """Finds the target exactly, with one to four blocks and up to 32 variables."""
     small = [Blocks(1, 5, 0.4, 1e-6), Blocks(2, 3, 0.2, 1e-6), Blocks(3, 2, 0.0, 1e-6)]
     noisy.expect_learnt(answer, small, 3, rng)
-    noisy.expect_learnt(answer, [Blocks(3, 8, 0.25, 0.01), Blocks(4, 8, 0.1, 0.01)], 1, rng)
+    noisy.expect_learnt(answer, [Blocks(4, 8, 0.1, 0.01)], 1, rng)
     # Blocks of one variable, and samples so small that the odd rows out are much of them.
     edges = [Blocks(2, 1, 0.1, 1e-6), Blocks(4, 8, 0.0, 1e-3), Blocks(4, 8, 0.0, 1e-25)]
     noisy.expect_learnt(answer, edges, 3, rng)
@@ -254,7 +258,7 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
 def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough that unlucky labels stay within delta, for tiny delta and wide blocks."""
     noisy.expect_confident(answer, rng)
-    for setting in (Blocks(2, 8, 0.35, 0.03), Blocks(4, 8, 0.09, 0.02)):
+    for setting in (Blocks(2, 8, 0.35, 0.03), Blocks(4, 8, 0.09, 0.02), Blocks(3, 8, 0.25, 0.01)):
         noisy.expect_savings_safe(answer, setting, rng)
 
 

@@ -122,10 +122,15 @@ def expect_sample_budget(
     noisy, reduces = form.noisy, form.reduces
 
     def measure(
-        tau: float = 0.1, delta: float = 0.05, eta: float = 0.1 * noisy, d: int = 2, m: int = 0
+        tau: float = 0.1,
+        delta: float = 0.05,
+        eta: float = 0.1 * noisy,
+        d: int = 2,
+        m: int = 0,
+        epsilon: float = 0.5,
     ) -> Use:
         problem = Problem.random(1, rng, salt=d - 1)
-        run = probes.Run((m or d) if reduces else 1, tau, delta, eta, epsilon=min(2 * tau, 0.5))
+        run = probes.Run((m or d) if reduces else 1, tau, delta, eta, min(2 * tau, epsilon))
         chi = TableQuery(problem.agrees ^ [False, True])
 
         def call(asks: int, examples: ExampleOracle) -> Any:
@@ -159,6 +164,7 @@ def expect_sample_budget(
     ends = [*corners([*QUERY, *NOISE * noisy], pairs=True), easiest]
     ends = [end | {"m": 1} for end in ends]
     if most_queries:
+        ends += [{"epsilon": 0.001}]
         ends += [
             {"m": most_queries, "d": LARGEST_D, "delta": delta} for delta in (0.5, min(deltas))
         ]

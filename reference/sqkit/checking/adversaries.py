@@ -80,6 +80,9 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
     corner = problem.tucked_away(rng)
     hidden: Any = corner.only_here(est.lopsided(problem, rng), 0)
     yield Case(corner, hidden, "χ is 0 but on four points, which have all the mass", tau, eta=eta)
+    far = replace(problem.tucked_away(rng, salt=38), mirrored=True)
+    hidden = far.only_here(est.lopsided(problem, rng), 0)
+    yield Case(far, hidden, "the points differ only in the last two variables", tau, eta=eta)
     for high in (True, False):
         plain = AsFunction(est.lopsided(problem, rng, high).table)
         yield Case(
@@ -101,6 +104,8 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
         once = TableQuery(wide.agrees & (np.arange(64) == rng.integers(24, 40)))
         about = "χ depends on the label at one point of 64"
         yield from [Case(wide, once, about, tau, est.CERTAIN, eta)] * 2
+        about = "χ depends on the label, and the noise rate is not a round number"
+        yield Case(problem, est.lopsided(problem, rng), about, tau, eta=0.48549)
         # Left in, noise of nearly tau makes every other run miss.
         chi, about = TableQuery(problem.agrees), "χ is 1 if the label is right, and 0 if not"
         for faint in (3 * tau, *[0.9999 * tau] * 10):

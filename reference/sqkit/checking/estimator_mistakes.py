@@ -89,6 +89,11 @@ BOOL_ARITHMETIC = Mistake(
 JUST_SHORT = Mistake(
     "not_sure_enough", "Put this run's sample size and τ into Hoeffding's inequality. Do you get δ?"
 )
+LOSES_VARIABLES = Mistake(
+    "loses_variables",
+    "Your code is right when the first variables vary, and not when only the last ones do. Do you "
+    "pack a row into one integer?",
+)
 PROBES_ELSEWHERE = Mistake(
     "judges_by_other_points",
     "Your result depends on what χ does at points that are never drawn. The distribution may have "

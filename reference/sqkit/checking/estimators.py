@@ -223,8 +223,10 @@ def _mistake(
     if biased := bias(sharp.eta) or bias(case.eta):
         return biased
     if case.problem.rest:
-        plain = replace(case, chi=TableQuery(case.chi.table))
-        return None if _misses(estimator, plain, 4, rng) else diagnose.PROBES_ELSEWHERE
+        small = Problem(case.problem.target, case.problem.weights)
+        if _misses(estimator, replace(case, problem=small, chi=TableQuery(case.chi.table)), 4, rng):
+            return None
+        return diagnose.LOSES_VARIABLES if case.problem.mirrored else diagnose.PROBES_ELSEWHERE
     unsalted = replace(case, problem=replace(case.problem, salt=0))
     if case.problem.salt and case.tau > 0.1 and _misses(estimator, unsalted, 20, rng) < 2:
         return diagnose.REPEATED_POINTS

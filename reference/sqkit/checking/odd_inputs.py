@@ -26,7 +26,7 @@ def odd_rows(d: int, most: int, rng: Generator) -> Iterator[tuple[Points, NDArra
     yield np.array([zeros, ones]), np.array([True, True])
     # One row decides the result, among copies of another: it differs in its point or its label.
     for place in (0, int(rng.integers(most)), most - 1):
-        for point, label in ((some ^ last, True), (some, False)):
+        for point, label in ((some ^ last, True), (some, False), (some ^ last, False)):
             x, positive = np.tile(some, (most, 1)), np.ones(most, dtype=np.bool_)
             x[place], positive[place] = point, label
             yield x, positive

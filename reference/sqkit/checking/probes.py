@@ -25,7 +25,7 @@ from sqkit.checking.usage import SLACK, examples_used
 from sqkit.checking.verdicts import Failure, Mistake
 from sqkit.errors import ArgumentError
 from sqkit.examples import ExampleOracle
-from sqkit.grid import TableConcept, TableQuery
+from sqkit.grid import TableQuery
 from sqkit.learner import SQLearner
 from sqkit.oracles import StatOracle
 
@@ -144,7 +144,7 @@ class Probe(SQLearner):
         except _GiveUp:
             good = False
         self._returned.add(good)
-        return TableConcept(self.problem.target.table == good)
+        return self.problem.concept(self.problem.target.table == good)
 
     def succeeded(self, hypothesis: Any) -> bool:
         """Whether the reduction returned a good hypothesis. It must be one that this probe gave."""

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sqkit.arrays import Floats, Labels, Points
+from sqkit.arrays import Concept, Floats, Labels, Points
+from sqkit.concepts import DNF, Literal
 from sqkit.examples import Cells, ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableConcept, TableQuery, all_points
 from sqkit.queries import both_labels
@@ -24,12 +25,14 @@ class Problem:
     """A target and weights on the first k variables. `salt` more variables are uniform noise.
 
     With `rest`, they always have those values instead, so the mass is where no guess would look.
+    If it is `mirrored` too, the columns are in reverse order, and only the last ones vary.
     """
 
     target: TableConcept
     weights: Floats
     salt: int = 0
     rest: tuple[bool, ...] = ()
+    mirrored: bool = False
 
     @classmethod
     def random(cls, k: int, rng: Generator, *, skewed: bool = False, salt: int = 0) -> Problem:
@@ -50,20 +53,25 @@ class Problem:
         """One point for each row of the target's table."""
         x = np.zeros((len(self.weights), self.d), dtype=np.bool_)
         x[:, : self.k], x[:, self.k :] = all_points(self.k), self.rest or False
-        return x
+        return x[:, ::-1].copy() if self.mirrored else x
 
     def tucked_away(self, rng: Generator, salt: int = 30) -> Problem:
         """The same, in one random corner of a much larger cube."""
         return replace(self, salt=salt, rest=tuple((rng.random(salt) < 0.5).tolist()))
 
+    def concept(self, true: Points) -> Concept:
+        """The concept that is true at these of the problem's points."""
+        if not self.mirrored:
+            return TableConcept(true)
+        varying = range(self.salt, self.d)
+        return DNF([Literal(i, point[i]) for i in varying] for point in self.points[true])
+
     def only_here(self, function: Callable[..., Any], elsewhere: int) -> Callable[..., Any]:
         """A query or a hypothesis that is `function` in that corner, and constant elsewhere."""
 
         def there(x: Points, *y: Labels) -> Any:
-            values = function(x, *y)
-            return np.where(
-                (np.asarray(x)[:, self.k :] == self.rest).all(axis=1), values, elsewhere
-            )
+            x = np.asarray(x)[:, :: -1 if self.mirrored else 1]
+            return np.where((x[:, self.k :] == self.rest).all(axis=1), function(x, *y), elsewhere)
 
         there.table = getattr(function, "table", None)  # type: ignore[attr-defined]
         return there
