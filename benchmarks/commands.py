@@ -125,10 +125,16 @@ def requests(course):
             rubric = timed("guide")["rubric"]
             answer = timed("deal", kept=[])["answer"]
             fields = {"id": answer["id"], "base": answer["state"]["version"], "marked": True}
-            for action in ("mark", "undo", "mark"):
-                timed(action, ticks=[rubric["items"][0]["id"]], request=uuid.uuid4().hex, **fields)
+            fields["ticks"] = [rubric["items"][0]["id"]]
+            timed("mark", request=uuid.uuid4().hex, **fields)
+            change = timed("recent")["changes"][0]
+            timed("undo", spans=change["spans"], request=uuid.uuid4().hex)
+            fields["base"] = timed("show", id=answer["id"])["answer"]["state"]["version"]
+            timed("mark", request=uuid.uuid4().hex, **fields)
             items = [item | {"points": 0.5 + turn % 2 / 4} for item in rubric["items"]]
-            timed("rubric", items=items, base=rubric["version"])
+            edit = {"items": items, "base": rubric["version"]}
+            if not (preview := timed("rubric", **edit))["saved"]:
+                timed("rubric", **edit, seen=preview["moved"])
             timed("stay", "the one after rubric", kept=[])  # it waits for every total to follow
             for action in ("show", "stay", "rows", "review", "case"):
                 timed(action, id=answer["id"], kept=[])

@@ -3,30 +3,31 @@
     python benchmarks/seeds.py [ASSIGNMENT...] [--seeds 100]
 
 A right answer must pass all the hidden checks of its task. A wrong one must fail the check that
-its label names. This uses the kernel engine; the tests show that both engines agree.
+its label names, and keep a fair share. This uses the kernel engine; the tests show that
+both engines agree.
 """
 
 import argparse
 import sys
 from collections import Counter
+from dataclasses import replace
 
 from sqcourse.authoring import known_answers
 from sqcourse.course import catalogue
 from sqcourse.grading import audit, pool
-from sqkit.checking.kernel_engine import KernelEngine
+from sqcourse.isolation.judging import Grading
 
 
 def try_seeds(job):
     """The seeds that mismark one answer, and how many gave the hint that names its mistake."""
     answer, seeds = job
-    hidden = catalogue.load(answer.assignment).hidden
-    checks = [check for check in hidden if answer.caught_by in (None, check.name)]
-    mismarked, hinted = [], 0
+    assignment, mismarked, hinted = catalogue.load(answer.assignment), [], 0
     for seed in range(seeds):
-        failed = audit.failed(checks, answer, KernelEngine(), f"benchmark {seed}")
-        if bool(failed) == answer.is_right:
+        grading = replace(Grading.of(assignment, f"benchmark {seed}"), engine="kernel")
+        finding = audit.hidden_finding(answer, grading)
+        if not finding.as_labelled:
             mismarked.append(seed)
-        hinted += bool(failed and answer.mistake and failed[0].mistake == answer.mistake)
+        hinted += finding.names_the_mistake
     return mismarked, hinted
 
 

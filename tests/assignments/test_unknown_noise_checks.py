@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import sqref
 from sqcourse.authoring import known_answers
 from sqcourse.course import catalogue
-from sqcourse_assignments.unknown_noise.public import guess, reduction
+from sqcourse_assignments.unknown_noise import hidden
 from sqcourse_assignments.unknown_noise.public.grids import Contract
 from sqcourse_assignments.unknown_noise.public.probe import ENDLESS, GuessProbe, Setting
 from sqcourse_solutions.unknown_noise import model
@@ -60,12 +60,11 @@ def test_budgets_are_eight_times_the_lectures_way(queries, tau, epsilon, delta, 
         log = math.log(4 / delta)
         return math.ceil(2 * log / tau**2) + math.ceil(8 * log / (tau * s) ** 2)
 
-    assert guess.budget(tau, delta, eta_max) >= 8 * estimate(delta)
+    assert hidden.guess_budget(tau, delta, eta_max) >= 8 * estimate(delta)
     guesses = max(Contract(relative, tau, eta_max).most for relative in (True, False))
     selection = math.ceil(8 * math.log(4 * guesses / delta) / (epsilon * s) ** 2)
     fresh_for_each = guesses * (queries * estimate(delta / (2 * queries * guesses)) + selection)
-    setting = Setting(queries, tau, eta_max, eta_max, epsilon, delta)
-    assert reduction.budget(setting) >= 8 * fresh_for_each
+    assert hidden.reduction_budget(queries, tau, eta_max, epsilon, delta) >= 8 * fresh_for_each
 
 
 def probe_of(**changes):

@@ -118,6 +118,15 @@ def at_the_desk(course, action, student=None, marker="Ann", **body):
             return api.ACTIONS[action](request)
 
 
+def edit_rubric(course, proof, items):
+    """As a marker does: see how many marks it moves, and then agree. Returns that number."""
+    edit = {"proof": proof, "items": items}
+    edit["base"] = at_the_desk(course, "guide", proof=proof)["rubric"]["version"]
+    preview = at_the_desk(course, "rubric", **edit)
+    assert preview["saved"] or at_the_desk(course, "rubric", **edit, seen=preview["moved"])["saved"]
+    return preview["moved"]
+
+
 def tick(course, student, proof, ticks, marker="Ann", **more):
     about = {"proof": proof, **more}
     state = at_the_desk(course, "show", student, **about)["answer"]["state"]

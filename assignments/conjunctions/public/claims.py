@@ -18,7 +18,7 @@ from sqkit.checking.expect import (
     on,
     predictions,
 )
-from sqkit.checking.usage import Axis, Use, expect_within_budget
+from sqkit.checking.sweeps import Axis, Use, expect_within_budget
 from sqkit.concepts import Conjunction, Literal, all_literals
 from sqkit.oracles import StatOracle
 

@@ -217,7 +217,7 @@ class _Bounded:
     answer: Answer
     rng: Generator
 
-    def once(
+    def watch(
         self, problem: Problem, script: scripts.Script, run: probes.Run, examples: ExampleOracle
     ) -> None:
         probe = GuessProbe(problem, script, _setting(run))

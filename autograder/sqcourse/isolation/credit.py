@@ -111,7 +111,10 @@ class CreditJudge(TimedJudge):
         self.faulty.add(task)
         if all(each.mistake in _UNWRITTEN for each in results.values()):
             return results
-        return self._by_idea(task, self._with_causes(task, checks, results))
+        results = self._with_causes(task, checks, results)
+        if not self._follow_through:
+            self._stand_ins = {}
+        return self._by_idea(task, results)
 
     def _again(self, check: Check) -> CheckResult | None:
         """None if there is no verdict, as when a stand-in cannot bear the arguments given to it."""

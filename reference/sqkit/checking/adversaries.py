@@ -141,7 +141,7 @@ class Harness(Protocol):
     @property
     def answer(self) -> Answer: ...
 
-    def once(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
         """Call the reduction once, and fail unless it gets a good hypothesis out of the probe."""
 
     def survives(
@@ -158,7 +158,7 @@ class KnownRate:
     reduction: Reduction
     rng: Generator
 
-    def once(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
+    def watch(self, problem: Problem, script: Script, run: Run, examples: ExampleOracle) -> None:
         probe = probes.Probe(problem, script, run.queries, run.tau, run.epsilon)
         if not probe.succeeded(self.reduction(probe, examples, run.epsilon, run.delta, run.eta)):
             raise Failure(str(probe.miss))
@@ -181,7 +181,7 @@ def _twice(
         repeats.append(ask(chi, run.tau) == first)
         drawn.append(examples.drawn - before)
 
-    missed(lambda: harness.once(problem, script, run, examples))
+    missed(lambda: harness.watch(problem, script, run, examples))
     return max(drawn), any(repeats)
 
 
@@ -230,7 +230,7 @@ def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator)
         surer = replace(run, delta=delta)
 
         def trial(asked: int, examples: ExampleOracle, surer: Run = surer) -> None:
-            harness.once(problem, scripts.repeating(problem, asked, run.tau), surer, examples)
+            harness.watch(problem, scripts.repeating(problem, asked, run.tau), surer, examples)
 
         tossed = Coin(true, coin.table)
         if failure := convicted_exactly(harness.answer, tossed, trial, delta, rng, run.queries):
@@ -267,7 +267,7 @@ def _served_by_one_draw(harness: Harness, problem: Problem, run: Run, rng: Gener
             asked += 1
         served.append(asked - (examples.drawn > drawn))
 
-    missed(lambda: harness.once(problem, script, run, examples))
+    missed(lambda: harness.watch(problem, script, run, examples))
     return max(served)
 
 

@@ -12,7 +12,7 @@ from support.courses import cell, configure, marks, results, submit
 from support.killing import killed_at
 from support.pages import feedback_file, mark, parsed, words
 from support.scoring import linux_only
-from support.sums import NAME, SECTION, TRUSTED, at_the_desk, download, notebook, tick
+from support.sums import NAME, SECTION, TRUSTED, at_the_desk, download, edit_rubric, notebook, tick
 
 HIDDEN = "assignments/sums/hidden.py"
 NEW_CHECK = '''
@@ -160,12 +160,11 @@ def test_an_earlier_hand_in_follows_the_rubric_and_is_marked_at_the_desk(quick, 
     setting(quick, 'keep = "best"')
     hand_in(1), tick(quick, "ann", "proof_one", [1, 2])
     hand_in(1, "n", proof_one="Worse.", proof_two="Worse.")
-    base = at_the_desk(quick, "guide", proof="proof_one")["rubric"]["version"]
     items = [
         {"id": 1, "text": "A start.", "points": 0},
         {"id": 2, "text": "The rest.", "points": 3},
     ]
-    assert at_the_desk(quick, "rubric", proof="proof_one", items=items, base=base)["moved"] == 1
+    assert edit_rubric(quick, "proof_one", items) == 1
     assert total(quick) == 9
     rows = at_the_desk(quick, "rows", proof="proof_two")["rows"]
     (earlier,) = (row["id"] for row in rows if row["label"].endswith("hand-in 1"))

@@ -208,8 +208,7 @@ class Term(RuleBasedStateMachine):
             items = [{"id": n, "text": "So.", "points": w * most} for n, w in weights.items()]
 
             def edit():
-                base = sums.at_the_desk(self.course, "guide", proof=proof)["rubric"]["version"]
-                sums.at_the_desk(self.course, "rubric", proof=proof, items=items, base=base)
+                sums.edit_rubric(self.course, proof, items)
 
             self.act(kill, edit, lambda: self.model.weights.update({proof: weights}))
 

@@ -54,7 +54,8 @@ def test_a_release_has_its_files_and_a_valid_notebook(whole_course, name):
     nbformat.validate(released(whole_course, name))
     html = (folder / "handout.html").read_text()
     assert "<math" in html
-    assert not any(outside in html for outside in ("<script", 'src="http', "<link", "url("))
+    assert not any(outside in html for outside in ("<script", 'src="http', "<link"))
+    assert html.count("url(") == html.count("url(data:")
 
 
 @EVERY

@@ -16,7 +16,11 @@ STATUS_FILE = "conjunctions-status.csv"
 ANSWERS = [
     [],
     ["learn_conjunction/no_union_bound"],
-    ["significant_literals/variables_only", "learn_conjunction/one_query_a_literal"],
+    [
+        "significant_literals/variables_only",
+        "harmful_literals/averages_repeats",
+        "learn_conjunction/one_query_a_literal",
+    ],
 ]
 # Seven names by five, so that a class of 36 or more has namesakes.
 FIRST = ["Zoë", "José", "Wei", "Ann Marie", "Олена", "=Sam", "明"]

@@ -268,6 +268,6 @@ def test_audit_reports_which_check_caught_what(course):
     only = 'include = ["harmful_literals"]'
     configure(course, f"[assignments.{NAME}]", f"[assignments.{NAME}]\n{only}")
     output = run("sqcourse", "audit", NAME, cwd=course).stdout
-    assert "harmful_literals/averages_repeats: wrong, caught by harmful_within_limits" in output
+    assert "averages_repeats: wrong, keeps 75%, caught by harmful_within_limits" in output
     assert "learn_conjunction" not in output
     assert output.endswith("Every mark is as labelled.\n")

@@ -45,10 +45,12 @@ def test_a_crash_shows_the_students_cell_and_line_and_no_other_frames(engine):
     ],
     ids=["harmful", "estimate", "decompose"],
 )
-def test_a_task_that_fails_only_through_another_says_so(engine, assignment, wrong, caller):
-    blamed = [c for c in failures(score(wrong, assignment, engine=engine)) if c.task == caller]
-    assert blamed
-    assert {each.mistake for each in blamed} == {"calls_wrong_task"}
+def test_a_slip_is_charged_once_unless_the_course_says_otherwise(engine, assignment, wrong, caller):
+    carried = [c for c in score(wrong, assignment, engine=engine).checks if c.task == caller]
+    assert all(each.score == each.points for each in carried)
+    assert any(each.remark.startswith("Carried: ") for each in carried)
+    charged = score(wrong, assignment, engine=engine, follow_through=False)
+    assert {c.mistake for c in failures(charged) if c.task == caller} == {"calls_wrong_task"}
 
 
 def test_a_task_with_a_mistake_of_its_own_keeps_its_hint():

@@ -138,7 +138,8 @@ def test_one_budget_of_wall_time_ends_every_check_and_leaves_later_ones_a_share(
     source = f"{MODEL}\ndef significant_literals(stat, epsilon):\n    while True: pass\n"
     endless = Limits(check_seconds=3600, submission_seconds=86400)
     work = known_answers.as_work("conjunctions", source)
-    record = score_work(work, grading(limits=endless, wall_seconds=12), with_public=True)
+    settings = grading(limits=endless, wall_seconds=12, follow_through=False)
+    record = score_work(work, settings, with_public=True)
     assert max(deadlines) == start + 12
     assert by_task(record) == {**dict.fromkeys(FULL, 0), "harmful_literals": 4}
     assert "the time limit" in record.review[0]

@@ -98,7 +98,7 @@ def test_a_shared_mistake_is_told(course, similar):
     assert main(["grade", NAME, "--student=ann", "--student=bo", "--course", str(course)]) == 0
     similar({})
     assert [(each["a"], each["b"]) for each in similar.pairs[:1]] == [("ann", "bo")]
-    assert "mistake “ignores tolerance” in significant_literals" in similar.page.text
+    assert "mistake “tolerance too large” in significant_literals" in similar.page.text
 
 
 def test_an_earlier_term_is_read_in_each_of_its_forms(course, similar, tmp_path):

@@ -78,7 +78,7 @@ def test_the_notebook_says_what_pytest_says(course):
         [sys.executable, "-c", source + cell], cwd=folder, capture_output=True, text=True
     )
     said = live.stderr.partition("ChecksFailed: ")[2]
-    assert "This task calls harmful_literals, whose own checks fail. Start there." in said
+    assert "This task calls harmful_literals, whose own checks fail. Mend that first." in said
     assert said in student_pytest(folder, "-k", "learn_conjunction").stdout
 
 
@@ -89,7 +89,7 @@ def test_a_console_with_few_symbols_stays_readable(course, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     said = student_pytest(folder, "-k", "significant_literals").stdout
     assert all(word in said for word in ("  PASS ", "  FAIL ", "epsilon = ", "theta/2", "tau"))
-    assert "\\u" not in said and said.count("?") == 1  # the hint asks one question
+    assert "\\u" not in said and "?" not in said  # no symbol was replaced
 
 
 def test_windows_console_gets_words_though_it_takes_any_symbol(monkeypatch):

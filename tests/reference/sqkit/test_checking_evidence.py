@@ -22,8 +22,8 @@ from sqkit.checking.verdicts import Crash, Failure, Stopped
 FAIR = np.full((2, 2), 0.25)
 
 
-def new_answer(marked=True):
-    return SimpleNamespace(false_alarm=0.0, marked=marked)
+def new_answer():
+    return SimpleNamespace(false_alarm=0.0)
 
 
 def leaning(by):
@@ -59,14 +59,13 @@ def verdict(misses, delta, patience=1):
     return "passed"
 
 
-@pytest.mark.parametrize(("marked", "runs"), [(True, 44), (False, 11)])
-def test_a_hint_needs_less_evidence_than_a_mark(marked, runs):
+def test_a_conviction_counts_its_runs():
     def trial():
         raise Failure("missed")
 
     with pytest.raises(Failure) as caught:
-        expect_reliable(new_answer(marked), trial, 0.5)
-    assert f"failed {runs} of {runs} runs" in caught.value.message
+        expect_reliable(new_answer(), trial, 0.5)
+    assert "failed 44 of 44 runs" in caught.value.message
 
 
 def chance_of_conviction(rate, delta, patience, runs):

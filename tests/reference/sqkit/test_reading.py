@@ -103,13 +103,13 @@ def test_an_answer_above_its_stub_is_kept(built_conjunctions):
 
 
 @pytest.mark.parametrize("name", [NAME, "conjunctions.py"])
-def test_a_syntax_error_costs_only_the_tasks_that_need_it(notebook, name):
+def test_a_syntax_error_costs_only_its_own_task(notebook, name):
     work = json.dumps(notebook) if name == NAME else MODEL
     record = marked({name: work.replace("harmful = set()", "harmful = set(")})
     assert by_task(record) == {
         "significant_literals": 4,
         "harmful_literals": 0,
-        "learn_conjunction": 0,
+        "learn_conjunction": 8,
     }
     assert all("has a syntax error" in c.message for c in record.checks if not c.passed)
 
