@@ -15,7 +15,6 @@ from sqkit.concepts import Formula, Names
 from sqkit.errors import ArgumentError
 
 MAX_BITS = 62
-_LABELS = frozenset({-1, 1})
 _PLACES = np.int64(1) << np.arange(MAX_BITS - 1, -1, -1, dtype=np.int64)
 
 
@@ -105,12 +104,6 @@ def _row_numbers(x: Points, size: int) -> NDArray[np.int64]:
     return x[:, :bits].dot(_PLACES[-bits:])  # type: ignore[no-any-return]
 
 
-def _is_no_label(y: NDArray[Any]) -> bool:
-    if len(y) <= 64:  # too few to repay numpy's cost for a call
-        return not _LABELS.issuperset(y.tolist())
-    return bool(np.count_nonzero(abs(y) - 1))
-
-
 class TableConcept(Formula):
     """Any concept on the first k variables, given by its 2^k labels in `all_points` order."""
 
@@ -134,7 +127,7 @@ class TableQuery:
 
     def __call__(self, x: Points, y: Labels) -> Floats | NDArray[np.bool_]:
         rows, y = _row_numbers(x, self.table.shape[1]), np.asarray(y)
-        if y.shape != rows.shape or y.dtype.kind not in "iuf" or _is_no_label(y):
+        if y.shape != rows.shape or y.dtype.kind not in "iuf" or np.count_nonzero(abs(y) - 1):
             raise ArgumentError(
                 f"A query needs one label, +1 or -1, for each of the {len(rows)} rows of x. "
                 "For a constant label, pass np.ones(len(x), dtype=int) or its negative."

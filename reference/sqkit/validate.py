@@ -31,8 +31,6 @@ def real(value: Any, name: str) -> float:
 
 def whole(value: Any, name: str, least: int = 0) -> int:
     """`value` as an int. Takes a whole float, as `np.ceil` returns."""
-    if type(value) is int and value >= least:
-        return value
     if type(value) is not int:
         if isinstance(value, bool) or not isinstance(value, Integral):
             value = real(value, name)

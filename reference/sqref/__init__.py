@@ -3,16 +3,31 @@
 from sqkit.dnf_search import search_three_term_dnf
 from sqkit.learners import decision_list_learner, threshold_learner
 from sqref import bounds, pac_bounds
+from sqref.attacks import (
+    break_averaging,
+    break_conditional,
+    break_loose_tolerance,
+    break_no_union_bound,
+    break_reused_sample,
+    break_wrong_rate,
+    convict,
+)
 from sqref.conjunctions import (
     conjunction_learner,
     harmful_literals,
     learn_conjunction,
     learn_conjunction_by_significance,
-    learn_noisy_conjunction,
     lecture_conjunction_learner,
     significant_literals,
 )
 from sqref.estimates import decompose, estimate_noisy_query, estimate_query, estimate_with_guess
+from sqref.frugal import (
+    learn_from_one_sample,
+    learn_frugally,
+    learn_noisy_conjunction,
+    learn_with_search,
+    passes_test,
+)
 from sqref.grids import additive_grid, noise_grid
 from sqref.kcnf import kcnf_learner
 from sqref.pac import (
@@ -46,7 +61,14 @@ __all__ = [
     "additive_grid",
     "bkw_size",
     "bounds",
+    "break_averaging",
+    "break_conditional",
+    "break_loose_tolerance",
+    "break_no_union_bound",
+    "break_reused_sample",
+    "break_wrong_rate",
     "conjunction_learner",
+    "convict",
     "count_ruled_out",
     "decision_list_learner",
     "decompose",
@@ -61,12 +83,15 @@ __all__ = [
     "kcnf_learner",
     "learn_conjunction",
     "learn_conjunction_by_significance",
+    "learn_from_one_sample",
+    "learn_frugally",
     "learn_kcnf",
     "learn_noisy_conjunction",
     "learn_noisy_parity",
     "learn_parity",
     "learn_three_term_dnf",
     "learn_three_term_dnf_properly",
+    "learn_with_search",
     "lecture_conjunction_learner",
     "noise_grid",
     "occam_size",
@@ -76,6 +101,7 @@ __all__ = [
     "pac_rectangle",
     "parity_adversary",
     "parity_size",
+    "passes_test",
     "plan",
     "queries_forced",
     "rcn_from_sq",

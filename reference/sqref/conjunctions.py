@@ -1,11 +1,10 @@
-"""Learning conjunctions from statistical queries, and directly from noisy examples."""
+"""Learning conjunctions from statistical queries."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sqkit import (
     Conjunction,
-    ExampleOracle,
     Labels,
     Literal,
     Points,
@@ -17,9 +16,7 @@ from sqkit import (
     validate,
 )
 from sqkit.learners import ask
-from sqref import bounds
-from sqref.arguments import example_dimension, stat_dimension
-from sqref.estimates import corrected_means
+from sqref.arguments import stat_dimension
 
 
 def _falsity(d: int, on_positives: bool) -> QueryBatch:
@@ -89,14 +86,3 @@ def lecture_conjunction_learner() -> SQLearner:
         min_tolerance=lambda d, epsilon: _theta(d, epsilon) / 2,
         max_rounds=lambda d, _: 2,
     )
-
-
-def learn_noisy_conjunction(
-    examples: ExampleOracle, epsilon: float, delta: float, eta: float
-) -> Conjunction:
-    """A conjunction with error ≤ epsilon with chance ≥ 1 - delta, from one noisy sample."""
-    d = example_dimension(examples)
-    tau = _tau(d, epsilon)
-    sample = examples.draw(bounds.noisy_size(tau, delta, eta, queries=2 * d))
-    harm = corrected_means(_falsity(d, on_positives=True), sample, eta)
-    return Conjunction(each for each, h in zip(all_literals(d), harm, strict=True) if h <= tau)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
 import traceback
@@ -17,7 +18,7 @@ import jinja2
 
 from sqcourse.authoring import model, templating, typesetting
 from sqcourse.authoring.drawing import Drawing
-from sqcourse.course import Course, catalogue
+from sqcourse.course import Course, catalogue, files
 from sqcourse.course.assignment import Assignment, place_of, read_text
 from sqcourse.course.errors import FileError, nearest
 from sqcourse.course.sources import (
@@ -153,6 +154,15 @@ def render(course: Course, assignment: Assignment) -> Handout:
         drawings[drawing.path] = drawing
         return f"![{templating.as_text(alt)}]({drawing.path})"
 
+    def source(file: str, *names: str) -> str:
+        text = files.decode(whole.source.public.get(file, b""), file)
+        found = {getattr(node, "name", ""): node for node in ast.parse(text).body}
+        if missing := [each for each in names if each not in found]:
+            raise jinja2.TemplateError(
+                f"no file {file} that students receive defines {missing[0]}."
+            )
+        return "\n\n\n".join(ast.get_source_segment(text, found[each]) or "" for each in names)
+
     values = {
         # Not the whole of the settings, so that no template can print the seed.
         "course": {key: getattr(settings, key) for key in ("name", "term", "limits", "late")},
@@ -168,6 +178,7 @@ def render(course: Course, assignment: Assignment) -> Handout:
         "packages": list(dict.fromkeys([*PACKAGES, *settings.packages])),
         "imports": model.imports(assignment),
         "drawn": drawn,
+        "source_of": source,
         "at_the_end": lambda text: ending.append(text) or "",  # type: ignore[func-returns-value]
         "cell": lambda kind, name="": f"\n{_BREAK}{kind} {name}\n",
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -12,8 +13,10 @@ from sqcourse.course import importing
 from sqcourse.course.assignment import Assignment
 from sqcourse.course.sources import Source
 from sqcourse.isolation.grading_worker import LONG_NUMBER
-from sqkit.checking.conversation import as_stat
+from sqkit.checking.conversation import Foreign, as_stat
+from sqkit.checking.expect import expect_type
 from sqkit.checking.worker import NO_ANNOTATIONS
+from sqkit.examples import ExampleSource, Sample
 
 
 def of(assignment: Assignment) -> dict[str, Callable[..., Any]]:
@@ -48,12 +51,31 @@ def _model(source: Source) -> dict[str, Any]:
 
 
 def _callable(function: Callable[..., Any]) -> Callable[..., Any]:
-    def usable(value: Any) -> Any:
-        match value:
-            case (str(tag), str(digits)) if tag == LONG_NUMBER:
-                return int(digits, 16)
-        return as_stat(value) if "Oracle" in getattr(value, "kind", "") else value
+    def stand_in(*args: Any, **keywords: Any) -> Any:
+        names = [*inspect.signature(function).parameters, *[""] * len(args)]
+        given = {name: _usable(name, value) for name, value in keywords.items()}
+        return function(*map(_usable, names, args), **given)
 
-    return lambda *args, **keywords: function(
-        *map(usable, args), **{name: usable(value) for name, value in keywords.items()}
-    )
+    return stand_in
+
+
+class _OwnExamples(ExampleSource):
+    """A student's own example oracle, such as one that records what is drawn."""
+
+    def __init__(self, theirs: Foreign) -> None:
+        super().__init__(theirs.attribute("d"))
+        self._theirs = theirs
+
+    def _draw(self, m: int) -> Sample:
+        return expect_type(self._theirs.invoke("draw", m), Sample)
+
+
+def _usable(name: str, value: Any) -> Any:
+    match value:
+        case (str(tag), str(digits)) if tag == LONG_NUMBER:
+            return int(digits, 16)
+        case Foreign() if name == "examples":
+            return _OwnExamples(value)
+        case Foreign() if name == "stat" or "Oracle" in value.kind:
+            return as_stat(value)
+    return value

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,7 +23,7 @@ from sqcourse.policy.attempts import HELD, MISSING, NOT_GRADED
 from sqcourse.policy.grades import Grade, flag_of, rubric_items
 from sqcourse.policy.results import Result
 from sqkit.checking.mistakes import NOT_ATTEMPTED
-from sqkit.checking.verdicts import CheckResult
+from sqkit.checking.verdicts import CheckResult, NumberLine
 
 TROUBLE = 0.5
 """A student with less than this share of the code's marks, or of all so far, is in trouble."""
@@ -134,6 +135,7 @@ def page(term: Term, name: str) -> str:
         final_marks=Spread(final, term.rules(name).max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=mistakes,
+        standings=list(_standings(graded)),
         skipped=_skipped(graded),
         in_trouble=list(_in_trouble(graded, assignment, mistakes)),
         flags=flags,
@@ -170,6 +172,20 @@ def common_mistakes(graded: Sequence[Result]) -> list[CommonMistake]:
             mistake = found.setdefault(result.mistake or f" {result.name}", CommonMistake(result))
             mistake.students[student] = mistake.tasks[result.task] = None
     return sorted(found.values(), key=lambda each: (-len(each.students), not each.example.mistake))
+
+
+def _standings(graded: Sequence[Result]) -> Iterator[tuple[CheckResult, NumberLine]]:
+    """For each check that places a student on its picture's axis, everyone's place."""
+    placed: dict[str, list[CheckResult]] = {}
+    for _, result in _verdicts(graded):
+        if result.standing is not None and result.picture:
+            placed.setdefault(result.name, []).append(result)
+    for results in placed.values():
+        places, first = [each.standing or 0 for each in results], results[0]
+        count = min(math.ceil(len(places) / 15), 6)  # rows, so that fewer dots hide each other
+        rows = [("" if n else "the class", places[n::count], ()) for n in range(count)]
+        assert first.picture
+        yield first, replace(first.picture, rows=rows)
 
 
 def _skipped(graded: Sequence[Result]) -> dict[str, list[str]]:

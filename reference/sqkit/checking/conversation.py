@@ -24,7 +24,7 @@ from sqkit.checking.values import (
     split_keywords,
     with_keywords,
 )
-from sqkit.checking.verdicts import Crash, Failure, Stopped, Sweep
+from sqkit.checking.verdicts import Crash, Failure, NumberLine, Stopped, Sweep
 from sqkit.examples import ExampleOracle
 from sqkit.grid import TableQuery
 from sqkit.learner import SQLearner
@@ -240,13 +240,16 @@ def _crash(handle: int, kind: str, text: str, frames: str) -> Crash:
 class Answer:
     """A student's function, as a check sees it. It also gathers what the check measures.
 
-    A check that passes shows its `notes`. One that sets `share` earns that much of its points.
+    A check that passes shows its `notes` and `picture`, and earns the `share` of its points.
+    `standing` is a place on that picture's axis, which the report plots for the class.
     """
 
     def __init__(self, conversation: Conversation, task: str) -> None:
         self._conversation, self.task = conversation, task
         self.notes: list[str] = []
         self.share = 1.0
+        self.picture: NumberLine | None = None
+        self.standing: float | None = None
         self.sweeps: list[Sweep] = []
         self.false_alarm = 0.0
 

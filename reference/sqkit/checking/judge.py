@@ -147,6 +147,8 @@ class Judge:
             credit=None if failure or answer.share >= 1 else round(answer.share * check.points, 2),
             sweeps=tuple(answer.sweeps),
             public=check.public,
+            picture=answer.picture,
+            standing=answer.standing,
             output=output,
             false_alarm=1.0 if conversation.left_to_chance else answer.false_alarm,
         )

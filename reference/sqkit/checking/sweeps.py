@@ -46,14 +46,6 @@ def sweep(resource: str, axis: Axis, measure: Callable[..., Use]) -> tuple[Sweep
     return Sweep(resource, axis.label, axis.theorem, tuple(axis.settings), used, budget), uses
 
 
-def growth(found: Sweep) -> str:
-    """How the use grows, beside the theorem."""
-    return (
-        f"Against {found.axis}, your use grows with exponent {round(found.fitted, 1) + 0:g}; "
-        f"the theorem has {found.theorem:g}."
-    )
-
-
 def too_fast(axis: Axis) -> Mistake:
     hint = f"Your use grows too fast with {axis.label}. Where does it enter your bound?"
     return Mistake(f"too_fast_in_{axis.key}", hint)
@@ -93,6 +85,7 @@ def expect_within_budget(
     ]
     if steep:
         axis, found = max(steep, key=lambda pair: pair[1].fitted - pair[1].theorem)
-        raise Failure(f"{message}\n{growth(found)}", too_fast(axis))
+        grows = f"Against {found.axis}, your use grows with exponent {round(found.fitted, 1) + 0:g}"
+        raise Failure(f"{message}\n{grows}; the theorem has {found.theorem:g}.", too_fast(axis))
     hint = "It grows no faster than it should, so look at the constant in front."
     raise Failure(message, too_much or (Mistake("constant_too_large", hint) if axes else None))

@@ -22,6 +22,7 @@ __all__ = [
     "expect_within_budget",
     "misgrown",
     "too_fast",
+    "too_slow",
 ]
 
 
@@ -60,6 +61,10 @@ class Growth:
     plus: float = 0
     fast: Mistake | None = None
     most: float = math.inf
+
+
+def too_slow(key: str, label: str) -> Mistake:
+    return Mistake(f"too_slow_in_{key}", f"Your sample grows too slowly with {label}.")
 
 
 def misgrown(size: Callable[..., float], growths: Iterable[Growth]) -> Mistake | None:

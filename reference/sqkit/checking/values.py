@@ -10,14 +10,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence, Set
 from decimal import Decimal
 from functools import lru_cache
+from hashlib import sha256
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, default_rng
 
 from sqkit.checking.own_types import Oracle, field_names, shared_class
 from sqkit.concepts import CNF, DNF, Clause, Conjunction, DecisionList, Literal, Parity
+from sqkit.distributions import FiniteDistribution, ProductDistribution
 from sqkit.errors import ArgumentError
 from sqkit.examples import Sample
 from sqkit.grid import Rectangle, TableConcept, TableQuery
@@ -76,6 +79,11 @@ def _literals(codes: list[int]) -> list[Literal]:
     return [_literal(code) for code in codes]
 
 
+def _seed(rng: Generator) -> int:
+    """Of a new generator, which reveals nothing of this one."""
+    return int.from_bytes(sha256(rng.bytes(32)).digest()[:7], "big")
+
+
 # For each class of the kit: its fields, and how to build it again from them.
 _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     Literal: (lambda v: [_code(v)], _literal),
@@ -95,6 +103,9 @@ _RECORDS: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
         lambda table, code: TableQuery(np.asarray(table, code[:1])),
     ),
     AsFunction: (lambda v: [_array(v.table)], _closure),
+    FiniteDistribution: (lambda v: [_array(v.points), _array(v.weights)], FiniteDistribution),
+    ProductDistribution: (lambda v: [_array(v.probabilities)], ProductDistribution),
+    Generator: (lambda v: [_seed(v)], default_rng),
     Sample: (lambda v: [v.points, v.labels, v.counts, v.order], Sample),
 }
 _KIT = tuple(_RECORDS)
@@ -121,8 +132,8 @@ AS_THEY_ARE = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
 
 def _array(value: Any) -> Any:
-    kind = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}[value.dtype.kind]
-    return np.asarray(value, dtype=kind)
+    kinds = {"b": np.bool_, "i": np.int64, "u": np.int64}
+    return np.asarray(value, dtype=kinds.get(np.asarray(value).dtype.kind, np.float64))
 
 
 def export(value: Any, hold: Callable[[Any], Tree], depth: int = 0) -> Tree:

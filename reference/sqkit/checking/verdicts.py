@@ -128,6 +128,7 @@ class CheckResult:
     picture: NumberLine | None = None
     credit: float | None = None
     remark: str = ""
+    standing: float | None = None
 
     @property
     def score(self) -> float:
