@@ -33,10 +33,13 @@ class Drawn(Distribution):
     support_size = None
 
     def __init__(self, d, rows):
-        self.d, self.rows = d, rows
+        self.d, self._rows = d, rows
+
+    def rows(self, m, rng):
+        return self._rows(m, rng)
 
     def listed(self):
-        raise NotImplementedError
+        raise ValueError("These points cannot be listed.")
 
 
 def product(d, rng):

@@ -161,7 +161,7 @@ def accuses_no_right_learner(answer: Answer, rng: Generator) -> None:
 
 @convict.check(points=5)
 def convicts_unseen_flaws(answer: Answer, rng: Generator) -> None:
-    """Convicts flawed learners that the handout does not show. Each of 10, out of 12, counts."""
+    """Convicts flawed learners, of which there are 12. Each earns a tenth, up to 10."""
     flawed, free = _flawed(rng), []
     for about, victim in flawed.items():
         outcome = claims.verdict(answer, victim, **_inside(convict, rng), rng=rng)
@@ -178,7 +178,7 @@ def convicts_unseen_flaws(answer: Answer, rng: Generator) -> None:
 
 @break_averaging.idea
 def errors_need_not_cancel(answer: Answer, rng: Generator) -> None:
-    """It makes every repeat err in the same direction."""
+    """It shows that an oracle's errors need not cancel."""
     claims.expect_learner_broken(answer, [{"d": 4, "ε": 0.05, "repeats": 9}])
 
 
@@ -208,5 +208,5 @@ def adaptivity(answer: Answer, rng: Generator) -> None:
 
 @break_wrong_rate.idea
 def bias_is_in_the_label(answer: Answer, rng: Generator) -> None:
-    """It makes the query depend on the label as much as it can."""
+    """It makes the query's value depend strongly on the label."""
     claims.expect_rate_exploited(answer, [{"τ": 0.02, "η": 0.3}], rng, sides=[-1])

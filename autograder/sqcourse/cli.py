@@ -30,6 +30,7 @@ COMMANDS = {
     "feedback": "write each student's feedback page",
     "report": "write the instructor's page on how the class did",
     "similar": "write the staff's page of evidence of copying",
+    "quiz": "print a paper on each student's own code, with its key, or import its marks",
     "export": "write the marks as a plain CSV, or into an LMS's sheet",
     "solutions": "write a page of model code and proofs for students",
     "student": "one student's term: each total, step by step, and each change",

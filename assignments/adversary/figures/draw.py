@@ -22,6 +22,6 @@ def chances() -> None:
         label = f"each misses with {miss:g}"
         axes.plot(counts, 1 - (1 - miss) ** counts, color=colour, label=label)
     axes.axhline(0.1, color=GREY, linestyle="--")
-    axes.text(5, 0.12, "δ", color=GREY)
+    axes.text(150, 0.12, "δ", color=GREY)
     axes.set(xlabel="queries, each with a fresh sample", ylabel="P[some answer misses]")
     axes.legend(frameon=False, fontsize=9, loc="center right", bbox_to_anchor=(1, 0.35))

@@ -61,8 +61,8 @@ def loose_tolerance_is_broken(answer: Answer, rng: Generator) -> None:
 
 @break_conditional.check
 def conditional_is_broken(answer: Answer, rng: Generator) -> None:
-    """Breaks the learner at a small epsilon, and at a large one."""
-    settings = [{"d": 5, "ε": 0.05, "share": 0.3}, {"d": 6, "ε": 0.25, "share": 0.8}]
+    """Breaks the learner at a small epsilon, and at the largest."""
+    settings = [{"d": 5, "ε": 0.05, "share": 0.3}, {"d": 4, "ε": 0.3, "share": 1}]
     claims.expect_learner_broken(answer, settings)
 
 
@@ -86,7 +86,7 @@ def the_estimate_is_biased(answer: Answer, rng: Generator) -> None:
 
 @convict.check
 def convicts_two_and_acquits_one(answer: Answer, rng: Generator) -> None:
-    """Convicts two learners with this handout's flaws, and returns None for a right one."""
+    """Convicts the handout's flaws, and acquits a right learner. The hidden flaws are others."""
     claims.expect_convicted(answer, by_threshold(2, 2), "has a loose tolerance", 8, 0.1, rng)
     claims.expect_convicted(answer, by_threshold(0.5, 0.25), "trusts its answers", 8, 0.1, rng)
     claims.expect_acquitted(answer, by_threshold(0.25, 0.25), 8, 0.1, rng)

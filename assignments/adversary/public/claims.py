@@ -30,6 +30,7 @@ from . import victims
 
 MISSES = 0.25
 """An attack on a simulator may fail in this share of its runs."""
+_RIVAL = 0.55
 RUNS = 40
 Settings = Iterable[Mapping[str, Any]]
 
@@ -39,7 +40,8 @@ HONEST = Mistake(
 NO_MISTAKE = Mistake(
     "learner_is_right",
     "The learner classifies all your points correctly. Which literal should it wrongly keep, or "
-    "wrongly drop, and what answer would make it?",
+    "wrongly drop, and what answer would make it? A point that is too heavy is noticed: can you "
+    "spread its mass?",
 )
 TOO_LIGHT = Mistake(
     "too_little_mass",
@@ -52,8 +54,8 @@ STEADY_QUERIES = Mistake(
 )
 FIXED_QUERIES = Mistake(
     "no_overfitting",
-    "No answer stands out. The sample is large enough for queries that are fixed in advance: what "
-    "can earlier answers tell you about it, and how can one query add all of that up?",
+    "A query that is fixed in advance will not do. What can the earlier answers tell you about "
+    "each point of the sample, and which query adds up all of those errors, at full weight?",
 )
 SMALL_BIAS = Mistake(
     "bias_too_small",
@@ -111,7 +113,7 @@ def _errors(errors: Sequence[float]) -> NumberLine:
 def _expect_off(answer: Answer, errors: Sequence[float], mistake: Mistake) -> None:
     worst = max(map(abs, errors), default=0)
     if worst <= 1:
-        message = f"The simulator's worst answer, of {len(errors)}, is off by only {worst:.2f}·τ."
+        message = f"Queries asked: {len(errors)}. The worst answer is off by only {worst:.2f}·τ."
         raise Failure(message, mistake, _errors(errors))
     answer.picture = answer.picture or _errors(errors)
 
@@ -132,7 +134,7 @@ def expect_simulator_broken(answer: Answer, settings: Settings, rng: Generator) 
 
     for setting in settings:
         with on(_spelt(setting)):
-            expect_reliable(answer, partial(trial, *setting.values()), MISSES, patience=2)
+            expect_reliable(answer, partial(trial, *setting.values()), MISSES, 2, _RIVAL)
 
 
 def _wrong_rate(answer: Answer, tau: float, eta: float, guess: float, rng: Generator) -> None:
@@ -168,7 +170,7 @@ def expect_rate_exploited(
             guess = (1 - (1 - 2 * eta) * (1 - 4 * tau) ** side) / 2
             with on(_spelt({**setting, "guess": guess})):
                 trial = partial(_wrong_rate, answer, tau, eta, guess, rng)
-                expect_reliable(answer, trial, MISSES, patience=4)
+                expect_reliable(answer, trial, MISSES, 6, _RIVAL)
 
 
 def by_threshold(

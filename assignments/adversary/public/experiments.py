@@ -1,5 +1,6 @@
 """The code behind the handout's experiment. It is given the student's function."""
 
+from functools import partial
 from typing import Any
 
 from sqkit.checking.attacks import played
@@ -11,13 +12,15 @@ def error_against_d(break_loose_tolerance: Any, epsilon: float, share: float) ->
     from sqkit import plots
 
     def error_at(d: int, way: Any = None) -> float:
-        target, distribution, theirs = break_loose_tolerance(d, epsilon, share)
+        try:
+            target, distribution, theirs = break_loose_tolerance(d, epsilon, share)
+        except ValueError:  # below the task's range
+            return float("nan")
         attack = target, distribution, way or theirs
-        return played(
-            lambda stat, e: victims.loose_tolerance(stat, e, share), attack, d, epsilon
-        ).error
+        victim = partial(victims.loose_tolerance, share=share)
+        return played(victim, attack, d, epsilon).error
 
-    sizes = [d for d in range(3, 31) if d * share >= 0.6]
+    sizes = range(3, 31)
     (axes,) = plots.panels(f"The learner's error under your attack, share = {share:g}")
     axes.plot(sizes, [error_at(d) for d in sizes], "o-", label="with your answers")
     axes.plot(sizes, [error_at(d, "exact") for d in sizes], "s-", label="with exact answers")

@@ -4,12 +4,12 @@ from numpy.random import Generator
 
 from sqkit.checking import SAMPLE_USAGE, Answer, Range, Task
 from sqkit.checking.budgets import Recorded
+from sqkit.checking.conjunction_worlds import expect_sure, odd_worlds, stars
 from sqkit.checking.guarantees import expect_learns
 
 from . import ladder, learners, testing
 from .learners import ONE_SAMPLE, SEARCH, TESTS, directly
 from .testing import Suspect, at_the_edges
-from .worlds import hard, odd
 
 _TEST = [
     Range("epsilon", r"\varepsilon", 0.01, 0.3),
@@ -21,13 +21,14 @@ _HUGE = " A sample may hold billions of examples, so use its stored rows and the
 
 learn_from_one_sample = Task(
     "learn_from_one_sample",
-    f"One call may draw {ONE_SAMPLE}$B$ examples, with the $B$ of your proof.{_HUGE}",
+    f"One call may draw {ONE_SAMPLE}$B$ examples, where $B$ is just what Hoeffding's inequality "
+    f"gives in the proof above.{_HUGE}",
     ranges=_LEARN,
     huge_samples=True,
 )
 passes_test = Task(
     "passes_test",
-    r"Let $m$ be the number of examples that Hoeffding's inequality needs to estimate a "
+    r"Let $m$ be the number of examples that two-sided Hoeffding needs to estimate a "
     r"probability to within $s\varepsilon/4$, except with probability $\delta$. With probability "
     rf"at least $1 - \delta$, a call may draw ${testing.BUDGET}m$ examples if "
     rf"$e \le \varepsilon/4$, and ${testing.BUDGET}m\varepsilon/e$ if $e \ge \varepsilon$. "
@@ -39,7 +40,7 @@ learn_with_search = Task(
     r"Suppose that `search` returns the target when its sample has at least $n$ examples, and "
     r"until then a hypothesis with error at least $1/2$. With probability at least $1 - \delta$, a "
     rf"call may then draw ${SEARCH}n + {TESTS}m$ examples, with the $m$ of `passes_test`. You are "
-    rf"not told $n$. Even if the search never succeeds, it may draw only ${4 * ONE_SAMPLE}B$.",
+    rf"not told $n$. However large $n$ is, ${4 * ONE_SAMPLE}B + {TESTS}m$ must be enough too.",
     ranges=_LEARN,
     huge_samples=True,
 )
@@ -49,7 +50,10 @@ learn_frugally = Task("learn_frugally", _HUGE.strip(), True, _LEARN, huge_sample
 @learn_from_one_sample.check
 def learns_hard_instances(answer: Answer, rng: Generator) -> None:
     """Learns under noise when many literals each matter a little."""
-    learners.expect_one_sample_learns(answer, [*odd(rng), *hard(12, 0.1, 1e-3, 0.3, rng)], rng)
+    learners.expect_one_sample_learns(
+        answer, [*odd_worlds(rng), *stars(12, 0.1, 1e-3, 0.45, rng)], rng
+    )
+    expect_sure(answer, directly(answer), 0.3, rng)
 
 
 @learn_from_one_sample.check(kind=SAMPLE_USAGE)
@@ -76,20 +80,23 @@ def rejects_quickly(answer: Answer, rng: Generator) -> None:
 @learn_with_search.check
 def survives_a_useless_search(answer: Answer, rng: Generator) -> None:
     """Keeps its guarantee when the search is always wrong."""
-    learners.expect_search_distrusted(answer, hard(5, 0.1, 1e-3, 0.2, rng), rng)
+    learners.expect_search_distrusted(answer, stars(5, 0.1, 1e-3, 0.2, rng), rng)
 
 
 @learn_with_search.check(kind=SAMPLE_USAGE)
 def gains_from_a_good_search(answer: Answer, rng: Generator) -> None:
-    """Keeps to the budget when the search needs 100,000 examples."""
-    learners.expect_search_distrusted(answer, hard(2, 0.2, 0.01, 0.1, rng), rng)
-    most = SEARCH * 10**5 + TESTS * Recorded(__file__, "test")(0.1, 0.01, 0.3)
-    learners.expect_search_used(answer, next(hard(60, 0.1, 0.01, 0.3, rng)), 10**5, most, rng)
+    """Keeps to the budget, however many examples the search needs."""
+    learners.expect_search_distrusted(answer, stars(2, 0.2, 0.01, 0.1, rng), rng)
+    m, b = Recorded(__file__, "test")(0.1, 0.01, 0.3), Recorded(__file__, "one_sample")
+    world, most = next(stars(60, 0.1, 0.01, 0.3, rng)), 4 * ONE_SAMPLE * b(60, 0.1, 0.01, 0.3)
+    learners.expect_search_used(answer, world, m, most, rng)
 
 
 @learn_frugally.check
 def climbs_the_ladder(answer: Answer, rng: Generator) -> None:
     """Learns hard instances, and reaches at least one tier."""
-    expect_learns(answer, directly(answer), [*odd(rng), *hard(8, 0.1, 1e-3, 0.3, rng)], rng)
+    expect_learns(
+        answer, directly(answer), [*odd_worlds(rng), *stars(30, 0.02, 1e-3, 0.4, rng)], rng
+    )
     ladder.climb(answer, rng)
     answer.share = 1  # a self-check has no points to share

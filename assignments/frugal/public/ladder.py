@@ -4,21 +4,36 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from sqkit import Conjunction, FiniteDistribution, Literal
 from sqkit.checking import Answer, Failure, Mistake, NumberLine
-from sqkit.checking.guarantees import tiers_reached
+from sqkit.checking.guarantees import World, tiers_reached
 
 from .learners import directly
-from .worlds import everyday
 
 TIERS = (50_000, 400_000, 3_000_000)
-RUNGS = {"exhaustive": 1.2e4, "one sample": 1.5e7, "lecture": 3.7e11}
+RUNGS = {"exhaustive": 1.2e4, "first rung": 5.9e7, "lecture": 3.7e11}
 NO_TIER = Mistake("no_tier", "That is no fewer than a guarantee for the worst case needs.")
+
+
+def everyday(rng: Generator) -> Iterator[World]:
+    """At the handout's setting, on 300 random points."""
+    for about, size, bias, skew in (
+        ("uniform", 2, 0.5, 0),
+        ("biased", 5, 0.87, 0),
+        ("skewed", 9, 0.93, 4),
+    ):
+        centre = rng.random(20) < 0.5
+        points = (rng.random((300, 20)) < bias) == centre
+        target = Conjunction(Literal(int(i), centre[i]) for i in rng.permutation(20)[:size])
+        yield World(
+            about, target, FiniteDistribution(points, rng.random(300) ** skew), 0.1, 0.05, 0.4
+        )
 
 
 def picture(runs: Mapping[str, Sequence[int]]) -> NumberLine:

@@ -8,24 +8,24 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
-from sqkit import Conjunction, ExampleOracle, FiniteDistribution, Literal, Sample, all_points
+from sqkit import Conjunction, ExampleOracle, Literal, Sample
 from sqkit.checking import Answer, Failure, Mistake, expect_type, missed, on, usage
-from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable
+from sqkit.checking.conjunction_worlds import stars
+from sqkit.checking.evidence import expect_reliable
 from sqkit.checking.expect import first_doing_the_job, shown
 from sqkit.checking.guarantees import Learn, World, expect_accurate, expect_learns
 from sqkit.checking.usage import SLACK, Axis, Growth, Meter, Use, too_slow
 
-from .worlds import hard
-
+NEVER = Conjunction([Literal(0), ~Literal(0)])
 ONE_SAMPLE, SEARCH, TESTS = 10, 10, 200
 """The multiples in the budgets."""
 
 NOT_CORRECTED = Mistake(
     "noise_not_corrected",
-    "Your code is right here on clean examples. What does noise do to a harm?",
+    "Your code is right here on clean examples. Check its correction for noise, its use of the "
+    "counts, and the room that its threshold leaves.",
 )
 HARMS_ADD_UP = Mistake(
     "small_harms_add_up", "Each literal that you keep does little harm. How many can there be?"
@@ -33,7 +33,6 @@ HARMS_ADD_UP = Mistake(
 UNTESTED = Mistake(
     "trusts_the_search", "You return what the search gave you, though its error is above ε."
 )
-NOT_SURE = Mistake("too_few_for_delta", "Check how each sample's size grows as δ shrinks.")
 IGNORES_SEARCH = Mistake(
     "search_not_given_enough", "The search never got a sample of n examples. Does yours grow?"
 )
@@ -41,7 +40,6 @@ WASTES_SEARCH = Mistake(
     "good_result_wasted",
     "The search did return a good hypothesis. How many examples did you draw before, and after?",
 )
-_HARMS = (0.007, 0.014, 0.028, 0.055, 0.11)  # just above each likely threshold
 _GROWTHS = [
     Growth(too_slow("d", "d"), {}, {"d": 40}, 10),
     Growth(too_slow("epsilon", "1/ε"), {}, {"epsilon": 0.01}, 7),
@@ -59,7 +57,8 @@ def directly(answer: Answer, *search: Callable[[Sample], Any]) -> Learn:
 
 
 def _used(learn: Learn, rng: Generator, **changes: Any) -> float:
-    world = next(hard(**{"d": 4, "epsilon": 0.1, "delta": 0.1, "eta": 0.1} | changes, rng=rng))
+    usual: dict[str, Any] = {"d": 4, "epsilon": 0.1, "delta": 0.1, "eta": 0.1}
+    world = next(stars(**usual | changes, rng=rng))
     return usage.examples_used(world.examples(rng), lambda examples: learn(examples, world))
 
 
@@ -82,29 +81,12 @@ def expect_one_sample_learns(answer: Answer, worlds: Iterable[World], rng: Gener
     expect_learns(answer, learn, worlds, rng, blame)
 
 
-def expect_sure(
-    answer: Answer, learn: Learn, eta: float, rng: Generator, harms: Iterable[float] = _HARMS
-) -> None:
-    """Unlucky labels give the target's one literal these `harms`, and mislead at most delta."""
-    weights, s = np.array([0.85, 0.15]), 1 - 2 * eta
-    distribution = FiniteDistribution(all_points(1), weights)
-    world = World("the target is x0", Conjunction([Literal(0)]), distribution, 0.1, 1e-30, eta)
-    true = np.array([[1 - eta, eta], [eta, 1 - eta]]) * weights
-    for seeming in harms:
-        tilted = true + s * seeming * np.array([[-1, 0], [1, 0]])
-        with on(world):
-            trial = partial(expect_accurate, learn, world)
-            if failure := convicted_by_tilting(answer, true, tilted, trial, 1e-30, rng, 2):
-                message = f"{failure.message}\nThat is far more likely than δ. {BY_TILTING}"
-                raise Failure(message, failure.mistake or NOT_SURE)
-
-
 def expect_one_sample_budget(
     answer: Answer, bound: Callable[..., float], ends: Iterable[Any], rng: Generator
 ) -> None:
     learn = directly(answer)
     with first_doing_the_job():
-        expect_learns(answer, learn, hard(3, 0.1, 0.01, 0.2, rng), rng)
+        expect_learns(answer, learn, stars(3, 0.1, 0.01, 0.2, rng), rng)
 
     def measure(d: int = 4, epsilon: float = 0.1, delta: float = 0.1, eta: float = 0.1) -> Use:
         instance = f"d = {d}, ε = {epsilon:g}, δ = {delta:g}, η = {eta:g}."
@@ -137,26 +119,41 @@ def expect_search_distrusted(answer: Answer, worlds: Iterable[World], rng: Gener
         expect_learns(answer, learn, [misled], rng, blame=blame)
 
 
-def expect_search_used(
-    answer: Answer, world: World, needs: float, most: float, rng: Generator
-) -> None:
-    """The search is right once it has `needs` examples. The call may draw `most`."""
-    given: list[int] = []
+def _spent(answer: Answer, world: World, needs: float, rng: Generator) -> list[tuple[float, float]]:
+    """The size of each search's sample and the examples drawn by then, and last the total."""
+    meter, record = Meter(world.examples(rng)), list[tuple[float, float]]()
 
     def search(sample: Sample) -> Any:
-        given.append(sample.size)
-        return world.target if sample.size >= needs else Conjunction([Literal(0), ~Literal(0)])
+        record.append((sample.size, meter.asked))
+        return world.target if sample.size >= needs else NEVER
 
-    def trial() -> None:
-        given.clear()
-        meter = Meter(world.examples(rng))
-        directly(answer, search)(meter, world)
-        found = f"You draw {meter.asked:,.0f} examples, and may draw {most:,.0f}."
-        if meter.asked > most * SLACK:
-            mistake = WASTES_SEARCH if max(given, default=-1) >= needs else IGNORES_SEARCH
-            raise Failure(found, mistake if needs < math.inf else None)
+    directly(answer, search)(meter, world)
+    return [*record, (math.inf, meter.asked)]
+
+
+def expect_search_used(answer: Answer, world: World, m: float, most: float, rng: Generator) -> None:
+    """Within `most` if the search never succeeds, and within the budget at the worst n."""
+
+    def trial(needs: float) -> None:
+        record = _spent(answer, world, needs, rng)
+        used, limit = record[-1][1], min(SEARCH * needs, most) + TESTS * m
+        needing = f"needs n = {needs:,.0f} examples" if needs < math.inf else "never succeeds"
+        found = f"The search {needing}. You draw {used:,.0f} examples, and may draw {limit:,.0f}."
+        if used > limit * SLACK:
+            has_succeeded = any(size >= needs for size, _ in record[:-1])
+            raise Failure(
+                found,
+                WASTES_SEARCH if has_succeeded else IGNORES_SEARCH if needs < math.inf else None,
+            )
         answer.notes[:] = [found]
 
-    succeeds = f"needs n = {needs:,.0f} examples" if needs < math.inf else "never succeeds"
-    with on(f"{world} The search {succeeds}."):
-        expect_reliable(answer, trial, world.delta)
+    pilot: list[tuple[float, float]] = []
+    with on(world):
+        missed(lambda: pilot.extend(_spent(answer, world, math.inf, rng)))
+        # The worst n is just above the size of one search's sample, so that it waits for the next.
+        waits = zip([0, *(size for size, _ in pilot)], pilot, strict=False)
+        worst = max(
+            ((used / (SEARCH * n + TESTS * m), n + 1) for n, (_, used) in waits), default=(0, 1)
+        )
+        for needs in (math.inf, worst[1]):
+            expect_reliable(answer, partial(trial, needs), world.delta)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sqkit import Conjunction, ExampleOracle, FiniteDistribution, Literal, all_points
+from sqkit.arrays import Floats
 from sqkit.checking import Answer, Failure, Mistake, on
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import wrong_type
@@ -25,7 +26,7 @@ REJECTS_GOOD = Mistake(
     "How often does a hypothesis with error ε/4 disagree with noisy labels?",
 )
 STOPS_EARLY = Mistake(
-    "stops_too_early", "You decide on too little evidence. How must your thresholds depend on δ?"
+    "stops_too_early", "You decide on too little evidence. Check both rates, and both thresholds."
 )
 STOPS_LATE = Mistake(
     "does_not_stop_early",
@@ -54,6 +55,18 @@ class Suspect:
         distribution = FiniteDistribution(all_points(1), [self.error, 1 - self.error])
         target = Conjunction([] if self.rejects else [Literal(0)])
         return ExampleOracle(target, distribution, self.eta, rng)
+
+    def tilts(self, seeming: float) -> tuple[Floats, Floats]:
+        """The true chances, and those under which the error seems `seeming` times epsilon."""
+        positive, said = np.array([self.rejects, True]), np.array([not self.rejects, True])
+        true = np.where([~positive, positive], 1 - self.eta, self.eta) * [
+            self.error,
+            1 - self.error,
+        ]
+        rate, other = (
+            self.eta + (1 - 2 * self.eta) * e for e in (self.error, seeming * self.epsilon)
+        )
+        return true, true * np.where([said, ~said], other / rate, (1 - other) / (1 - rate))
 
     def tested(self, answer: Answer, examples: ExampleOracle) -> bool:
         hypothesis = Conjunction([Literal(0)] if self.rejects else [])
@@ -92,13 +105,7 @@ def expect_sure(answer: Answer, epsilon: float, eta: float, rng: Generator) -> N
     for suspect, seemings in zip(
         at_the_edges(epsilon, 1e-30, eta), ((0.25, 0.55), (1, 0.7)), strict=True
     ):
-        weights = np.array([suspect.error, 1 - suspect.error])
-        positive, said = np.array([suspect.rejects, True]), np.array([not suspect.rejects, True])
-        true = np.where([~positive, positive], 1 - eta, eta) * weights
-        rate = eta + (1 - 2 * eta) * suspect.error
-        for seeming in seemings:
-            other = eta + (1 - 2 * eta) * seeming * epsilon
-            tilted = true * np.where([said, ~said], other / rate, (1 - other) / (1 - rate))
+        for true, tilted in map(suspect.tilts, seemings):
             trial = partial(suspect.expect_right, answer)
             with on(suspect):
                 if failure := convicted_by_tilting(answer, true, tilted, trial, 1e-30, rng, 2):

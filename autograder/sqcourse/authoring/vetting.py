@@ -70,7 +70,7 @@ def _imports(assignment: Assignment) -> Iterator[str]:
 
 def _undeclared(source: Source) -> Iterator[str]:
     """A check would be left out if nothing imported its module, or if it lacked its decorator."""
-    package, modules = importing.imported(source), [f for f in source.files if f.endswith(".py")]
+    package, modules = importing.with_quiz(source), [f for f in source.files if f.endswith(".py")]
     code = b"\n".join(source.files[file] for file in modules)
     for file in modules:
         module = f"{package}.{file[:-3].replace('/', '.')}".removesuffix(".__init__")

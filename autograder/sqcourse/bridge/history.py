@@ -10,7 +10,7 @@ from sqcourse.bridge.term import Term
 from sqcourse.course.phrases import number
 from sqcourse.course.rules import Rules
 from sqcourse.ledger.database import Event
-from sqcourse.ledger.facts import Facts, Mark, Rubric
+from sqcourse.ledger.facts import Facts, Mark, QuizMark, Rubric
 from sqcourse.policy import changes, grades
 from sqcourse.policy.attempts import NOT_GRADED
 from sqcourse.policy.results import Result, Results
@@ -59,6 +59,12 @@ def _describe(event: Event, past: Facts) -> Iterator[str]:
         yield event.fact.text
     elif event.kind == "Rules" and event.why:
         yield event.why
+    elif event.kind == "QuizMark":
+        earlier = past.get(QuizMark, name, event.student, event.key) or QuizMark({})
+        for question, score in event.fact.scores.items():
+            if (old := earlier.scores.get(question)) != score:
+                change = f"{'no mark' if old is None else number(old)} to {number(score)}"
+                yield f"quiz {question} of sitting {event.key}: {change}."
     elif event.kind == "Dismissal":
         yield (
             "a dismissal was undone."

@@ -49,7 +49,7 @@ def stub_file(handout: Handout, stubs: dict[str, str]) -> str:
     """The notebook's code, for an editor."""
     parts, name = handout.parts, handout.assignment.title.replace("\\", "\\\\").replace('"', "'")
     title = (
-        f'"""{name}.\n\nRead handout.html, and check your work with `pytest`. '
+        f'"""{name}\n\nRead handout.html, and check your work with `pytest`. '
         'Running this file runs the experiments.\n"""'
     )
     setup = [part.text for part in parts if part.kind == "setup"]

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import traceback
 from collections.abc import Mapping
+from html import unescape
 from pathlib import Path
 
 from markupsafe import Markup
@@ -22,17 +23,19 @@ from sqcourse.course.errors import CourseError, FileError
 from sqkit.checking.kernel_engine import importable
 from sqkit.checking.worker import fresh_namespace
 
+_FENCED = re.compile(r'(?s)<pre><code class="language-python">(.*?)</code></pre>')
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
 def _prose(handout: Handout, text: str, pictures: Mapping[str, bytes], maths: Formulas) -> Markup:
     try:
-        return typesetting.authored(text, pictures, maths)
+        html = typesetting.authored(text, pictures, maths)
     except BadFormula as problem:
         latex, why = problem.args
         raise FileError(
             handout.place(latex), f"the maths {latex!r} cannot be typeset: {why}"
         ) from None
+    return Markup(_FENCED.sub(lambda found: _code(unescape(found[1]).rstrip("\n")), str(html)))
 
 
 def _code(source: str, kind: str = "code") -> Markup:
@@ -136,7 +139,7 @@ def browser() -> str:
     """The path of Chromium."""
     if found := next(filter(None, map(shutil.which, _BROWSERS)), None):
         return found
-    raise CourseError("--pdf needs Chromium on the PATH. Or print handout.html from any browser.")
+    raise CourseError("--pdf needs Chromium on the PATH. Or print the page from any browser.")
 
 
 def print_pdf(page: Path, pdf: Path) -> None:
@@ -151,4 +154,5 @@ def print_pdf(page: Path, pdf: Path) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
             subprocess.run([browser(), *flags, page.as_uri()], capture_output=True, timeout=180)
     if not pdf.is_file():
-        raise CourseError("Chromium did not print the handout. Print handout.html from a browser.")
+        raise CourseError(f"Chromium did not print {page.name}. Print it from a browser.")
+    pdf.chmod(page.stat().st_mode)

@@ -22,12 +22,10 @@ def add_engine(parser: ArgumentParser) -> None:
 
 
 def add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--jobs", type=_positive, metavar="N", help="processes (default: all cores)"
-    )
+    parser.add_argument("--jobs", type=positive, metavar="N", help="processes (default: all cores)")
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 1024:
         raise ArgumentTypeError("must be a whole number from 1 to 1024")
     return int(text)

@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from sqcourse.building import page, release
 from sqcourse.commands import open_term
 from sqcourse.course import CourseError
+from sqcourse.isolation.judging import Grading
+from sqcourse.quizzing.vetting import require_sound_questions
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,6 +31,7 @@ def run(args: Namespace) -> None:
     if args.pdf:
         page.browser()
     for assignment in assignments:
+        require_sound_questions(Grading.in_course(course, assignment.name))
         folder = release.build(term, assignment.name, args.pdf, _note)
         passing = "The model and sqref pass" if assignment.reference() else "The model passes"
         print(

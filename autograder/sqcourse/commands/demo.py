@@ -25,6 +25,7 @@ def run(args: Namespace) -> None:
         "Feedback": f"feedback/{sample_course.SHOWN_STUDENT}/{last}/{last}.html",
         "The report": f"reports/{last}.html",
         "Copying": f"reports/{first}-similar.html",
+        "A quiz": f"quizzes/{first}/papers.html",
     }
     print("\nOpen these in a browser:")
     for what, path in pages.items():

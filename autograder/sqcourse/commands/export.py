@@ -12,7 +12,7 @@ from sqcourse.course import CourseError, files
 from sqcourse.course.phrases import listing
 from sqcourse.export import plain, summary
 from sqcourse.export.uploads import Filler
-from sqcourse.ledger.facts import Release
+from sqcourse.ledger.facts import QuizMark, Release
 from sqcourse.lms import CANVAS, LMS, PLAIN, SYSTEMS, rosters
 
 _SHEETS = {name: f"{lms.sheet} ({lms.sheet_menu})" for name, lms in sorted(SYSTEMS.items())}
@@ -28,6 +28,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the sheet's column to fill, if its name does not say")
     add("--scale", action=BooleanOptionalAction, help="convert marks to the sheet's maximum")
     add("--partial", action="store_true", help="also post totals that wait for a proof's mark")
+    add("--quiz", action="store_true", help="post the quiz's marks, in a column of their own")
     add("--overwrite", action="store_true", help="replace marks that were entered in the LMS")
 
 
@@ -35,6 +36,10 @@ def run(args: Namespace) -> int:
     term = open_term(args)
     built = [name for name in term.course.settings.schedules if term.ledger.get(Release, name)]
     names = list(dict.fromkeys(args.assignments)) or term.begun() or built
+    if args.quiz and args.feedback:
+        raise CourseError("A quiz has no feedback pages. Leave out --feedback, or --quiz.")
+    if args.quiz and not args.assignments:
+        names = [name for name in names if term.ledger.table(QuizMark, name)] or names
     with term.course.writing():
         filler = _filler(term, args)
         lms = filler.lms if filler else PLAIN
@@ -43,14 +48,18 @@ def run(args: Namespace) -> int:
         ):
             raise CourseError(f"This export is for one assignment. Name one of {', '.join(names)}.")
         stem = names[0] if len(names) == 1 else "grades"
+        posts_quiz = bool(filler and args.quiz)
+        stem += "-quiz" if posts_quiz else ""
         file = f"{stem}-{lms.name}.csv" if filler else f"{stem}.csv"
         output = args.output or term.root / "exports" / file
         _require_distinct(args.sheet, output, args.feedback)
         rows = [plain.row(name, each) for name in names for each in term.everyone(name)]
-        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", "review", "unmarked"))
+        text = statuses = plain.dumps(rows, (*plain.COLUMNS, "note", *plain.LAST_COLUMNS))
         report = "".join(summary.of_marks(name, term.everyone(name)) for name in names)
         report += "".join(f"Note: {each}\n" for name in names for each in term.notices(name))
         issued = {name: summary.issued(term.everyone(name)) for name in names}
+        if posts_quiz:  # no total goes out
+            report, issued = "", {}
         written: dict[Path, str | bytes] = {}
         if filler:
             for name in names:
@@ -74,8 +83,8 @@ def run(args: Namespace) -> int:
                 files.write(path, content)
             if filler:
                 filler.remember()
-            for name in names:
-                term.ledger.put(issued[name], name, "", "export")
+            for name, what in issued.items():
+                term.ledger.put(what, name, "", "export")
     if printing:
         sys.stdout.buffer.write(text.encode())
     report += "".join(f"Wrote {path}\n" for path in written)
@@ -103,7 +112,9 @@ def _filler(term: Term, args: Namespace) -> Filler | None:
     if not isinstance(roster.lms, LMS) or args.format not in (None, roster.lms.name):
         wanted = _SHEETS.get(args.format) or " or ".join(_SHEETS.values())
         raise CourseError(f"{args.sheet.name} is not {wanted}.")
-    return Filler(term, roster.lms, roster, args.scale, args.overwrite, args.column, args.partial)
+    return Filler(
+        term, roster.lms, roster, args.scale, args.overwrite, args.column, args.partial, args.quiz
+    )
 
 
 def _require_distinct(*paths: Path | None) -> None:

@@ -15,7 +15,7 @@ from sqcourse.authoring.known_answers import KnownAnswer
 from sqcourse.bridge.term import Term, opened
 from sqcourse.building import release
 from sqcourse.building.initial import init
-from sqcourse.commands import sample_work
+from sqcourse.commands import quiz, sample_work
 from sqcourse.course import Course, CourseError, cell_ids, files, notebooks
 from sqcourse.course.assignment import Assignment
 from sqcourse.isolation.judging import Grading
@@ -67,6 +67,8 @@ def _fill(term: Term, say: Callable[[str], None]) -> None:
         _autograde(term, name)
         feedback.write(term, name)
         report.write(term, name)
+    say(f"Setting a quiz on {GRADED_ASSIGNMENTS[0]}")
+    quiz.make(term, GRADED_ASSIGNMENTS[0])
     scales = Scales(authors.read(term, GRADED_ASSIGNMENTS[0]))
     findings = scales.findings()
     page.write(course, scales, findings, page.standings(scales, findings))

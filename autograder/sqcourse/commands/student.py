@@ -13,7 +13,7 @@ from sqcourse.course import CourseError
 from sqcourse.course.errors import nearest
 from sqcourse.course.phrases import number
 from sqcourse.ledger.course_rules import known_as
-from sqcourse.ledger.facts import HandIn, Student
+from sqcourse.ledger.facts import HandIn, QuizMark, Student
 from sqcourse.pages import marks
 from sqcourse.policy.results import Result
 from sqkit.checking.conversation import plain
@@ -62,6 +62,11 @@ def _assignment(term: Term, name: str, result: Result) -> Iterator[str]:
         yield f"  Hand-in {count}: {when}; {scored}; {_place(name, result, count)}"
     if result.total:
         yield from _total(term, name, result)
+    for sitting, mark in term.ledger.keyed(QuizMark, name, result.student.id).items():
+        scores = ", ".join(f"{question} {number(score)}" for question, score in mark.scores.items())
+        line = f"  Quiz, sitting {sitting}: {number(mark.score)} / {number(mark.most)}"
+        line += " so far" if mark.is_partial else ""
+        yield f"{line} ({scores})." if mark is result.quiz else f"{line}, which a resit replaces."
     yield from (f"  To review: {doubt}" for doubt in result.review)
     if changes := history.of_student(term, name, result.student.id):
         yield "  Changes:"

@@ -49,6 +49,11 @@ def imported(source: Source) -> str:
     return _import(source, _package(source, source.files), ("public", "hidden"))
 
 
+def with_quiz(source: Source) -> str:
+    """The same package, with any `quiz.py` imported too."""
+    return _import(source, imported(source), ("quiz",) if "quiz.py" in source.files else ())
+
+
 def public_alone(source: Source) -> str:
     """The name of a package with `public` as a student has it, beside none of the other files."""
     return _import(source, _package(source, source.public), ("public",))

@@ -13,6 +13,7 @@ COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
     *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
 )
+LAST_COLUMNS = ("review", "unmarked", "quiz")
 
 Row = Mapping[str, object]
 
@@ -51,10 +52,11 @@ def row(assignment: str, result: Result) -> Row:
         "note": note(result),
         "review": " ".join(result.review),
         "unmarked": result.unmarked_points if result.total else None,
+        "quiz": result.quiz and result.quiz.score,
     }
 
 
-def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, "review", "unmarked")) -> str:
+def dumps(rows: Iterable[Row], columns: Sequence[str] = (*COLUMNS, *LAST_COLUMNS)) -> str:
     return as_csv([columns, *([_cell(each.get(name)) for name in columns] for each in rows)])
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import astuple, dataclass, field
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field, replace
 
 from sqcourse.bridge.term import Term
 from sqcourse.course import CourseError
@@ -22,7 +23,36 @@ from sqcourse.policy.results import Result
 _EXCUSED = -1.0
 """Among the marks that exports have written, this stands for an excusal."""
 
-_PARTIAL = "Left out, as their proofs are not all marked; --partial posts them as they stand"
+_PARTIAL = "Left out, as their {} are not all marked; --partial posts them as they stand"
+
+
+@dataclass(frozen=True)
+class Posting:
+    """What one student has for a column."""
+
+    score: float | None
+    is_partial: bool
+    is_excused: bool = False
+    group: str = ""
+
+
+def _totals(everyone: Sequence[Result]) -> dict[str, Posting]:
+    return {
+        r.student.id: Posting(
+            r.score, r.is_partial, r.status == EXCUSED, r.group.name if r.group else ""
+        )
+        for r in everyone
+        if r.status != MISSING
+    }
+
+
+def _quiz_marks(name: str, everyone: Sequence[Result]) -> tuple[float, dict[str, Posting]]:
+    """With their maximum. A resit of another length is converted to the longest paper's."""
+    marks = {each.student.id: each.quiz for each in everyone if each.quiz}
+    if not marks:
+        raise CourseError(f"The quiz on {name} has no marks. Enter them with `quiz --import`.")
+    most = max(mark.most for mark in marks.values())
+    return most, {s: Posting(m.score * most / m.most, m.is_partial) for s, m in marks.items()}
 
 
 @dataclass
@@ -31,7 +61,7 @@ class Filler:
 
     `scale` says whether to rescale to the sheet's maximum; None refuses if that is not ours.
     `overwrite` replaces marks that no export wrote. `column` names the column to fill.
-    `partial` posts totals that wait for a proof's mark.
+    `partial` posts totals that wait for a mark. `quiz` posts the quiz's marks, and no total.
     """
 
     term: Term
@@ -41,39 +71,43 @@ class Filler:
     overwrite: bool = False
     column: str | None = None
     partial: bool = False
+    quiz: bool = False
     notices: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     prefixes: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._key = "quiz" if self.quiz else ""
         self._filled: dict[int, str] = {}
         self._changed: set[int] = set()  # the rows to upload, by their identity in memory
         self._written = dict[tuple[str, str], list[float]]()
 
     def fill(self, name: str) -> None:
         lms, width = self.lms, len(self.roster.sheet.header)
-        points = self.term.rules(name).max_score
-        assignment = self.term.course.assignment(name)
+        assignment, everyone = self.term.course.assignment(name), self.term.everyone(name)
+        points, handed_in = self.term.rules(name).max_score, _totals(everyone)
+        if self.quiz:
+            points, handed_in = _quiz_marks(name, everyone)
+            assignment = replace(assignment, name=f"{name} quiz", title=f"quiz {name}")
         column, most = astuple(lms.column(self.roster.sheet, assignment, self.column))
         if column >= width:
             added = "Added as a new column; if Canvas has the assignment, name it with --column"
-            self.notices[added].append(name)
+            self.notices[added].append(assignment.name)
             for row in filter(lms.is_heading, self.roster.sheet.rows):
                 row.cells[column] = f"{points:g}"
         if self._filled.setdefault(column, name) != name:
             raise CourseError(
                 f"{self._filled[column]} and {name} fit the same column. Export each with --column."
             )
-        factor = self._factor(name, points, most)
+        factor = self._factor(assignment.name, points, most)
         commas = re.search(r",\d+$", most)  # marks are read in the language of the download
-        handed_in = {
-            each.student.id: each for each in self.term.everyone(name) if each.status != MISSING
-        }
         changeable = self.roster.sheet.column("Grade can be changed")
         students = self._students(name, handed_in)
         for row, person in self.roster.people:
             student = students.get(rosters.identity(person))
             if student and handed_in[student].is_partial and not self.partial:
-                self.notices[_PARTIAL].append(student)
+                self.notices[_PARTIAL.format("questions" if self.quiz else "proofs")].append(
+                    student
+                )
                 continue
             score = handed_in[student].score if student else None
             mark = None if score is None else round(max(score, 0) * factor, 2)
@@ -87,7 +121,7 @@ class Filler:
             if lms.has_participants and student:
                 self.prefixes[student] = f"{person.name or 'Participant'}_{person.participant}"
             ours = self._posted(name, student) if student else []
-            if student and handed_in[student].status == EXCUSED:
+            if student and handed_in[student].is_excused:
                 self._excuse(row, column, ours, who)
             elif self._may_write(row.text(column), mark, ours, who):
                 self._changed.add(id(row))
@@ -98,7 +132,7 @@ class Filler:
         by_group: dict[str, set[float | None]] = defaultdict(set)
         for each in handed_in.values():
             if each.group and lms.shares_marks:
-                by_group[each.group.name].add(each.score)
+                by_group[each.group].add(each.score)
         self.notices[lms.shares_marks] += [
             group for group, given in by_group.items() if len(given) > 1
         ]
@@ -106,7 +140,7 @@ class Filler:
             self.notices[f"Handed in {name}, but not in the sheet, so not exported"].append(student)
 
     def _posted(self, name: str, student: str) -> list[float]:
-        posted = self.term.ledger.get(Posted, name, student) or Posted()
+        posted = self.term.ledger.get(Posted, name, student, self._key) or Posted()
         return self._written.setdefault((name, student), list(posted.marks))
 
     def _excuse(self, row: Row, column: int, ours: list[float], who: str) -> None:
@@ -142,7 +176,7 @@ class Filler:
             f"{convert}--no-scale to write them as they are."
         )
 
-    def _students(self, name: str, handed_in: dict[str, Result]) -> dict[str, str]:
+    def _students(self, name: str, handed_in: dict[str, Posting]) -> dict[str, str]:
         """The student who handed in for each of the sheet's people, by their identity."""
         register, people = Register(self.term.ledger), rosters.distinct(self.roster)
         for id_ in handed_in:  # a member of a group may be on no list, and have no folder
@@ -160,7 +194,13 @@ class Filler:
                 k.spelling for s, k in register.known.items() if s in handed_in and not k.listed
             )
             are_groups = set(map(squash, strangers)) & {squash(p.group) for p in people if p.group}
-            if are_groups or (held and not are_mostly_the_same(names)):
+            if self.quiz:
+                if any(p.participant in held for p in people):
+                    raise CourseError(
+                        f"{self.roster.sheet.name} is the worksheet of {name} itself. Make an "
+                        "assignment for the quiz in Moodle, and download its worksheet."
+                    )
+            elif are_groups or (held and not are_mostly_the_same(names)):
                 raise CourseError(
                     f"{self.roster.sheet.name} has none of the participants who handed in {name}. "
                     "Each assignment has its own worksheet: download this one's. If the work is "
@@ -200,9 +240,9 @@ class Filler:
         return False
 
     def summary(self) -> str:
-        header = self.roster.sheet.header
+        header, what = self.roster.sheet.header, "the quiz on " if self.quiz else ""
         filled = (
-            f"Filled the column {header[n].strip()!r} with {name}.\n"
+            f"Filled the column {header[n].strip()!r} with {what}{name}.\n"
             for n, name in self._filled.items()
         )
         return "".join(filled) + listing(self.notices)
@@ -232,8 +272,8 @@ class Filler:
         """Note the marks written, so that a later export can tell them from a person's."""
         for (name, student), marks in self._written.items():
             if marks:
-                self.term.ledger.put(Posted(tuple(marks)), name, student)
-        for name in self._filled.values():
+                self.term.ledger.put(Posted(tuple(marks)), name, student, self._key)
+        for name in () if self.quiz else self._filled.values():
             everyone = self.term.everyone(name)
             totals = dict((self.term.ledger.get(Issued, name, "", "upload") or Issued()).totals)
             for each in everyone:

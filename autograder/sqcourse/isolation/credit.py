@@ -78,6 +78,9 @@ class CreditJudge(TimedJudge):
         self._forgets = False
         self._calls: dict[str, list[Call]] = {}
 
+    def obstacles(self, task: str) -> list[str]:
+        return self._loader.obstacles(task)
+
     def _begin(self, conversation: Conversation, check: Check) -> Answer:
         super()._begin(conversation, check)
         for task, function in self._stand_ins.items():

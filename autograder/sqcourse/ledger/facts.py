@@ -143,6 +143,59 @@ class SavedComments(Struct, frozen=True):
     texts: tuple[str, ...] = ()
 
 
+class Asked(Struct, frozen=True):
+    """A question of a quiz. `box` has the line and the columns of the code that it edits."""
+
+    kind: str
+    text: str
+    key: str
+    working: str
+    box: tuple[int, int, int] | None = None
+    points: float = 2
+
+
+class Side(Struct, frozen=True):
+    """One task's code and its questions. Code that is not the student's own is a flawed program."""
+
+    task: str
+    brief: str
+    lines: tuple[str, ...]
+    questions: tuple[Asked, ...]
+    is_own: bool
+
+
+class Paper(Struct, frozen=True):
+    """By student and sitting. It never changes. `note` says why a side is not on their own code."""
+
+    sides: tuple[Side, ...]
+    note: str = ""
+
+    @property
+    def questions(self) -> dict[str, tuple[Side, Asked]]:
+        """By name."""
+        every = [(side, question) for side in self.sides for question in side.questions]
+        return {f"Q{number}": pair for number, pair in enumerate(every, 1)}
+
+
+class QuizMark(Struct, frozen=True):
+    """By student and sitting: each question's points, and the scores that have been given."""
+
+    points: dict[str, float]
+    scores: dict[str, float] = {}
+
+    @property
+    def score(self) -> float:
+        return round(sum(self.scores.values()), 4)
+
+    @property
+    def most(self) -> float:
+        return sum(self.points.values())
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.scores) < len(self.points)
+
+
 class Dismissal(Struct, frozen=True):
     """By student and digest of the hand-in: the doubts that a person has settled."""
 
@@ -163,7 +216,7 @@ class Extension(Struct, frozen=True):
 
 
 class Posted(Struct, frozen=True):
-    """By student: the marks that exports have written for an LMS. Only the last is ours."""
+    """By student, and by "quiz" for those: the marks that exports wrote. Only the last is ours."""
 
     marks: tuple[float, ...] = ()
 

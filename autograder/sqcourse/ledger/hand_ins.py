@@ -17,6 +17,8 @@ from sqcourse.ledger.facts import (
     Extension,
     HandIn,
     Mark,
+    Paper,
+    QuizMark,
     Receipt,
     SecondMark,
     Student,
@@ -120,7 +122,7 @@ def move(ledger: Ledger, name: str, old: str, new: str) -> None:
         if number not in was.withdrawn:
             add(ledger, name, new, hand_in, is_current=number == was.current)
             withdraw(ledger, name, old, number)
-    for kind in (Receipt, Extension, Verdict, Mark, SecondMark, Dismissal):
+    for kind in (Receipt, Extension, Verdict, Mark, SecondMark, Dismissal, Paper, QuizMark):
         for key, fact in ledger.keyed(kind, name, old).items():
             if kind is Receipt or not ledger.get(kind, name, new, key):
                 ledger.put(fact, name, new, key)

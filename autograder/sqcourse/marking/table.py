@@ -17,16 +17,14 @@ from sqcourse.course import CourseError, files, sheets
 from sqcourse.course.errors import nearest
 from sqcourse.course.phrases import number
 from sqcourse.course.rules import PROOF, Cell
-from sqcourse.course.sheets import squash
 from sqcourse.ledger.course_rules import known_as
 from sqcourse.ledger.facts import FORMGRADER, Mark, Submission, mark_key
+from sqcourse.marking import importing
 from sqcourse.policy import grades
 
 COLUMNS = ("student_id", "proof", "score", "comment", "marker", "max_score", "state", "token")
 IMPORTED = "import"
 MAX_COMMENT = 20_000
-
-_CLOSE = 1e-4
 
 
 class Shown(NamedTuple):
@@ -85,38 +83,11 @@ def dumps(term: Term, name: str) -> str:
 
 def load(term: Term, name: str, path: Path) -> Imported:
     """A blank cell changes nothing. If any row is refused, no row changes anything."""
-    wanted = set(map(squash, COLUMNS))
-    sheet = sheets.read(
-        path, lambda cells: len(wanted & set(map(squash, cells))), ",".join(COLUMNS[:3])
-    )
-    columns = {title: sheet.column(title) for title in COLUMNS}
-    if missing := [title for title in COLUMNS[:3] if columns[title] is None]:
-        raise CourseError(
-            f"{sheet.name} has no column {missing[0]}. It needs {', '.join(COLUMNS[:3])}."
-        )
     term.rules(name)
     with term.ledger.step("import"):
-        merge, refusals = _Merge(term, name), []
-        for row in sheet.rows:
-            cells = {title: row.text(column) for title, column in columns.items()}
-            cells["student_id"] = sheet.id(row, columns["student_id"])
-            if columns["comment"] is not None:
-                cells["comment"] = _plain(row.cells[columns["comment"]])
-            try:
-                merge.row(row.line, cells)
-            except CourseError as problem:
-                refusals.append(str(sheet.error(row, str(problem).strip())))
-            if len(refusals) == 20:
-                break
-        if refusals:
-            raise CourseError("\n".join([*refusals, "Nothing was imported."]))
+        merge = _Merge(term, name)
+        importing.read_rows(path, COLUMNS, merge.row)
     return merge.done
-
-
-def _plain(cell: str) -> str:
-    """Without the apostrophe that kept a spreadsheet from running it."""
-    cell = cell.replace("\r\n", "\n").strip()
-    return cell[1:] if cell[1:] and sheets.inert(cell[1:]) == cell else cell
 
 
 class _Merge:
@@ -146,14 +117,13 @@ class _Merge:
         if token:
             shown = Shown(*[*token.split("_"), "", "", "", ""][1:5])
             if shown.token(self.name, student, cell.id) != token:
-                raise CourseError(
-                    "the token is not this row's. Sort whole rows, and edit no token."
-                )
+                raise CourseError(importing.WRONG_TOKEN)
         elif present:
             shown = _shown(present.answer, present.mark, present.manual, cell.points)
         else:
             raise CourseError("that work is not graded now, so it cannot be marked.")
-        key, score = mark_key(cell.id, shown.answer), _score(cells["score"], shown)
+        key = mark_key(cell.id, shown.answer)
+        score = importing.score_in(cells["score"], shown.score, shown.most)
         first, given = self._seen.setdefault(
             (result.holder, key), (line, (score, cells["comment"]))
         )
@@ -161,7 +131,7 @@ class _Merge:
             raise CourseError(f"line {first} gives {student} another mark for {cell.id}.")
         team = [result.holder, *self.term.results.team(self.name, result.holder)]
         owner, mark = grades.find_mark(self.ledger, self.name, team, key)
-        marker = _plain(cells["marker"])
+        marker = importing.as_typed(cells["marker"])
         if not marker or marker == FORMGRADER or (token and marker == mark.marker):
             marker = IMPORTED  # the name in the file is that of the earlier mark
         new = self._merged(mark, cell, shown, score, cells["comment"], marker)
@@ -182,13 +152,7 @@ class _Merge:
         """A score or a comment changes if the file has changed it, and nobody else has."""
         items = grades.rubric_items(self.ledger, self.name, cell.id)
         was, now = sheets.number(shown.score), grades.score_of(mark, items, float(shown.most))
-        if score is not None and _differ(score, was) and _differ(score, now):
-            if _differ(was, now):
-                theirs = "no mark" if now is None else f"{number(now)} from {mark.marker}"
-                raise CourseError(
-                    f"the score was changed to {number(score)} here, and to {theirs} since this "
-                    "file was written. Clear the score to keep that, or the token to replace it."
-                )
+        if score is not None and importing.is_new(score, was, now, mark.marker):
             mark = replace(
                 mark, marker=marker, ticks=(), adjustment=score / float(shown.most), outdated=False
             )
@@ -202,15 +166,3 @@ class _Merge:
                 )
             mark = replace(mark, comment=comment)
         return mark
-
-
-def _differ(one: float | None, other: float | None) -> bool:
-    return one != other if one is None or other is None else abs(one - other) > _CLOSE
-
-
-def _score(text: str, shown: Shown) -> float | None:
-    """An impossible mark from the formgrader may come back as it went out."""
-    score = sheets.number(f"0{text}" if text.startswith((".", ",")) else text)
-    if text not in ("", shown.score) and (score is None or not 0 <= score <= float(shown.most)):
-        raise CourseError(f"the score {text!r} is not a number from 0 to {shown.most}.")
-    return score

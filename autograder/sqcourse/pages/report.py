@@ -28,6 +28,9 @@ from sqkit.checking.verdicts import CheckResult, NumberLine
 TROUBLE = 0.5
 """A student with less than this share of the code's marks, or of all so far, is in trouble."""
 
+LARGE_GAP = 0.5
+"""Between the share of the code's marks and that of the quiz's."""
+
 _NO_MARK = {
     UNREADABLE: "Unreadable",
     GRADER_ERROR: "Grader error",
@@ -86,6 +89,26 @@ class ProofSummary:
         return sorted((each for each in counts if each[1]), key=lambda each: -each[1])
 
 
+@dataclass(frozen=True)
+class Quizzed:
+    """A student's shares of the marks for the code, and of those for the quiz on it."""
+
+    id: str
+    code: float
+    quiz: float
+
+    @property
+    def gap(self) -> float:
+        return self.code - self.quiz
+
+
+def _quizzed(graded: Sequence[Result], assignment: Assignment) -> Iterator[Quizzed]:
+    for each in graded:
+        if each.quiz and not each.quiz.is_partial and assignment.max_autograded:
+            code = min(max(code_score(each) / assignment.max_autograded, 0), 1)
+            yield Quizzed(each.student.id, round(code, 4), each.quiz.score / each.quiz.most)
+
+
 def write(term: Term, name: str) -> Path:
     """Write `reports/NAME.html`, and return its path."""
     path = term.root / "reports" / f"{name}.html"
@@ -135,6 +158,8 @@ def page(term: Term, name: str) -> str:
         final_marks=Spread(final, term.rules(name).max_score),
         passes=Counter(result.name for _, result in _verdicts(graded) if result.passed),
         mistakes=mistakes,
+        quizzed=sorted(_quizzed(graded, assignment), key=lambda each: -each.gap),
+        large_gap=LARGE_GAP,
         standings=list(_standings(graded)),
         skipped=_skipped(graded),
         in_trouble=list(_in_trouble(graded, assignment, mistakes)),

@@ -11,7 +11,16 @@ from msgspec.structs import replace
 
 from sqcourse.course import times
 from sqcourse.course.rules import BEST, Rules
-from sqcourse.ledger.facts import Dismissal, Extension, Facts, HandIn, Receipt, Rubric, Student
+from sqcourse.ledger.facts import (
+    Dismissal,
+    Extension,
+    Facts,
+    HandIn,
+    QuizMark,
+    Receipt,
+    Rubric,
+    Student,
+)
 from sqcourse.ledger.verdicts import GRADED, UNREADABLE, Verdict
 from sqcourse.policy import attempts, groups, lateness
 from sqcourse.policy.attempts import EXCUSED, HELD, MISSING, NOT_GRADED, Attempt
@@ -26,7 +35,8 @@ class Result(Struct):
 
     `holder` is the student whose folder has the work. `attempts` are the hand-ins, oldest first.
     Of those, the `rivals` could count, and `counted` does. `to_mark` has the answers that a marker
-    should be dealt, and `review` a sentence on each doubt.
+    should be dealt, and `review` a sentence on each doubt. `quiz` is of the latest sitting that has
+    a mark, and is no part of the total.
     """
 
     student: Student
@@ -42,6 +52,7 @@ class Result(Struct):
     total: Total | None = None
     to_mark: list[Grade] = []
     review: list[str] = []
+    quiz: QuizMark | None = None
 
     @property
     def label(self) -> str:
@@ -146,6 +157,8 @@ def _result(
 ) -> Result:
     result = Result(facts.get(Student, "", student) or Student(student), rules, student)
     result.deadline = rules.extensions.get(student)
+    if sittings := facts.keyed(QuizMark, name, student):
+        result.quiz = sittings[max(sittings, key=int)]
     granted = facts.get(Extension, name, student)
     if not result.deadline and rules.due and granted and granted.seconds:
         result.deadline = times.later(

@@ -56,6 +56,10 @@ def expect_world(
     return target, distribution.listed()
 
 
+def _spelt(concept: object) -> str:
+    return "the empty conjunction" if concept == Conjunction() else shown(concept, 50)
+
+
 @dataclass
 class Outcome:
     """One run of a victim under an attack. `answers` has each true value, with what was said."""
@@ -73,8 +77,8 @@ class Outcome:
 
     def __str__(self) -> str:
         return (
-            f"Your target is {shown(self.target, 50)}. The learner returns "
-            f"{shown(self.hypothesis, 50)}, whose error is {self.error:.4g}."
+            f"Your target is {_spelt(self.target)}. The learner returns "
+            f"{_spelt(self.hypothesis)}, whose error is {self.error:.4g}."
         )
 
     @property
@@ -123,6 +127,7 @@ def played(victim: Victim, attack: Any, d: int, epsilon: float) -> Outcome:
                 f"answer {said:.6g}.",
                 ILLEGAL,
             )
+        said = min(max(said, value - tau), value + tau)  # rounding must not decide an attack
         outcome.answers.append((value, said))
         return said
 

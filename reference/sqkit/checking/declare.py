@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 from numpy.random import Generator
 
@@ -46,7 +46,7 @@ class Origin:
     number: int = 0
 
 
-def _declare(made: Task | Check) -> None:
+def register(made: object) -> None:
     """Note it in the module that is being imported, whether or not that binds a name to it."""
     for frame, line in traceback.walk_stack(sys._getframe(1)):
         if frame.f_code.co_name == "<module>":
@@ -72,7 +72,7 @@ class Task:
     origin: Origin = field(default=Origin(), init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        _declare(self)
+        register(self)
 
     @overload
     def check(self, claim: Claim, /) -> Check: ...
@@ -124,7 +124,7 @@ def check(task: str, kind: str = CORRECTNESS, points: float = 0) -> Callable[[Cl
         if not label:
             raise ValueError(f"The check {claim.__name__} needs a docstring, which is its label.")
         made = Check(claim.__name__, task, kind, points, label, claim, not points and kind != IDEA)
-        _declare(made)
+        register(made)
         return made
 
     return declare
@@ -139,11 +139,15 @@ def import_whole(name: str) -> None:
                 importlib.import_module(".".join([name, *parts]).removesuffix(".__init__"))
 
 
-def declared(package: str) -> tuple[list[Task], list[Check]]:
+def registered(package: str) -> list[Any]:
     """What a package's imported modules have declared, in order."""
     modules = [m for name, m in list(sys.modules.items()) if f"{name}.".startswith(f"{package}.")]
-    made = [each for module in modules for each in getattr(module, _DECLARED, ())]
-    made.sort(key=lambda each: each.origin.number)
+    made = (each for module in modules for each in getattr(module, _DECLARED, ()))
+    return sorted(made, key=lambda each: each.origin.number)
+
+
+def declared(package: str) -> tuple[list[Task], list[Check]]:
+    made = registered(package)
     return [t for t in made if isinstance(t, Task)], [c for c in made if isinstance(c, Check)]
 
 

@@ -63,7 +63,7 @@ def expect_reliable(
         if failure and evidence >= _CONVICTION:
             if runs > 1 and type(failure) is Failure:
                 failure.message += (
-                    f"\nIt failed {misses} of {runs} runs, which is far more often than δ allows."
+                    f"\nIt failed {misses} of {runs} runs, which is far more often than is allowed."
                 )
             raise failure
         if evidence <= patience * on_hit:

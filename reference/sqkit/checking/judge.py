@@ -71,9 +71,6 @@ class Judge:
             *(problem.message for problem in self._loader.problems),
         ]
 
-    def obstacles(self, task: str) -> list[str]:
-        return self._loader.obstacles(task)
-
     @contextmanager
     def _as_marked(self, task: str, state: State | None = None) -> Iterator[None]:
         """Meanwhile, the work is in this state, or else in the one in which the task is marked."""

@@ -18,6 +18,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -45,7 +46,7 @@ _VIEWS: dict[str, Callable[..., Any]] = {
     "function": FunctionView,
     "oracle": OracleView,
 }
-_MISSING = object()
+_MISSING, _NO_LOCK = object(), nullcontext()
 
 CHECKING = "__sqkit_checking__"
 """Set in a namespace that is being loaded for checks, where self-checks and experiments pause."""
@@ -159,20 +160,13 @@ class Worker:
 
     def _ask(self, check: int, handle: int, method: str, *args: Any) -> Any:
         fields = [export(arg, self._hold) for arg in args]
-        if method in ("query", "draw"):
-            reply = self._use(check, ["use", handle, method, *fields])
-        else:
-            with self._calling_back:
-                reply = self._use(check, ["use", handle, method, *fields])
+        with _NO_LOCK if method in ("query", "draw") else self._calling_back, self._channel:
+            if check != self._check:
+                raise errors.ArgumentError("This is from an earlier call. Use the one just given.")
+            reply = self._send(["use", handle, method, *fields])
         if reply[0] == "ok":
             return self._restore(reply[1])
         raise self._held[reply[1]] if reply[0] == "reraise" else getattr(errors, reply[1])(reply[2])
-
-    def _use(self, check: int, request: Tree) -> Tree:
-        with self._channel:
-            if check != self._check:
-                raise errors.ArgumentError("This is from an earlier call. Use the one just given.")
-            return self._send(request)
 
     def _hold(self, value: Any) -> Tree:
         if id(value) in self._views:
