@@ -1,6 +1,6 @@
 """Times `sqcourse grade` against nbgrader's stock executor, or against itself on a larger class.
 
-    python benchmarks/grading_speed.py                  # all five, with the model answers
+    python benchmarks/grading_speed.py                  # all seven, with the model answers
     python benchmarks/grading_speed.py --answers mixed
     python benchmarks/grading_speed.py conjunctions --answers mixed --scale 1000
 

@@ -161,7 +161,7 @@ def accuses_no_right_learner(answer: Answer, rng: Generator) -> None:
 
 @convict.check(points=5)
 def convicts_unseen_flaws(answer: Answer, rng: Generator) -> None:
-    """Convicts flawed learners, of which there are 12. Each earns a tenth, up to 10."""
+    """Convicts flawed learners. Each earns a tenth, so 10 of the 12 earn full marks."""
     flawed, free = _flawed(rng), []
     for about, victim in flawed.items():
         outcome = claims.verdict(answer, victim, **_inside(convict, rng), rng=rng)

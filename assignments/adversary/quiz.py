@@ -10,19 +10,18 @@ from .public import break_conditional, break_loose_tolerance
 
 _ATTACK = (
     r"It returns a target, a distribution and a way of answering that force an error above "
-    r"$\varepsilon \le 0.3$. It has no limit. A literal's harm is P[it is false and $y = +1$]. "
+    r"$\varepsilon$. It has no limit. A literal's harm is P[it is false and $y = +1$]. "
 )
 
 loose = Topic(
     break_loose_tolerance,
     rf"{_ATTACK}The learner asks for each harm with $\tau = \text{{share}} \cdot \varepsilon$, and "
-    r"keeps a literal if the answer is at most $\tau$. Here $d \cdot \text{share} \ge 0.6$.",
+    r"keeps a literal if the answer is at most $\tau$. Also $d \cdot \text{share} \ge 0.6$.",
 )
 ratio = Topic(
     break_conditional,
     rf"{_ATTACK}The learner asks with $\tau = \varepsilon/(8d)$, and keeps a literal if its harm "
-    r"seems at most $\text{share} \cdot \varepsilon/d$ times P[it is false]. Here $d \ge 4$ and "
-    r"$\text{share} \le 1$.",
+    r"seems at most $\text{share} \cdot \varepsilon/d$ times P[it is false].",
 )
 
 
@@ -35,8 +34,8 @@ def its_weights(answer: Answer, rng: Generator) -> Question:
     weights = expect_world(attack[0], attack[1], d)[1].weights
     return Question(
         rf"Let $d = {d}$, $\varepsilon = {epsilon}$ and share $= 0.2$. What are the probabilities "
-        "of the heaviest point and of the lightest that can occur, to two figures?",
-        f"{weights.max():.2g} and {weights[weights > 0].min():.2g}",
+        "of the heaviest point and of the lightest that can occur, to three figures?",
+        f"{weights.max():.3g} and {weights[weights > 0].min():.3g}",
     )
 
 

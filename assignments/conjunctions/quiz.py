@@ -13,13 +13,14 @@ _BAND = (
     r"and none below $\theta/2$, for all answers within $\tau$. "
 )
 _LIMITS = r"It may ask $8d$ queries, each with $\tau \ge \varepsilon/(64d)$."
+_LIMITS += " (`correlation` asks a query with half of its tolerance.)"
 
 significant = Topic(significant_literals, _BAND.format("false") + _LIMITS)
 harmful = Topic(harmful_literals, _BAND.format("false and positive") + _LIMITS)
 learner = Topic(
     learn_conjunction,
     r"It returns a conjunction with error at most $\varepsilon$, for every target and "
-    rf"distribution, every $d \le 70$, and all answers within $\tau$. {_LIMITS}",
+    rf"distribution and all answers within $\tau$. {_LIMITS}",
 )
 
 

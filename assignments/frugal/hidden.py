@@ -157,7 +157,7 @@ def uses_the_search(answer: Answer, rng: Generator) -> None:
 def is_frugal_and_right(answer: Answer, rng: Generator) -> None:
     """Keeps the guarantee on hard instances. Each of the three tiers then earns a third."""
     worlds = [*odd_worlds(rng), *stars(60, 0.01, 1e-6, 0.45, rng), *_one_at_each_end(rng)]
-    worlds += [decoy(0.01, 0.01, 0.45), decoy(0.1, 1e-9, 0.1)]
+    worlds += [decoy(0.01, 0.01, 0.45), decoy(0.1, 1e-9, 0.1), decoy(0.1, 0.05, 0.4, 20)]
     expect_learns(answer, directly(answer), worlds, rng)
     expect_sure(answer, directly(answer), 0.3, rng, [0.06, 0.11])
     ladder.climb(answer, rng)

@@ -10,7 +10,7 @@ from .public import learn_from_one_sample, passes_test
 from .public.learners import ONE_SAMPLE
 from .public.testing import BUDGET
 
-_SURE = r"Let $s = 1 - 2\eta$. With probability at least $1 - \delta$, for $\delta \ge 10^{-30}$,"
+_SURE = r"Let $s = 1 - 2\eta$. With probability at least $1 - \delta$,"
 
 one_sample = Topic(
     learn_from_one_sample,
@@ -21,7 +21,7 @@ sequential = Topic(
     passes_test,
     rf"{_SURE} it rejects a hypothesis with error $e \ge \varepsilon$, and accepts one with "
     rf"$e \le \varepsilon/4$. It may draw ${8 * BUDGET}\ln(2/\delta)/(s^2\varepsilon "
-    r"\max(e, \varepsilon))$ examples.",
+    r"\max(e, \varepsilon))$ examples in those cases.",
 )
 
 

@@ -9,10 +9,10 @@ from sqkit.checking.quiz import Question, Topic, examples_drawn, one_of
 from .public import estimate_noisy_query, estimate_query, pac_from_sq, rcn_from_sq
 from .public.claims import BUDGET
 
-_SURE = r", with probability at least $1 - \delta$, for $10^{-30} \le \delta \le 1/2$. "
+_SURE = r", with probability at least $1 - \delta$. "
 _ESTIMATES = r"It returns the clean mean of a query in $[0, 1]$ to within $\tau$" + _SURE
-_REDUCES = r"It answers all of a learner's $M \le 600$ queries within their tolerances" + _SURE
-_NOISE = r"Labels are flipped at the rate $\eta \le 0.49$, and $s = 1 - 2\eta$. "
+_REDUCES = r"It answers all of a learner's $M$ queries within their tolerances" + _SURE
+_NOISE = r"Labels are flipped at the rate $\eta$, and $s = 1 - 2\eta$. "
 _TARGET = Conjunction([Literal(0)])
 
 clean = Topic(

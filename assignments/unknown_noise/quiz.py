@@ -10,7 +10,7 @@ from .public import additive_grid, estimate_with_guess, select_hypothesis, true_
 from .public.guess import BUDGET as FOR_A_GUESS
 from .public.selection import BUDGET as FOR_SELECTION
 
-_SURE = r"with probability at least $1 - \delta$, for $10^{-30} \le \delta \le 1/2$"
+_SURE = r"with probability at least $1 - \delta$"
 _TARGET = Conjunction([Literal(0)])
 
 guess = Topic(

@@ -23,6 +23,7 @@ APART = {
         (("tau", 0.001), ("eta_max", 0.49)),
         (("M", 1000), ("eta_max", 0.49)),
     ],
+    "break_loose_tolerance": [(("d", 3), ("share", 0.02))],
     "learn_noisy_parity": [(("a", 4), ("eta", 0.4))],
 }
 
@@ -33,7 +34,7 @@ def parameters(given):
     for name in ("stat", "examples", "sample"):
         if name in given:
             found["d"] = given[name].points.shape[1] if name == "sample" else given[name].d
-    if "learner" in given:
+    if hasattr(given.get("learner"), "max_queries"):
         at = found["d"], found["epsilon"]
         found |= {
             "M": given["learner"].max_queries(*at),

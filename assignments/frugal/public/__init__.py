@@ -40,7 +40,7 @@ learn_with_search = Task(
     r"Suppose that `search` returns the target when its sample has at least $n$ examples, and "
     r"until then a hypothesis with error at least $1/2$. With probability at least $1 - \delta$, a "
     rf"call may then draw ${SEARCH}n + {TESTS}m$ examples, with the $m$ of `passes_test`. You are "
-    rf"not told $n$. However large $n$ is, ${4 * ONE_SAMPLE}B + {TESTS}m$ must be enough too.",
+    rf"not told $n$. For that search, ${4 * ONE_SAMPLE}B + {TESTS}m$ is a limit too.",
     ranges=_LEARN,
     huge_samples=True,
 )

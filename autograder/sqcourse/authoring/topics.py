@@ -34,7 +34,7 @@ def _topics(source: Source) -> tuple[list[Topic], list[Topic]]:
     for task in whole.tasks:
         function = ast.parse(functions[task.name]).body[0]
         contract = ast.get_docstring(function) if isinstance(function, ast.FunctionDef) else ""
-        parts = [" ".join((contract or "").split()), ", ".join(map(str, task.ranges)), task.limits]
+        parts = [" ".join((contract or "").split()), task.limits]
         plain.append(Topic(task, " ".join(filter(None, parts))))
         plain[-1].origin = Origin()
     return declared, plain

@@ -136,8 +136,9 @@ class Filler:
         self.notices[lms.shares_marks] += [
             group for group, given in by_group.items() if len(given) > 1
         ]
+        did = "Sat the quiz on" if self.quiz else "Handed in"
         for student in sorted(handed_in.keys() - set(students.values())):
-            self.notices[f"Handed in {name}, but not in the sheet, so not exported"].append(student)
+            self.notices[f"{did} {name}, but not in the sheet, so not exported"].append(student)
 
     def _posted(self, name: str, student: str) -> list[float]:
         posted = self.term.ledger.get(Posted, name, student, self._key) or Posted()
@@ -185,7 +186,7 @@ class Filler:
         self.notices[anonymous] += still_anonymous(self.term.ledger, name)
         if self.lms.has_participants:
             key = moodle_key(name)
-            for person in people:
+            for person in () if self.quiz else people:  # the quiz's worksheet has other numbers
                 person.keys[key] = person.participant
             held = {k.keys[key]: k.spelling for k in register.known.values() if key in k.keys}
             names = ((p.name, held[p.participant]) for p in people if p.participant in held)

@@ -126,10 +126,14 @@ def _bare(source: str) -> list[str]:
 
 
 def printed(work: Work, task: str) -> list[Statement]:
-    """What the task needs, with only the last definition of each function."""
-    needed = work.needs(task)
-    last = {each.function: each for each in needed if each.function}
-    return [each for each in needed if not each.function or last[each.function] is each]
+    """What the task needs, without what a later definition of a function replaces."""
+    reached, later, kept = work.reaches(task), set[str](), []
+    for each in reversed(work.statements):
+        if not (bound := each.binds & reached) or not bound <= later or each.modules:
+            kept.append(each)
+        if each.function:
+            later.add(each.function)
+    return replace(work, statements=kept[::-1]).needs(task)
 
 
 def of(work: Work, task: str, most_lines: int) -> Listing:

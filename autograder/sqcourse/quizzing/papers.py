@@ -58,6 +58,11 @@ def _work(order: Order) -> Work | None:
         return None
 
 
+def _brief(topic: Topic) -> str:
+    ranges = ", ".join(map(str, topic.task.ranges))
+    return f"{topic.brief} Here {ranges}." if ranges else topic.brief
+
+
 def set_paper(order: Order) -> Paper:
     grading = order.grading
     rng = np.random.default_rng(
@@ -115,7 +120,7 @@ class _Setter:
         topic = min(self._topics, key=preference)
         self._used.append(topic.task.name)
         asked = tuple(self._general(topic, number) for number in range(len(kinds)))
-        return Side(topic.task.name, topic.brief, (), asked, is_own=False)
+        return Side(topic.task.name, _brief(topic), (), asked, is_own=False)
 
     def _examiner(self, topic: Topic, listing: Listing) -> Examiner:
         return Examiner(self._order.grading, topic, listing, self._rng)
@@ -143,7 +148,9 @@ class _Setter:
             found = found or (examiner.change() if is_right and kind != CHANGE else None)
             asked.append(found or self._general(topic, len(asked)))
         self._used.append(topic.task.name)
-        return Side(topic.task.name, topic.brief, examiner.listing.lines, tuple(asked), not flawed)
+        return Side(
+            topic.task.name, _brief(topic), examiner.listing.lines, tuple(asked), not flawed
+        )
 
     def _find_the_flaw(self, flawed: KnownAnswer) -> Asked:
         checks = {check.name: check.label for check in self._order.grading.assignment.hidden}

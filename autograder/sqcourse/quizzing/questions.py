@@ -52,7 +52,7 @@ class _UntilFailure(Judge):
 
 @dataclass
 class Examiner:
-    """Asks about one listing. No two of its questions edit the same place."""
+    """Asks about one listing. No two of its questions edit the same line."""
 
     grading: Grading
     topic: Topic
@@ -60,7 +60,7 @@ class Examiner:
     rng: Generator
 
     def __post_init__(self) -> None:
-        self._edited: set[tuple[int, int]] = set()
+        self._edited: set[int] = set()
         self._explained: set[str] = set()
 
     def _first_failure(self, listing: Listing, checks: Sequence[Check]) -> CheckResult | None:
@@ -71,7 +71,7 @@ class Examiner:
         return next((each for each in results if not each.passed or each.credit is not None), None)
 
     def _shuffled(self, edits: Iterator[Edit]) -> list[Edit]:
-        free = [each for each in edits if (each.line, each.start) not in self._edited]
+        free = [each for each in edits if each.line not in self._edited]
         return [free[number] for number in self.rng.permutation(len(free))]
 
     def _scaled(self, edit: Edit, factors: Sequence[float]) -> Edit:
@@ -80,7 +80,7 @@ class Examiner:
         )
 
     def _about(self, edit: Edit) -> str:
-        self._edited.add((edit.line, edit.start))
+        self._edited.add(edit.line)
         return f"the boxed {'word or sign' if edit.swap else 'number'} in line {edit.line} {edit}"
 
     def _now(self, edit: Edit) -> str:

@@ -106,17 +106,15 @@ def _order(term: Term, grading: Grading, result: Result, sitting: int, count: in
     )
 
 
-def _boxed(side: Side, first: int) -> Iterator[Markup]:
-    """Each line of code, with a box round what a question edits, and that question's number."""
-    boxes = [(q.box, number) for number, q in enumerate(side.questions, first) if q.box]
-    for line_number, line in enumerate(side.lines, 1):
-        html, done = Markup(), 0
-        for (_, start, end), number in sorted(b for b in boxes if b[0][0] == line_number):
-            html += line[done:start] + Markup('<b data-for="Q{}">{}</b>').format(
-                number, line[start:end]
-            )
-            done = end
-        yield html + line[done:]
+def _boxed(side: Side) -> Iterator[Markup]:
+    """Each line of code, with a box round what a question edits."""
+    boxes = {each.box[0]: each.box[1:] for each in side.questions if each.box}
+    for number, line in enumerate(side.lines, 1):
+        if number in boxes:
+            start, end = boxes[number]
+            yield Markup("{}<b>{}</b>{}").format(line[:start], line[start:end], line[end:])
+        else:
+            yield Markup.escape(line)
 
 
 @cache

@@ -41,11 +41,15 @@ def stars(d: int, epsilon: float, delta: float, eta: float, rng: Generator) -> I
         yield World(about, target, FiniteDistribution(points, weights), epsilon, delta, eta)
 
 
-def decoy(epsilon: float, delta: float, eta: float) -> World:
-    """x0 rules out every negative point at once, and too many positive ones."""
-    points = np.ones((8, 7), dtype=np.bool_)
-    points[1:, 0], points[range(2, 8), range(1, 7)] = False, False
-    trap = FiniteDistribution(points, [0.55 - 1.3 * epsilon, 1.3 * epsilon, *[0.075] * 6])
+def decoy(epsilon: float, delta: float, eta: float, d: int = 7) -> World:
+    """x0 rules out every negative point at once, and too many positive ones.
+
+    Each variable after x6 does a little harm.
+    """
+    points = ~np.eye(d + 1, d, dtype=np.bool_)
+    points[1:7, 0] = False
+    weights = [1.3 * epsilon, *[0.075] * 6, *[1.3 * epsilon / max(d - 7, 1)] * (d - 7)]
+    trap = FiniteDistribution(points, [*weights, 1 - sum(weights)])
     target = Conjunction(map(Literal, range(1, 7)))
     return World("one literal is a decoy", target, trap, epsilon, delta, eta)
 

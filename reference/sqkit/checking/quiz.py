@@ -98,9 +98,13 @@ def examples_drawn(
     setting: str, call: Callable[[ExampleOracle], Any], examples: ExampleOracle, first: bool = False
 ) -> Question:
     """Asks how many examples `call` draws in all, or in its `first` draw."""
-    call(tally := _Tally(examples))
-    sizes = tally.sizes[:1] if first else tally.sizes
-    assert len(sizes) <= 12 and any(sizes), "It draws too often to follow, or not at all."
+    runs = _Tally(examples), _Tally(examples)
+    for run in runs:
+        call(run)
+    sizes, again = (run.sizes[:1] if first else run.sizes for run in runs)
+    assert sizes == again, "What it draws depends on chance."
+    is_simple = len(sizes) <= 12 and len(set(sizes)) <= 2
+    assert is_simple and any(sizes), "It draws nothing, or too many samples to follow by hand."
     total, when = sum(sizes), "in its first draw" if first else "in all"
     return Question(
         f"{setting} How many examples does it draw {when}? Within 10% is close enough: "

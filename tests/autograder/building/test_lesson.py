@@ -19,6 +19,11 @@ DERIVED_FIRST = {
     "conjunctions": {"proof_band": "significant_literals", "proof_error": "learn_conjunction"},
     "simulation": {"proof_reduction": "pac_from_sq", "proof_noise": "decompose"},
     "unknown_noise": {"proof_guess": "estimate_with_guess", "proof_reduction": "true_error"},
+    "adversary": {
+        "proof_all_at_once": "break_no_union_bound",
+        "proof_close_rate": "break_wrong_rate",
+    },
+    "frugal": {"proof_stopping": "passes_test", "proof_any_search": "learn_with_search"},
     "parities": {"proof_examples": "learn_parity", "proof_lower_bound": "parity_adversary"},
 }
 DRAW = "import matplotlib.pyplot as plt\ndef line():\n    plt.plot([0, {}])\n"

@@ -27,8 +27,9 @@ def test_the_demo_grades_a_class_and_names_pages_that_exist(tmp_path):
     assert len({each.verdict.answers["proof_error"].text for each in results(course)}) == 7
     copying = parsed(course / "reports/conjunctions-similar.html").select(".cluster h2")
     assert any(each.text.endswith(". sample-copy, sample-original") for each in copying)
+    assert len(parsed(course / "quizzes/conjunctions/papers.html").select(".side")) == 16
     pages = re.findall(r"(?m)  (\S+ démo.*\.html)$", said)
-    assert len(pages) == 4 and all(Path(page).is_file() for page in pages)
+    assert len(pages) == 5 and all(Path(page).is_file() for page in pages)
 
 
 @pytest.mark.parametrize("target", [".", "notes.txt"])

@@ -117,8 +117,11 @@ def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
         CsvExportPlugin(to="stock.csv", **chosen).export(book)
         ExportPlugin(to="ours.csv", **chosen).export(book)
     ours, stock = rows_of(Path("ours.csv")), rows_of(Path("stock.csv"))
-    assert list(ours[0]) == [*stock[0], "status", "review", "unmarked"]
-    assert [row.pop("status") + row.pop("review") + row.pop("unmarked") for row in ours] == [
+    assert list(ours[0]) == [*stock[0], "status", "review", "unmarked", "quiz"]
+    assert [
+        row.pop("status") + row.pop("review") + row.pop("unmarked") + row.pop("quiz")
+        for row in ours
+    ] == [
         "graded",
         "missing",
     ]
@@ -127,7 +130,7 @@ def test_nbgrader_exports_the_same_marks_and_its_own_assignments(canvas):
     canvas("export", "-o", OUT)
     theirs = [row for row in rows_of(Path("grades.csv")) if row["assignment"] == "conjunctions"]
     assert theirs == [
-        {name: row[name] for name in (*plain.COLUMNS, "review", "unmarked")} for row in rows_of(OUT)
+        {name: row[name] for name in (*plain.COLUMNS, *plain.LAST_COLUMNS)} for row in rows_of(OUT)
     ]
 
 

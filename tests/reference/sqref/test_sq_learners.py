@@ -112,7 +112,7 @@ def test_each_learner_tolerates_noise_within_its_plan(name, data, eta):
 def test_the_direct_learner_needs_one_sample(problem, eta):
     target, distribution, epsilon, rng = problem
     examples = ExampleOracle(target, distribution, eta, rng)
-    hypothesis = sqref.learn_noisy_conjunction(examples, epsilon, 1e-6, eta)
+    hypothesis = sqref.learn_from_one_sample(examples, epsilon, 1e-6, eta)
     assert error(hypothesis, target, distribution) <= epsilon
     assert examples.calls == 1
 
