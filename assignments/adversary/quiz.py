@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit.checking import Answer, expect_items
 from sqkit.checking.attacks import expect_world
-from sqkit.checking.quiz import Question, Topic, one_of
+from sqkit.checking.quiz import Topic, TraceQuestion, one_of
 
 from .public import break_conditional, break_loose_tolerance
 
@@ -27,12 +27,12 @@ ratio = Topic(
 
 @loose.trace
 @ratio.trace
-def its_weights(answer: Answer, rng: Generator) -> Question:
+def its_weights(answer: Answer, rng: Generator) -> TraceQuestion:
     d, epsilon = one_of(rng, 4, 5, 8, 10), one_of(rng, 0.02, 0.04, 0.1, 0.2)
     attack = expect_items(answer(d, epsilon, 0.2), "an attack")
     assert len(attack) == 3, "It does not return an attack."
     weights = expect_world(attack[0], attack[1], d)[1].weights
-    return Question(
+    return TraceQuestion(
         rf"Let $d = {d}$, $\varepsilon = {epsilon}$ and share $= 0.2$. What are the probabilities "
         "of the heaviest point and of the lightest that can occur, to three figures?",
         f"{weights.max():.3g} and {weights[weights > 0].min():.3g}",

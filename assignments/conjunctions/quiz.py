@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import Conjunction, FiniteDistribution, Literal, StatOracle, all_points
 from sqkit.checking import Answer, Failure, expect_items
-from sqkit.checking.quiz import Question, Topic, one_of, steady
+from sqkit.checking.quiz import Topic, TraceQuestion, one_of, steady
 
 from .public import harmful_literals, learn_conjunction, significant_literals
 
@@ -27,7 +27,7 @@ learner = Topic(
 @significant.trace
 @harmful.trace
 @learner.trace
-def on_four_points(answer: Answer, rng: Generator) -> Question:
+def on_four_points(answer: Answer, rng: Generator) -> TraceQuestion:
     epsilon, push = one_of(rng, 0.16, 0.32, 0.48, 0.64, 0.8), one_of(rng, "down", "up")
     light = rng.choice([0.003, 0.007, 0.013, 0.027, 0.043, 0.061, 0.087, 0.13, 0.21], 3, False)
     weights = rng.permutation([*light, round(1 - light.sum(), 3)])
@@ -51,7 +51,7 @@ def on_four_points(answer: Answer, rng: Generator) -> Question:
         return f"τ = {stat.smallest_tau / nudge:.3g}; {listed}"
 
     cells = " | ".join(f"{each:g}" for each in weights)
-    return Question(
+    return TraceQuestion(
         rf"Let $d = 2$ and $\varepsilon = {epsilon:g}$, and let the target be {target}. Every "
         rf"answer is $\tau$ too {'low, but at least 0' if push == 'down' else 'high'}. What is the "
         r"smallest $\tau$ that it asks with, and which literals does it return?"

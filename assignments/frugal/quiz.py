@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import Conjunction, ExampleOracle, FiniteDistribution, UniformDistribution
 from sqkit.checking import Answer
-from sqkit.checking.quiz import Question, Topic, examples_drawn, one_of
+from sqkit.checking.quiz import Topic, TraceQuestion, examples_drawn, one_of
 
 from .public import learn_from_one_sample, passes_test
 from .public.learners import ONE_SAMPLE
@@ -27,7 +27,7 @@ sequential = Topic(
 
 @one_sample.trace
 @sequential.trace
-def its_first_draw(answer: Answer, rng: Generator) -> Question:
+def its_first_draw(answer: Answer, rng: Generator) -> TraceQuestion:
     d, epsilon = one_of(rng, 2, 5, 25), one_of(rng, 0.2, 0.1, 0.05)
     delta, eta = one_of(rng, 0.1, 0.02, 0.01, 0.001), one_of(rng, 0.25, 0.4, 0.45)
     first = [Conjunction()] if answer.task == passes_test.name else []

@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import CNF, Conjunction, ExampleOracle, Sample, UniformDistribution, all_points
 from sqkit.checking import Answer, expect_number, expect_type
-from sqkit.checking.quiz import LOGARITHMS, Question, Topic, examples_drawn, one_of
+from sqkit.checking.quiz import LOGARITHMS, Topic, TraceQuestion, examples_drawn, one_of
 
 from .public import eliminate, learn_kcnf, occam_size
 from .public.learning import BUDGET
@@ -26,11 +26,11 @@ kcnf = Topic(
 
 
 @elimination.trace
-def on_four_rows(answer: Answer, rng: Generator) -> Question:
+def on_four_rows(answer: Answer, rng: Generator) -> TraceQuestion:
     x, y = all_points(3)[rng.permutation(8)[:4]], rng.permutation([1, 1, -1, -1])
     found = expect_type(answer(Sample(x, y)), Conjunction)
     rows = (f"{''.join(map(str, row.astype(int)))} ↦ {b:+d}" for row, b in zip(x, y, strict=True))
-    return Question(
+    return TraceQuestion(
         f"The sample has each of these rows once, written x0 x1 x2 ↦ label: {', '.join(rows)}. "
         "Which literals are in the result?",
         ", ".join(map(str, found)) or "none",
@@ -38,11 +38,11 @@ def on_four_rows(answer: Answer, rng: Generator) -> Question:
 
 
 @occam.trace
-def for_round_numbers(answer: Answer, rng: Generator) -> Question:
+def for_round_numbers(answer: Answer, rng: Generator) -> TraceQuestion:
     size, epsilon = one_of(rng, 20, 100, 1000, 10**6), one_of(rng, 0.1, 0.05, 0.02, 0.01)
     delta = one_of(rng, 0.1, 0.01, 0.001)
     found = expect_number(answer(size, epsilon, delta))
-    return Question(
+    return TraceQuestion(
         rf"What is `occam_size({size}, {epsilon}, {delta})`? Within 10% is close enough: "
         rf"{LOGARITHMS}, and $\ln(1 - \varepsilon) \approx -\varepsilon$.",
         f"about {found:,.0f}",
@@ -51,7 +51,7 @@ def for_round_numbers(answer: Answer, rng: Generator) -> Question:
 
 
 @kcnf.trace
-def for_a_tiny_class(answer: Answer, rng: Generator) -> Question:
+def for_a_tiny_class(answer: Answer, rng: Generator) -> TraceQuestion:
     (d, k), epsilon = one_of(rng, (2, 1), (3, 1), (5, 1), (2, 2)), one_of(rng, 0.1, 0.05, 0.01)
     delta = one_of(rng, 0.1, 0.01, 0.001)
     return examples_drawn(

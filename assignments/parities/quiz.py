@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import ExampleOracle, Parity, TableQuery, UniformDistribution
 from sqkit.checking import Answer, expect_number
-from sqkit.checking.quiz import Question, Topic, examples_drawn, one_of, steady
+from sqkit.checking.quiz import Topic, TraceQuestion, examples_drawn, one_of, steady
 
 from .public import count_ruled_out, learn_parity, parity_adversary
 from .public.examples import GENEROSITY, SPARE
@@ -32,7 +32,7 @@ adversary = Topic(
 
 
 @learner.trace
-def for_a_power_of_two(answer: Answer, rng: Generator) -> Question:
+def for_a_power_of_two(answer: Answer, rng: Generator) -> TraceQuestion:
     d, power = int(rng.integers(3, 13)), int(rng.integers(8, 21))
     return examples_drawn(
         rf"Call `learn_parity` with $d = {d}$ and $\delta = 2^{{-{power}}}$.",
@@ -42,13 +42,13 @@ def for_a_power_of_two(answer: Answer, rng: Generator) -> Question:
 
 
 @counter.trace
-def on_two_variables(answer: Answer, rng: Generator) -> Question:
+def on_two_variables(answer: Answer, rng: Generator) -> TraceQuestion:
     table, tau = rng.integers(2, size=(2, 4)), one_of(rng, 0.05, 0.1, 0.2, 0.3)
     rows = (
         f"| $y = {y:+d}$ | {' | '.join(map(str, r))} |" for y, r in zip((-1, 1), table, strict=True)
     )
     found = steady(lambda nudge: expect_number(answer(TableQuery(1.0 * table), 2, tau * nudge)))
-    return Question(
+    return TraceQuestion(
         rf"What does it return for $d = 2$, $\tau = {tau}$ and this query?"
         "\n\n| x0 x1 | 00 | 01 | 10 | 11 |\n|---|---|---|---|---|\n" + "\n".join(rows),
         f"{found:g}",

@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import Conjunction, ExampleOracle, Literal, SQLearner, StatOracle, UniformDistribution
 from sqkit.checking import Answer
-from sqkit.checking.quiz import Question, Topic, examples_drawn, one_of
+from sqkit.checking.quiz import Topic, TraceQuestion, examples_drawn, one_of
 
 from .public import estimate_noisy_query, estimate_query, pac_from_sq, rcn_from_sq
 from .public.claims import BUDGET
@@ -43,7 +43,7 @@ def _setting(answer: Answer, rng: Generator) -> tuple[float, float, list[float],
 
 @clean.trace
 @noisy.trace
-def one_estimate(answer: Answer, rng: Generator) -> Question:
+def one_estimate(answer: Answer, rng: Generator) -> TraceQuestion:
     tau, delta, rate, spelt = _setting(answer, rng)
     return examples_drawn(
         rf"Call `{answer.task}` with $\tau = {tau:g}$, {spelt}.",
@@ -54,7 +54,7 @@ def one_estimate(answer: Answer, rng: Generator) -> Question:
 
 @pac.trace
 @rcn.trace
-def a_whole_run(answer: Answer, rng: Generator) -> Question:
+def a_whole_run(answer: Answer, rng: Generator) -> TraceQuestion:
     (tau, delta, rate, spelt), most = _setting(answer, rng), one_of(rng, 2, 5, 10, 100)
 
     def learn(stat: StatOracle, epsilon: float) -> Conjunction:

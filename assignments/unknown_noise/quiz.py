@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from sqkit import Conjunction, ExampleOracle, Literal, UniformDistribution
 from sqkit.checking import Answer, expect_items, expect_number
-from sqkit.checking.quiz import Question, Topic, examples_drawn, one_of, steady
+from sqkit.checking.quiz import Topic, TraceQuestion, examples_drawn, one_of, steady
 
 from .public import additive_grid, estimate_with_guess, select_hypothesis, true_error
 from .public.guess import BUDGET as FOR_A_GUESS
@@ -38,7 +38,7 @@ selection = Topic(
 
 
 @guess.trace
-def one_estimate(answer: Answer, rng: Generator) -> Question:
+def one_estimate(answer: Answer, rng: Generator) -> TraceQuestion:
     tau, delta = one_of(rng, 0.5, 0.2, 0.1), one_of(rng, 0.2, 0.04, 0.02, 0.004)
     rate = one_of(rng, 0.25, 0.4, 0.45)
     return examples_drawn(
@@ -49,7 +49,7 @@ def one_estimate(answer: Answer, rng: Generator) -> Question:
 
 
 @grid.trace
-def a_short_grid(answer: Answer, rng: Generator) -> Question:
+def a_short_grid(answer: Answer, rng: Generator) -> TraceQuestion:
     tau, most = one_of(rng, 0.2, 0.3, 0.4, 0.5), one_of(rng, 0.13, 0.17, 0.23, 0.27, 0.31)
 
     def key(nudge: float) -> str:
@@ -57,18 +57,18 @@ def a_short_grid(answer: Answer, rng: Generator) -> Question:
         return f"{len(found)}; " + " and ".join(f"{each / nudge:.3g}" for each in found[:2])
 
     text = rf"Let $\tau = {tau}$ and $\eta_{{\max}} = {most}$. How many guesses does it return, "
-    return Question(f"{text}and which are the two smallest?", steady(key))
+    return TraceQuestion(f"{text}and which are the two smallest?", steady(key))
 
 
 @inversion.trace
-def one_rate(answer: Answer, rng: Generator) -> Question:
+def one_rate(answer: Answer, rng: Generator) -> TraceQuestion:
     seen, eta = one_of(rng, 0.28, 0.3, 0.34, 0.4, 0.45), one_of(rng, 0.05, 0.1, 0.2, 0.25)
     found = expect_number(answer(seen, eta))
-    return Question(f"What is `true_error({seen}, {eta})`, to two figures?", f"{found:.2g}")
+    return TraceQuestion(f"What is `true_error({seen}, {eta})`, to two figures?", f"{found:.2g}")
 
 
 @selection.trace
-def among_a_few(answer: Answer, rng: Generator) -> Question:
+def among_a_few(answer: Answer, rng: Generator) -> TraceQuestion:
     count, epsilon = one_of(rng, 2, 5, 10), one_of(rng, 0.5, 0.2, 0.1)
     delta, most = one_of(rng, 0.1, 0.01, 0.001), one_of(rng, 0.25, 0.4, 0.45)
     hypotheses = [Conjunction([Literal(i // 2, not i % 2)]) for i in range(count)]

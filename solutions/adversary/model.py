@@ -16,7 +16,7 @@ def break_loose_tolerance(d: int, epsilon: float, share: float) -> tuple:
     """An attack (target, distribution, way) that breaks `loose_tolerance`."""
     ### BEGIN SOLUTION
     # Each x_i has harm 1.1 epsilon / d, which is below 2 tau. So all are kept.
-    points = np.vstack([np.ones(d, dtype=bool), ~np.eye(d, dtype=bool)])
+    points = ~np.eye(d + 1, d, k=-1, dtype=bool)  # 11…1, and then its neighbours
     weights = [1 - 1.1 * epsilon] + [1.1 * epsilon / d] * d
     return Conjunction([]), FiniteDistribution(points, weights), "down"
     ### END SOLUTION
@@ -27,7 +27,7 @@ def break_conditional(d: int, epsilon: float, share: float) -> tuple:
     ### BEGIN SOLUTION
     # A harm of 0 is answered with tau. That is too much for a literal that is false on less
     # than about 1 / (8 share) of the mass, so every literal of the target is dropped.
-    points = np.vstack([np.ones(d, dtype=bool), ~np.eye(d, dtype=bool)])
+    points = ~np.eye(d + 1, d, k=-1, dtype=bool)  # 11…1, and then its neighbours
     weights = [1 - 1.1 * epsilon] + [1.1 * epsilon / d] * d
     return Conjunction(Literal(i) for i in range(d)), FiniteDistribution(points, weights), "up"
     ### END SOLUTION

@@ -37,7 +37,9 @@ def test_an_answer_is_marked_as_labelled(answer):
         assert not fails_in_public(answer)
     else:
         assert answer.mistake in (None, found.catch.mistake), found.catch.message
-        assert bool(answer.misses) != answer.edge
+        has_ideas = any(i.task == answer.task for i in catalogue.load(answer.assignment).ideas)
+        misses = bool(answer.misses) if has_ideas else found.share == 0
+        assert misses != answer.edge
     assert [each.name for each in elsewhere.hidden] == [each.name for each in found.hidden]
     assert elsewhere.share == found.share
 

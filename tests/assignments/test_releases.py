@@ -16,6 +16,7 @@ from sqcourse_assignments.pac import public as pac
 from sqcourse_assignments.unknown_noise import hidden as noise_hidden
 from sqcourse_assignments.unknown_noise import public as noise
 from sqkit.checking.judge import PUBLIC_SEED, Judge
+from sqkit.checking.verdicts import Crash
 from support.scoring import by_task, grading, linux_only, score
 
 EVERY = pytest.mark.parametrize("name", catalogue.names())
@@ -53,17 +54,34 @@ def borrowed(release, task):
                         )
 
 
+class EachInTurn(Judge):
+    """Loads another answer before each check, in one worker."""
+
+    def passes(self, source, check):
+        self.source = source
+        return self._one(check, 10).passed
+
+    def _begin(self, conversation, check):
+        try:
+            conversation.request("load", "borrowed.py", 1, self.source)
+        except Crash as crash:
+            pytest.fail(crash.message)
+        return super()._begin(conversation, check)
+
+
 def earning(release, name, sources=None):
     """The borrowed answers that pass a hidden check, and how many were tried."""
-    assignment, settings, found, tried = catalogue.load(name), grading(name), [], 0
+    assignment, found, tried = catalogue.load(name), [], 0
+    work = assignment.equipped(known_answers.as_work(name, "import math"))
+    work.helpers |= sources or {}
+    judge = EachInTurn(grading(name).runtime(), work, PUBLIC_SEED)
     for task, code in model.functions(assignment).items():
+        checks = [check for check in assignment.hidden if check.task == task]
         for source in borrowed(release, ast.parse(code).body[0]):
-            work = assignment.equipped(known_answers.as_work(name, source))
-            work.helpers |= sources or {}
-            judge = Judge(settings.runtime(), work, PUBLIC_SEED)
-            results = judge.run([check for check in assignment.hidden if check.task == task])
-            assert judge.problems == []
-            found, tried = found + [source] * any(r.passed for r in results), tried + 1
+            tried += 1
+            if any(judge.passes(source, check) for check in checks):
+                found.append(source)
+    assert judge.run([]) == judge.problems == []
     return found, tried
 
 

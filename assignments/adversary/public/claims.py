@@ -12,8 +12,8 @@ from numpy.random import Generator
 from sqkit import Conjunction, ExampleOracle, Literal, UniformDistribution, all_literals
 from sqkit.checking import Answer, Failure, Mistake, NumberLine, mistakes, on
 from sqkit.checking.attacks import (
+    AttackResult,
     BlackBox,
-    Outcome,
     Refereed,
     Victim,
     expect_broken,
@@ -77,7 +77,7 @@ def _spelt(setting: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value:.4g}" for name, value in setting.items()) + "."
 
 
-def _why(outcome: Outcome) -> Mistake:
+def _why(outcome: AttackResult) -> Mistake:
     if all(value == said for value, said in outcome.answers):
         return HONEST
     return TOO_LIGHT if outcome.error else NO_MISTAKE
@@ -188,7 +188,7 @@ def by_threshold(
 
 def verdict(
     answer: Answer, victim: Victim, d: int, epsilon: float, rng: Generator
-) -> Outcome | None:
+) -> AttackResult | None:
     """What the attack that the answer returns does to this learner, or None if it returns none."""
     with on(f"d = {d}, ε = {epsilon:.4g}."):
         attack = answer(BlackBox(victim, d, epsilon, RUNS), d, epsilon, rng)

@@ -17,7 +17,7 @@ from sqkit.checking import mistakes
 from sqkit.checking.conversation import Answer, plain
 from sqkit.checking.declare import CORRECTNESS, Check
 from sqkit.checking.judge import Judge
-from sqkit.checking.quiz import Question, Topic, Trace
+from sqkit.checking.quiz import Topic, Trace, TraceQuestion
 from sqkit.checking.verdicts import CheckResult, Mistake
 
 TRACE, CHANGE, EXPLAIN = "trace", "change", "explain"
@@ -86,14 +86,14 @@ class Examiner:
     def _now(self, edit: Edit) -> str:
         return f"Line {edit.line} is then: {self.listing.edited(edit).lines[edit.line - 1].strip()}"
 
-    def run_trace(self, ask: Trace, listing: Listing, seed: int) -> Question:
+    def run_trace(self, ask: Trace, listing: Listing, seed: int) -> TraceQuestion:
         """It is run twice, under other seeds for the student's own randomness."""
-        found: list[Question] = []
+        found: list[TraceQuestion] = []
 
         def claim(answer: Answer, _: Generator) -> None:
             found.append(ask(answer, np.random.default_rng(seed)))
-            if not isinstance(found[-1], Question):
-                raise TypeError("A trace must return a Question.")
+            if not isinstance(found[-1], TraceQuestion):
+                raise TypeError("A trace must return a TraceQuestion.")
 
         check = Check(ask.__name__, listing.task, TRACE, 0, "", claim, False, self.topic.origin)
         if failure := self._first_failure(listing, [check, replace(check, name="again")]):

@@ -28,7 +28,7 @@ from sqkit.grid import TableQuery
 from sqkit.oracles import SimulatedOracle, StatOracle
 from sqkit.queries import QueryBatch, evaluate
 
-__all__ = ["BlackBox", "Outcome", "Refereed", "expect_broken", "expect_world", "played"]
+__all__ = ["AttackResult", "BlackBox", "Refereed", "expect_broken", "expect_world", "played"]
 
 MOST_POINTS = 4096
 ILLEGAL = Mistake("illegal_answer", "An oracle must keep each answer within τ of the true value.")
@@ -61,7 +61,7 @@ def _spelt(concept: object) -> str:
 
 
 @dataclass
-class Outcome:
+class AttackResult:
     """One run of a victim under an attack. `answers` has each true value, with what was said."""
 
     target: Conjunction
@@ -106,11 +106,11 @@ class Outcome:
         )
 
 
-def played(victim: Victim, attack: Any, d: int, epsilon: float) -> Outcome:
+def played(victim: Victim, attack: Any, d: int, epsilon: float) -> AttackResult:
     """Run `victim(stat, epsilon)` under a student's attack. An illegal attack fails the check."""
     if not isinstance(attack, tuple | list) or len(attack) != 3:
         raise wrong_type("an attack: (target, distribution, way of answering)", attack)
-    outcome, way = Outcome(*expect_world(attack[0], attack[1], d), epsilon), attack[2]
+    outcome, way = AttackResult(*expect_world(attack[0], attack[1], d), epsilon), attack[2]
     if not (way in _PUSHES if isinstance(way, str) else is_function(way)):
         message = 'The way of answering should be "exact", "up", "down" or a function.'
         raise Failure(message, WRONG_TYPE)
@@ -137,7 +137,9 @@ def played(victim: Victim, attack: Any, d: int, epsilon: float) -> Outcome:
 
 
 def expect_broken(
-    answer: Answer, outcome: Outcome, blame: Callable[[Outcome], Mistake | None] | None = None
+    answer: Answer,
+    outcome: AttackResult,
+    blame: Callable[[AttackResult], Mistake | None] | None = None,
 ) -> None:
     """The error is above epsilon. The first attack of a check is drawn even if it works."""
     if not outcome.is_broken:

@@ -13,7 +13,7 @@ from sqkit.checking.conversation import Answer
 from sqkit.checking.declare import Origin, Task, register
 from sqkit.examples import ExampleOracle, ExampleSource, Sample
 
-__all__ = ["Question", "Topic", "examples_drawn", "one_of", "steady"]
+__all__ = ["Topic", "TraceQuestion", "examples_drawn", "one_of", "steady"]
 
 LOGARITHMS = "ln 2 ≈ 0.7, ln 3 ≈ 1.1, ln 5 ≈ 1.6 and ln 10 ≈ 2.3"
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Question:
+class TraceQuestion:
     """`text` is Markdown. The `key` and its `working` are plain text.
 
     Give `size` if the key is a rough number. Two keys then differ only if it differs clearly.
@@ -33,7 +33,7 @@ class Question:
     size: float = 0
 
 
-Trace = Callable[[Answer, Generator], Question]
+Trace = Callable[[Answer, Generator], TraceQuestion]
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class _Tally(ExampleSource):
 
 def examples_drawn(
     setting: str, call: Callable[[ExampleOracle], Any], examples: ExampleOracle, first: bool = False
-) -> Question:
+) -> TraceQuestion:
     """Asks how many examples `call` draws in all, or in its `first` draw."""
     runs = _Tally(examples), _Tally(examples)
     for run in runs:
@@ -106,7 +106,7 @@ def examples_drawn(
     is_simple = len(sizes) <= 12 and len(set(sizes)) <= 2
     assert is_simple and any(sizes), "It draws nothing, or too many samples to follow by hand."
     total, when = sum(sizes), "in its first draw" if first else "in all"
-    return Question(
+    return TraceQuestion(
         f"{setting} How many examples does it draw {when}? Within 10% is close enough: "
         f"{LOGARITHMS}.",
         f"about {float(f'{total:.3g}'):,.0f}",

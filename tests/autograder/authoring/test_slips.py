@@ -75,7 +75,7 @@ SLIPS = {
     "verdict returned": (HIDDEN, "", "    return d == 8\n", 4, "Write assert"),
     "no decorator": (HIDDEN, "", check(""), 12, "nothing runs more"),
     "path from the course": (PUBLIC, "", "open('course.toml').close()\n", 19, "Path(__file__)"),
-    "unsendable": (HIDDEN, "", "    answer(rng)\n", 9, "frozen dataclass"),
+    "unsendable": (HIDDEN, "", "    answer(object())\n", 9, "frozen dataclass"),
     "public imports sqref": (PUBLIC, "", "import sqref\n", 19, "cannot import sqref"),
     "public imports hidden": (
         PUBLIC,

@@ -13,7 +13,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -201,7 +201,7 @@ class Term(RuleBasedStateMachine):
                 self.mark_at_the_desk(owner, proof, later, None)
                 self.put_an_old_gradebook_back()
 
-    @rule(proof=PROOF, weight=st.sampled_from([0, 0.25, 0.5]), kill=KILL)
+    @rule(proof=PROOF, weight=st.sampled_from([0, 0.25, 0.125]), kill=KILL)
     def edit_a_rubric(self, proof, weight, kill):
         if most := self.model.proofs().get(proof):
             weights = {1: weight, 2: 0.75}
@@ -302,6 +302,8 @@ class Term(RuleBasedStateMachine):
 @pytest.mark.usefixtures("quick")
 def test_every_total_is_the_models_after_every_step(built_sums, tmp_path_factory):
     options = settings(
-        max_examples=int(os.environ.get("SQCOURSE_TERMS", 12)), stateful_step_count=25
+        max_examples=int(os.environ.get("SQCOURSE_TERMS", 12)),
+        stateful_step_count=25,
+        phases=[Phase.generate],  # shrinking a failure would take many minutes
     )
     run_state_machine_as_test(lambda: Term(built_sums, tmp_path_factory), settings=options)

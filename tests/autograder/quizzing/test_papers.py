@@ -161,7 +161,7 @@ def test_an_authors_assignment_gets_change_for_free_and_build_vets_its_questions
     for ending, message in (
         ("topic.explain('zebra', 'Why?', 'Because.')", "no line with 'zebra'"),
         ("topic.trace(lambda answer, rng: answer(1, 2))", "fails on a small instance"),
-        ("topic.trace(lambda answer, rng: answer(1))", "must return a Question"),
+        ("topic.trace(lambda answer, rng: answer(1))", "must return a TraceQuestion"),
         ("topic.explain('return', 'Why?')", "needs a rubric"),
     ):
         write(quick, {"assignments/sums/quiz.py": start + ending})
