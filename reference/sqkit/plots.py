@@ -72,7 +72,7 @@ def show_sweeps(sweeps: Sequence[Sweep]) -> None:
 def show_number_line(line: NumberLine) -> None:
     """A failure's picture. Right values are dots, and wrong ones crosses."""
     (axes,) = panels(line.title)
-    plt.gcf().set_size_inches(6.4, 1.3 + 0.45 * len(line.rows))
+    plt.gcf().set_size_inches(6, 1.3 + 0.45 * len(line.rows))
     for number, (start, end, label) in enumerate(line.zones):
         is_first = label not in [zone[2] for zone in line.zones[:number]]
         axes.axvspan(start, end, color=YOURS, alpha=0.15, lw=0, label=label if is_first else None)
