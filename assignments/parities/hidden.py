@@ -61,6 +61,9 @@ from .public.systems import (
 _ROUGH_ERROR = Mistake(
     "rough_error", "This hypothesis is one point short of 1/4. Do you work out each error exactly?"
 )
+_ROUNDS_ANSWER = Mistake(
+    "rules_out_by_another_value", "Do you rule out parities by the very value that you answer?"
+)
 
 
 @solve_parity.check(points=2)
@@ -96,6 +99,9 @@ def solves_wide_systems(answer: Answer, rng: Generator) -> None:
     shapes = [(40, 40, None), (90, 65, None), (60, MOST_VARIABLES, 40)]
     shapes.append((MOST_ROWS, MOST_VARIABLES, None))
     expect_solved(answer, (System.random(n, d, rng, rank) for n, d, rank in shapes))
+    # Each row holds one variable, so many rows are alike on any part of the columns.
+    single = rng.permutation(np.eye(MOST_VARIABLES, dtype=np.bool_))
+    expect_solved(answer, [System(single, signs(rng.random(MOST_VARIABLES) < 0.5))])
 
 
 @learn_parity.check(points=2)
@@ -181,6 +187,18 @@ def _asks_then_guesses(query: GapQuery) -> Learner:
     return learner
 
 
+def _ties(blind: float, gap: float, place: int) -> Learner:
+    """One parity is exactly tau from a blind value that any rounding moves away from it."""
+
+    def learner(game: Game) -> Concept:
+        gaps = np.zeros(1 << game.d)
+        gaps[place] = gap
+        game.ask(GapQuery.build(gaps, blind), abs(gap))
+        return guesses(3)(game)
+
+    return learner
+
+
 def _nudger(ending: Ending, rng: Generator) -> Learner:
     """Aim at parities that still fit with gaps barely over a tolerance that keeps changing."""
 
@@ -211,6 +229,9 @@ def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
     expect_defeated(answer, [(7, by_groups(2, hedges, rng))])
     with diagnosed(_ROUGH_ERROR, refining=[LOSES_TRACK]):
         expect_defeated(answer, ((10, falls_short(place, rng)) for place in (0, 0, 0, -1) * 2))
+    with diagnosed(_ROUNDS_ANSWER, refining=[LOSES_TRACK]):
+        sides = ((1 / 3, 0.25), (2 / 3, -0.25))
+        expect_defeated(answer, ((3, _ties(*side, end)) for side in sides for end in (0, -1)))
     for table in every_type(agreement(2, 2).chi.table):
         expect_defeated(
             answer, [(2, _asks_then_guesses(replace(agreement(2, 2), chi=TableQuery(table))))]
@@ -260,6 +281,10 @@ def noisy_as_sure_as_delta(answer: Answer, rng: Generator) -> None:
     noisy.expect_confident(answer, rng)
     for setting in (Blocks(2, 8, 0.35, 0.03), Blocks(4, 8, 0.09, 0.02), Blocks(3, 8, 0.25, 0.01)):
         noisy.expect_savings_safe(answer, setting, rng)
+    # With no noise, an answer may take another path.
+    clean.expect_learnt_when_unlucky(
+        answer, 8, 95, 4, rng, lambda examples, delta: answer(examples, 2, delta, 0.0)
+    )
 
 
 @learn_noisy_parity.check(kind=SAMPLE_USAGE, points=1)

@@ -148,6 +148,7 @@ def pac_serves_any_learner(answer: Answer, rng: Generator) -> None:
 def pac_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
     expect_enough_examples(answer, PAC.estimator(answer), [(0.01, 0.0), (0.001, 0.0)], rng)
+    claims.expect_enough_in_a_long_run(answer, PAC, 0.0, rng)
     expect_rare_events_seen(answer, PAC.estimator(answer), 0.001, rng)
     expect_sure_of_a_coin(answer, PAC.estimator(answer), 0.0, rng)
     claims.expect_union_bound(answer, PAC, MOST_QUERIES, 0.0, rng)
@@ -228,6 +229,7 @@ def rcn_serves_any_learner(answer: Answer, rng: Generator) -> None:
 def rcn_fails_at_most_delta(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, and for hundreds of queries at once."""
     expect_enough_examples(answer, RCN.estimator(answer), [(0.01, 0.0), (0.001, 0.49)], rng)
+    claims.expect_enough_in_a_long_run(answer, RCN, 0.49, rng)
     expect_rare_events_seen(answer, RCN.estimator(answer), 0.001, rng)
     expect_sure_of_a_coin(answer, RCN.estimator(answer), 0.3, rng)
     claims.expect_union_bound(answer, RCN, MOST_QUERIES, 0.4, rng)

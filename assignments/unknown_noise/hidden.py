@@ -162,6 +162,7 @@ def draws_enough_to_choose(answer: Answer, rng: Generator) -> None:
     """Draws enough examples for δ = 10⁻³⁰, up to η = 0.49."""
     selection.expect_enough_examples(answer, [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng)
     selection.expect_sure_among_many(answer, 200, rng)
+    selection.expect_rare_gap_seen(answer, rng)
 
 
 @select_hypothesis.check(kind=SAMPLE_USAGE, points=1)

@@ -62,6 +62,9 @@ SOMETIMES_TOO_MANY = Mistake(
     "Your use changes from run to run, and the budget holds on every run. Do you discard examples?",
 )
 
+Learn = Callable[[ExampleOracle, float], Any]
+"""Calls a learner with examples and delta."""
+
 
 class Uniform(ExampleOracle):
     """Uniform examples, with `asked` counting refused requests too.
@@ -120,11 +123,11 @@ def examples_asked(call: Callable[[ExampleOracle], Any], examples: Uniform, budg
     return examples.asked
 
 
-def _learn(answer: Answer, examples: Uniform, delta: float) -> None:
+def _learn(learn: Learn, examples: Uniform, delta: float) -> None:
     def slip() -> Mistake:
         return TOO_FEW if examples.drawn < examples.d - math.log2(delta) else WASTES_EXAMPLES
 
-    expect_target(lambda oracle: answer(oracle, delta), examples, slip)
+    expect_target(lambda oracle: learn(oracle, delta), examples, slip)
 
 
 def expect_learnt(answer: Answer, d: int, delta: float, runs: int, rng: Generator) -> None:
@@ -138,7 +141,7 @@ def expect_learnt(answer: Answer, d: int, delta: float, runs: int, rng: Generato
 
 
 def expect_learnt_when_unlucky(
-    answer: Answer, d: int, spare: int, runs: int, rng: Generator
+    answer: Answer, d: int, spare: int, runs: int, rng: Generator, learn: Learn | None = None
 ) -> None:
     """The target is found even if a second parity fits the first n = d + `spare` examples.
 
@@ -153,7 +156,7 @@ def expect_learnt_when_unlucky(
         examples.blank, examples.blanks = [], d + spare
         while not examples.blank:
             examples.blank = sorted(random_parity(d, rng).indices)
-        _learn(answer, examples, TINY_DELTA)
+        _learn(learn or answer, examples, TINY_DELTA)
 
     with on(
         f"d = {d}, δ = {TINY_DELTA:g}. By bad luck, two parities fit the first {d + spare} "

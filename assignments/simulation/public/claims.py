@@ -81,8 +81,14 @@ def expect_everywhere(answer: Answer, form: Form, ranges: Sequence[Range], rng: 
 
 def expect_own_tolerances(answer: Answer, form: Form, eta: float, rng: Generator) -> None:
     # With epsilon below delta, a learner that is run at delta is not accurate enough.
-    run = probes.Run(8, 0.002, 0.005, eta, epsilon=0.004)
+    run = probes.Run(8, 0.001, 0.005, eta, epsilon=0.004)
     adversaries.expect_own_tolerances(form.harness(answer, rng), run, rng)
+
+
+def expect_enough_in_a_long_run(answer: Answer, form: Form, eta: float, rng: Generator) -> None:
+    """Where the whole run needs the most examples, its first query still gets enough."""
+    estimator = probes.as_estimator(form.reduction(answer), queries=MOST_QUERIES)
+    est.expect_enough_for_a_coin(answer, estimator, 0.001, eta, rng)
 
 
 def expect_union_bound(

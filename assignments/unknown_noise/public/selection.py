@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from sqkit.checking import Answer, Failure, Mistake, Range, corners, diagnosed
 from sqkit.checking import estimator_mistakes as diagnose
+from sqkit.checking.adversaries import TRUSTS_A_GLIMPSE
 from sqkit.checking.estimators import SMALLEST_DELTA
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
 from sqkit.checking.expect import first_doing_the_job, on, predictions
@@ -113,6 +114,21 @@ def expect_sure_among_many(answer: Answer, count: int, rng: Generator) -> None:
             expect_reliable(
                 answer, lambda: choice.trial(answer, choice.problem.examples(0, rng)), 0.5, 2, 0.8
             )
+
+
+def expect_rare_gap_seen(answer: Answer, rng: Generator) -> None:
+    """No small sample is trusted, though the hypotheses agree on all of it."""
+    for errors in ([0.0015, 0.0], [0.0, 0.0015]):
+        choice = replace(nested(errors, rng), epsilon=0.001, delta=SMALLEST_DELTA)
+        true = choice.problem.chances(choice.eta)
+        tilted = true * ~choice.wrong.any(axis=0)
+        trial = partial(choice.trial, answer)
+        failure = convicted_by_tilting(
+            answer, true, tilted / tilted.sum(), trial, choice.delta, rng, patience=5
+        )
+        if failure:
+            often = f"That happens far more often than δ. {BY_TILTING}"
+            raise Failure(f"{failure.message}\n{often}", failure.mistake or TRUSTS_A_GLIMPSE)
 
 
 def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:

@@ -188,7 +188,8 @@ def _twice(
 def expect_own_tolerances(harness: Harness, run: Run, rng: Generator) -> None:
     """Each query gets its own tolerance, even one that has just been asked with a coarser one."""
     cases = [*est.varied_cases(3, 0.1, run.eta, rng)]
-    asked = [(cases[n].chi, tau) for n, tau in ((0, 0.4), (1, 0.05), (2, run.tau), (3, 0.4))]
+    first = ((0, 0.4), (1, 0.05), (0, 4.9 * run.tau), (2, run.tau), (3, 0.4))
+    asked = [(cases[n].chi, tau) for n, tau in first]
     asked += [(cases[n].chi, run.tau) for n in (3, 0, 1, 2)]
     asked += [(AsFunction(cases[n].chi.table), run.tau) for n in (0, 4)]
 
@@ -207,6 +208,17 @@ def expect_own_tolerances(harness: Harness, run: Run, rng: Generator) -> None:
     )
     run = replace(run, queries=len(asked))
     harness.survives(cases[0].problem, script, run, about, blame, 2)
+
+    corner = cases[0].problem.tucked_away(rng)
+    alike: list[Any] = [corner.only_here(cases[n].chi, 0) for n in (0, 5)]
+    harness.survives(
+        corner,
+        lambda ask: ask.each(alike, run.tau),
+        run,
+        "the learner asks two queries that differ only on the points that have all the mass",
+        lambda miss: MIXES_UP_QUERIES if miss.number == 2 else None,
+        1,
+    )
 
 
 def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator) -> None:

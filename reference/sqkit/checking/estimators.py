@@ -274,15 +274,22 @@ def expect_enough_examples(
     settings = list(settings)
     expect_does_the_job(answer, estimator, rng, noisy=any(eta for _, eta in settings))
     for tau, eta in settings:
-        problem = Problem.random(2, rng)
-        half = rng.permutation(4) < 2
-        # A fair coin is the query that needs the most examples. Noise hides only the first kind.
-        coins = [("χ is a fair coin that depends on the label", problem.agrees ^ half, 1 - 2 * eta)]
-        if eta:
-            coins.append(("χ is a fair coin that ignores the label", np.array([half, half]), 1.0))
-        for about, coin, signal in coins:
-            case = Case(problem, TableQuery(coin), about, tau, SMALLEST_DELTA, eta)
-            _expect_no_conviction(answer, estimator, case, signal, rng)
+        expect_enough_for_a_coin(answer, estimator, tau, eta, rng)
+
+
+def expect_enough_for_a_coin(
+    answer: Answer, estimator: Estimator, tau: float, eta: float, rng: Generator
+) -> None:
+    """The same for one setting. A fair coin is the query that needs the most examples."""
+    problem = Problem.random(2, rng)
+    half = rng.permutation(4) < 2
+    # Noise hides only the first kind.
+    coins = [("χ is a fair coin that depends on the label", problem.agrees ^ half, 1 - 2 * eta)]
+    if eta:
+        coins.append(("χ is a fair coin that ignores the label", np.array([half, half]), 1.0))
+    for about, coin, signal in coins:
+        case = Case(problem, TableQuery(coin), about, tau, SMALLEST_DELTA, eta)
+        _expect_no_conviction(answer, estimator, case, signal, rng)
 
 
 def expect_enough_for_ordinary_values(
@@ -326,17 +333,19 @@ def _expect_no_conviction(
 def expect_sure_of_a_coin(
     answer: Answer, estimator: Estimator, eta: float, rng: Generator, finest: float = 0.001
 ) -> None:
-    """By exact calculation, a nearly fair coin is missed no more often than delta.
+    """By exact calculation, a coin is missed no more often than delta.
 
-    Its chance is just beside a round number, where rounding the estimate costs the most.
+    A fair one is just beside a round number, where rounding the estimate costs the most. The last
+    two are just over tau from 0 and from 1, where an estimate may be moved to the end.
     """
-    for tau, delta, side in (
-        (finest, SMALLEST_DELTA, -1),
-        (finest, 0.01, 1),
-        (max(finest, 0.03), 1e-9, -1),
-        (0.3, 1e-4, 1),
+    fine, near = max(finest, 0.03), 1.01 * max(finest, 0.03)
+    for tau, delta, chance in (
+        (finest, SMALLEST_DELTA, 0.5 - 1e-7),
+        (finest, 0.01, 0.5 + 1e-7),
+        (fine, 1e-9, 0.5 - 1e-7),
+        (0.3, 1e-4, 0.5 + 1e-7),
+        *((fine, SMALLEST_DELTA, end) for end in (near, 1 - near)),
     ):
-        chance = 0.5 + side * 1e-7
         problem = Problem(TableConcept([1, -1]), np.array([chance, 1 - chance]))
         for about, table in (
             ("y == 1", [[False] * 2, [True] * 2]),

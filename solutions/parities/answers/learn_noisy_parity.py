@@ -233,3 +233,11 @@ def pairs_across_groups(examples, a, delta, eta):
         votes = np.bincount(blocks[:, kept], weights=y, minlength=2**b)
         found += [kept * b + i for i in nth_parity(walsh_hadamard(votes).argmin(), b).indices]
     return Parity(found)
+
+
+@wrong(caught_by="noisy_as_sure_as_delta", mistake="sample_too_small", edge=True)
+def thirty_spare_without_noise(examples, a, delta, eta):
+    """With no noise it eliminates on d + 30 examples, whatever delta is."""
+    if eta == 0:
+        return solve_parity(*examples.draw(examples.d + 30).rows())
+    return bkw(*examples.draw(size(examples, a, delta, eta)).rows(), a)

@@ -300,3 +300,11 @@ def divides_by_2d(d):
         return nth_parity(np.where(book.left, errors, -1).argmax(), d)
 
     return book.answer, name_target
+
+
+@wrong(caught_by="defeats_awkward_learners", mistake="rules_out_by_another_value", edge=True)
+def tidies_its_answer(d):
+    """Rounds the blind value after it has ruled parities out by the exact one."""
+    book = Book(d)
+    answer = book.answering(lambda gaps, tau: abs(gaps) <= tau + 1e-12)
+    return lambda chi, tau: round(answer(chi, tau), 6), book.farthest

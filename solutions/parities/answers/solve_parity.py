@@ -191,3 +191,13 @@ def returns_indices(x, y):
     """Returns the variables, not a Parity."""
     _, odd, pivots = echelon(x, y == 1)
     return [column for i, column in enumerate(pivots) if odd[i]]
+
+
+@wrong(caught_by="solves_wide_systems", mistake="fails_when_wide", edge=True)
+def drops_repeats_by_64_columns(x, y):
+    """Takes rows with the same label and the same first 64 columns for repeats."""
+    first = {
+        (row[:64].tobytes(), label): i for i, (row, label) in enumerate(zip(x, y, strict=True))
+    }
+    kept = np.array(list(first.values()), dtype=int)
+    return read_off(*echelon(x[kept], y[kept] == 1)[1:])

@@ -196,3 +196,56 @@ def keeps_the_unlabelled_sample(learner, examples, epsilon, delta, eta):
         return kept.mean(lambda x, y: f(x)) + new.mean(lambda x, y: g(x) * y) / (1 - 2 * eta)
 
     return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="sample_capped", edge=True)
+def caps_the_whole_run(learner, examples, epsilon, delta, eta):
+    """Shares at most 10^12 examples among the queries."""
+    most, _ = limits(learner, examples, epsilon)
+
+    def answer(chi, tau):
+        size = min(noisy_size(tau, delta / most, eta), 10**12 // most)
+        return denoised(examples.draw(size), chi, eta)
+
+    return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_fails_at_most_delta", mistake="not_sure_enough", edge=True)
+def small_values_are_zero(learner, examples, epsilon, delta, eta):
+    """Answers 0 for an estimate under tau/2, with no tolerance set aside for that."""
+    most, _ = limits(learner, examples, epsilon)
+
+    def answer(chi, tau):
+        value = denoised(examples.draw(noisy_size(tau, delta / most, eta)), chi, eta)
+        return value if value >= tau / 2 else 0.0
+
+    return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_serves_any_learner", mistake="mixes_up_queries", edge=True)
+def knows_a_query_by_random_points(learner, examples, epsilon, delta, eta):
+    """Takes two queries for one if they agree on 256 uniform points."""
+    most, _ = limits(learner, examples, epsilon)
+    x, ones = np.random.default_rng(1).random((256, examples.d)) < 0.5, np.ones(256, dtype=int)
+    known = {}
+
+    def answer(chi, tau):
+        key = (tau, *chi(x, ones), *chi(x, -ones))
+        if key not in known:
+            known[key] = denoised(examples.draw(noisy_size(tau, delta / most, eta)), chi, eta)
+        return known[key]
+
+    return run(learner, examples, epsilon, answer)
+
+
+@wrong(caught_by="rcn_serves_any_learner", edge=True)
+def one_size_for_close_tolerances(learner, examples, epsilon, delta, eta):
+    """Looks sample sizes up by tau to two decimals."""
+    most, _ = limits(learner, examples, epsilon)
+    sizes = {}
+
+    def answer(chi, tau):
+        size = sizes.setdefault(round(tau, 2), noisy_size(tau, delta / most, eta))
+        return denoised(examples.draw(size), chi, eta)
+
+    return run(learner, examples, epsilon, answer)

@@ -154,3 +154,13 @@ def as_for_two(hypotheses, examples, epsilon, delta, eta_max):
     size = 2 * math.log(0.7 / delta) / (epsilon * (1 - 2 * eta_max)) ** 2
     sample = examples.draw(math.ceil(size))
     return min(hypotheses, key=lambda h: sample.mean(lambda x, y: h(x) != y))
+
+
+@wrong(caught_by="draws_enough_to_choose", mistake="trusts_a_small_sample", edge=True)
+def drops_apparent_twins(hypotheses, examples, epsilon, delta, eta_max):
+    """Keeps the first of any hypotheses that agree on a few hundred examples."""
+    x, distinct = examples.draw(min(1000, math.ceil(10 / epsilon**2))).points, {}
+    for h in hypotheses:
+        distinct.setdefault(tuple(h(x)), h)
+    left = list(distinct.values())
+    return left[np.argmin(rates(left, examples, size(len(left), epsilon, delta, eta_max)))]
