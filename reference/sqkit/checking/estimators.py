@@ -335,32 +335,31 @@ def expect_sure_of_a_coin(
 ) -> None:
     """By exact calculation, a coin is missed no more often than delta.
 
-    A fair one is just beside a round number, where rounding the estimate costs the most. The last
-    two are just over tau from 0 and from 1, where an estimate may be moved to the end.
+    A fair one is just beside a round number, where rounding the estimate costs the most. Noise
+    also blurs a coin that is just over tau from 0 or 1, where an estimate may be moved to the end.
     """
-    fine, near = max(finest, 0.03), 1.01 * max(finest, 0.03)
-    for tau, delta, chance in (
-        (finest, SMALLEST_DELTA, 0.5 - 1e-7),
-        (finest, 0.01, 0.5 + 1e-7),
-        (fine, 1e-9, 0.5 - 1e-7),
-        (0.3, 1e-4, 0.5 + 1e-7),
-        *((fine, SMALLEST_DELTA, end) for end in (near, 1 - near)),
-    ):
+    label, point = ("y == 1", [[False] * 2, [True] * 2]), ("x0 == 0", [[True, False]] * 2)
+    fine, low, high = max(finest, 0.03), 0.5 - 1e-7, 0.5 + 1e-7
+    fair = [
+        (finest, SMALLEST_DELTA, low),
+        (finest, 0.01, high),
+        (fine, 1e-9, low),
+        (0.3, 1e-4, high),
+    ]
+    coins = [(label, *setting) for setting in fair]
+    if eta:
+        coins += [(point, *setting) for setting in fair]
+        coins += [(label, fine, SMALLEST_DELTA, end) for end in (1.01 * fine, 1 - 1.01 * fine)]
+    for (about, table), tau, delta, chance in coins:
         problem = Problem(TableConcept([1, -1]), np.array([chance, 1 - chance]))
-        for about, table in (
-            ("y == 1", [[False] * 2, [True] * 2]),
-            ("x0 == 0", [[True, False]] * 2),
-        ):
-            case = Case(problem, TableQuery(table), f"χ(x, y) is {about}", tau, delta, eta)
-            coin = Coin(problem.chances(eta), case.chi.table)
-            trial = partial(_once, estimator, case)
-            if failure := convicted_exactly(answer, coin, trial, delta, rng):
-                raise Failure(
-                    f"{failure.message}\n{BY_COUNTING}",
-                    failure.mistake or mistake_on(estimator, case, rng) or diagnose.JUST_SHORT,
-                )
-            if not eta:  # the two coins are then one
-                break
+        case = Case(problem, TableQuery(table), f"χ(x, y) is {about}", tau, delta, eta)
+        coin = Coin(problem.chances(eta), case.chi.table)
+        trial = partial(_once, estimator, case)
+        if failure := convicted_exactly(answer, coin, trial, delta, rng):
+            raise Failure(
+                f"{failure.message}\n{BY_COUNTING}",
+                failure.mistake or mistake_on(estimator, case, rng) or diagnose.JUST_SHORT,
+            )
 
 
 def _once(estimator: Estimator, case: Case, _times: int, examples: ExampleOracle) -> None:
