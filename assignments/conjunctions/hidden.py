@@ -133,7 +133,8 @@ def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
         if d < 20:  # on the same points, so that no fixed hypothesis passes
             expect_accurate(answer, [stars.star(False, 0.6 / d, epsilon)], ["exact"], rng)
     _expect_spread_at_the_ends(answer, True, rng)
-    expect_accurate(answer, [Stars(max(_SIZES), rng).spread(True, 0.1)], ["exact"], rng)
+    # The longest target, of which no literal can be spared.
+    expect_accurate(answer, [Stars(max(_SIZES), rng).star(True, 0.0102, 0.01)], ["exact"], rng)
 
 
 @learn_conjunction.check(kind=QUERY_LIMITS, points=2)

@@ -343,4 +343,4 @@ def confidence(answer: Answer, rng: Generator) -> None:
 @three_term_sizes.idea
 def sizes_of_the_classes(answer: Answer, rng: Generator) -> None:
     """It counts the members of both classes."""
-    expect_both_sizes(answer, three_term_cases([(20, 0.2, 0.05), (8, 0.3, 0.001)]))
+    expect_both_sizes(answer, three_term_cases([(9, 0.2, 0.05), (8, 0.3, 0.001)]))

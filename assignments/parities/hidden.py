@@ -228,7 +228,10 @@ def defeats_awkward_learners(answer: Answer, rng: Generator) -> None:
     # Both parities that are left then have a large negative entry in the hypothesis's transform.
     expect_defeated(answer, [(7, by_groups(2, hedges, rng))])
     with diagnosed(_ROUGH_ERROR, refining=[LOSES_TRACK]):
-        expect_defeated(answer, ((10, falls_short(place, rng)) for place in (0, 0, 0, -1) * 2))
+        rows = np.arange(1024)
+        orders = [rows, rows[::-1], *(rng.permutation(rows) for _ in range(6))]
+        endings = map(falls_short, (0, 0, 0, -1) * 2, orders)
+        expect_defeated(answer, ((10, ending) for ending in endings))
     with diagnosed(_ROUNDS_ANSWER, refining=[LOSES_TRACK]):
         sides = ((1 / 3, 0.25), (2 / 3, -0.25))
         expect_defeated(answer, ((3, _ties(*side, end)) for side in sides for end in (0, -1)))
@@ -269,6 +272,8 @@ def finds_the_noisy_target(answer: Answer, rng: Generator) -> None:
     # Blocks of one variable, and samples so small that the odd rows out are much of them.
     edges = [Blocks(2, 1, 0.1, 1e-6), Blocks(4, 8, 0.0, 1e-3), Blocks(4, 8, 0.0, 1e-25)]
     noisy.expect_learnt(answer, edges, 3, rng)
+    # Many points, and each is still drawn many times.
+    noisy.expect_learnt(answer, [Blocks(2, 5, 0.35, 1e-6)], 3, rng)
     # Pairs that go astray spoil only some runs, so this one is repeated.
     noisy.expect_learnt(answer, [Blocks(4, 8, 0.02, 0.01)], 16, rng)
     noisy.expect_learnt(answer, small[:1], 1, rng, target=Parity([]))

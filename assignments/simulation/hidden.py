@@ -1,7 +1,9 @@
 """The hidden checks, which carry the points."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
 import sqref
@@ -14,11 +16,17 @@ from sqkit import (
     Rectangle,
     SQLearner,
     StatOracle,
+    TableQuery,
     all_points,
     threshold_learner,
 )
 from sqkit.checking import SAMPLE_USAGE, Answer, Failure, Mistake, diagnosed
-from sqkit.checking.adversaries import awkward_cases, corner_cases, expect_rare_events_seen
+from sqkit.checking.adversaries import (
+    awkward_cases,
+    corner_cases,
+    expect_rare_events_seen,
+    expect_short_draw_weighed,
+)
 from sqkit.checking.estimators import (
     expect_enough_examples,
     expect_enough_for_ordinary_values,
@@ -41,7 +49,7 @@ from .public import (
     rcn_from_sq,
 )
 from .public.claims import CLEAN_QUERY, MOST_QUERIES, NOISY_QUERY, PAC, RCN, Form
-from .public.parts import expect_decomposes
+from .public.parts import NO_IDENTITY, SPECIAL_PATH, expect_decomposes, expect_one_row
 from .public.streaks import expect_enough_at_the_corner
 
 _SWEEPS = (
@@ -127,6 +135,7 @@ def draws_enough_for_delta(answer: Answer, rng: Generator) -> None:
     expect_enough_at_the_corner(answer, rng)
     expect_sure_of_a_coin(answer, CLEAN_QUERY.estimator(answer), 0.0, rng)
     expect_rare_events_seen(answer, CLEAN_QUERY.estimator(answer), 0.001, rng)
+    expect_short_draw_weighed(answer, CLEAN_QUERY.estimator(answer), 0.0, rng)
 
 
 @estimate_query.check(kind=SAMPLE_USAGE, points=1)
@@ -180,7 +189,13 @@ def decomposes_every_query(answer: Answer, rng: Generator) -> None:
     for d in (1, 5):
         expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
     wide = corner_cases([{"d": claims.LARGEST_D, "tau": 0.1, "delta": 0.1}], rng)
-    expect_decomposes(answer, [*wide, *awkward_cases(0.1, 0.0, rng)], rng)
+    plain = next(varied_cases(1, 0.1, 0.0, rng))
+    faint = TableQuery(0.5 + 2e-5 * np.array([[-1, -1], [1, 1]]))
+    barely = replace(plain, chi=faint, about="χ barely depends on the label")
+    with diagnosed(SPECIAL_PATH, refining=[NO_IDENTITY]):
+        expect_decomposes(answer, [*wide, *awkward_cases(0.1, 0.0, rng), barely], rng)
+        expect_decomposes(answer, [plain], rng, copies=2_503)
+    expect_one_row(answer, plain)
 
 
 @estimate_noisy_query.check(points=2)
@@ -206,6 +221,7 @@ def draws_enough_under_noise(answer: Answer, rng: Generator) -> None:
         answer, NOISY_QUERY.estimator(answer), [(0.1, 0.0), (0.02, 0.25), (0.001, 0.49)], rng
     )
     expect_rare_events_seen(answer, NOISY_QUERY.estimator(answer), 0.001, rng)
+    expect_short_draw_weighed(answer, NOISY_QUERY.estimator(answer), 0.1, rng)
     for eta in (0.0, 0.02, 0.45):
         expect_sure_of_a_coin(answer, NOISY_QUERY.estimator(answer), eta, rng)
 

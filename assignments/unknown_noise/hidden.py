@@ -139,7 +139,7 @@ def grid_is_short(answer: Answer, rng: Generator) -> None:
 def inverts_the_noise(answer: Answer, rng: Generator) -> None:
     """Recovers every error from 0 to 1, from no noise up to eta = 0.49."""
     rates = [0.1, 0.0, 0.49, round(rng.uniform(0.15, 0.45), 3)]
-    errors = [0.0, 0.25, 0.5, 0.9, 2e-4, *rng.random(3).round(5).tolist(), 1.0]
+    errors = [0.0, 0.25, 0.5, 0.9, 2e-4, 2e-6, 1 - 2e-6, *rng.random(3).round(5).tolist(), 1.0]
     cases = (observed(eta, error) for eta in rates for error in [*errors, -eta / 2, 1 + eta / 2])
     expect_true_errors(answer, cases)
     for end in corners(true_error.ranges):

@@ -70,6 +70,7 @@ _GROWTHS = [
     Growth(off_in("epsilon", "1/ε", too_fast=False), {}, {"epsilon": 0.001}, least=30),
     # A seventh of what that delta costs.
     Growth(off_in("delta", "1/δ", too_fast=False), {}, {"delta": 1e-30}, plus=100),
+    Growth(off_in("delta", "1/δ", too_fast=False), {"delta": 1e-25}, {"delta": 1e-30}, plus=1),
     # Twice the variables make 8 times the clauses.
     Growth(off_in("class", "the number of clauses", too_fast=False), {}, {"d": 8}, least=5),
 ]

@@ -34,6 +34,11 @@ TOO_SMALL = Mistake(
     "constant_too_small", "Your size grows as it should. Check your constant, and your log's base."
 )
 TOO_LARGE = Mistake("constant_too_large", "Your size grows as it should. Check your constant.")
+AT_AN_EXTREME = Mistake(
+    "fails_at_an_extreme",
+    "Your size is right for milder arguments. Look for a guard, a clamp, or a number that is too "
+    "large or too small for a float or for numpy.",
+)
 SWAPPED = Mistake("swapped", "Each size fits the other class. The order is (proper, improper).")
 MISCOUNTS = (
     Mistake(
@@ -138,6 +143,8 @@ def _occam_mistake(answer: Answer, m: float, least: int) -> Mistake:
         return MULTIPLIES
     if m > least:
         return TOO_LARGE
+    if base >= 1 and ratio(size=10**18) >= 1 and m < 0.99 * least - 1:
+        return AT_AN_EXTREME
     return ROUNDS_DOWN if base >= 1 and m == least - 1 else TOO_SMALL
 
 
@@ -174,6 +181,10 @@ def _pair_mistake(answer: Answer, which: int) -> Mistake:
 
     if size() > 10**6:
         return NO_LOGARITHM
+    # The logarithm of either count about doubles with d, or grows faster.
+    at = {d: _pair(answer, d, 0.01, 0.5)[which] for d in (4, 8, 50, 100)}
+    if at[8] > 1.7 * at[4] and at[100] < 1.2 * at[50]:
+        return AT_AN_EXTREME
     return (
         misgrown(size, [_growth("epsilon", "1/ε", {"epsilon": 1e-4}, times=100)])
         or misgrown(price, [_growth("delta", "1/δ", {"delta": 1e-30})])

@@ -8,6 +8,7 @@ from itertools import permutations
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from sqkit.arrays import Concept
 from sqkit.checking import Answer, Failure, Mistake, diagnosed, first_mistake, mistakes
@@ -109,12 +110,15 @@ def leans(place: int) -> Ending:
     return ending
 
 
-def falls_short(place: int, rng: Generator) -> Ending:
-    """Return a concept that is one point short of error 1/4 from a parity that fits. d ≥ 3."""
+def falls_short(place: int, order: NDArray[np.int64]) -> Ending:
+    """Return a concept that is one point short of error 1/4 from a parity that fits. d ≥ 3.
+
+    It errs on the points that come first in `order`.
+    """
 
     def ending(game: Game) -> Concept:
         labels = guesses(place)(game)(all_points(game.d))
-        labels[rng.permutation(len(labels))[: len(labels) // 4 - 1]] *= -1
+        labels[order[: len(labels) // 4 - 1]] *= -1
         return TableConcept(labels)
 
     return ending
@@ -179,6 +183,7 @@ def _mixed(place: int) -> Games:
     for s in range(4):
         yield 2, scripted([(s, ONE_EACH), *_all_four(0.6)], guesses(place))
         yield 2, scripted([*_all_four(0.6), (s, ONE_EACH)], guesses(place))
+        yield 2, scripted([(s, 0.6), (s, ONE_EACH)], guesses(place))
 
 
 def _barely(place: int) -> Games:

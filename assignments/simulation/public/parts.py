@@ -24,17 +24,25 @@ NOT_HALVED = Mistake(
 NO_IDENTITY = Mistake(
     "not_a_decomposition", "Write the identity at y = +1 and at y = -1, and solve."
 )
+ONE_ROW = Mistake("fails_on_one_row", "One row in must still give an array of one value out.")
+SPECIAL_PATH = Mistake(
+    "fails_special_case",
+    "Your parts are right for plain queries on a few rows. Look for a shortcut, a threshold, or a "
+    "key that stands for a row.",
+)
 
 
-def expect_decomposes(answer: Answer, cases: Iterable[est.Case], rng: Generator) -> None:
-    """f + g·y gives chi back, at every point and both labels, on any rows."""
+def expect_decomposes(
+    answer: Answer, cases: Iterable[est.Case], rng: Generator, copies: int = 3
+) -> None:
+    """f + g·y gives chi back, at every point and both labels, on `copies` rows for each point."""
     works_for_reals = False
     for case in cases:
-        index = rng.integers(len(case.problem.points), size=3 * len(case.problem.points))
+        index = rng.integers(len(case.problem.points), size=copies * len(case.problem.points))
         index[: len(case.problem.points)] = rng.permutation(len(case.problem.points))
         x, chi = case.problem.points[index], case.chi.table[:, index].astype(np.float64)
         bools = works_for_reals and case.chi.table.dtype.kind in "bu"
-        with on(f"d = {case.problem.d}; {case.about}."):
+        with on(f"d = {case.problem.d}, n = {len(x):,}; {case.about}."):
             with diagnosed(BOOL_ARITHMETIC, refining=[CRASH] if bools else []):
                 f, g = _parts(answer(case.chi), x)
             wrong = np.argwhere(~np.isclose([f - g, f + g], chi, rtol=0, atol=1e-6))
@@ -55,12 +63,17 @@ def _parts(pair: Any, x: Any) -> list[Any]:
         if not is_function(part):
             raise Failure(f"{name} should be a function, but is {kind_of(part)}.", WRONG_TYPE)
     try:
-        for name, part in zip("fg", pair, strict=True):  # other rows first, and then just one
+        for name, part in zip("fg", pair, strict=True):  # other rows first
             values_of(part, name, x[::-1])
-            values_of(part, name, x[:1])
         return [values_of(p, n, x).astype(np.float64) for n, p in zip("fg", pair, strict=True)]
     except (QueryError, TypeError) as problem:
         raise Failure(str(problem), WRONG_TYPE) from None
+
+
+def expect_one_row(answer: Answer, case: est.Case) -> None:
+    """The parts take a single row as they take many."""
+    with on("n = 1."), diagnosed(ONE_ROW, refining=[WRONG_TYPE, CRASH]):
+        _parts(answer(case.chi), case.problem.points[:1])
 
 
 def _split_mistake(f: Any, g: Any, chi: Any) -> Mistake:

@@ -107,6 +107,14 @@ def crowd(count: int, rng: Generator) -> Shortlist:
     return Shortlist(problem, rng.permutation(wrong), epsilon, 0.5, 0.0, 0.0)
 
 
+def staircases(rng: Generator) -> Iterator[Shortlist]:
+    """Many hypotheses a small step apart, which differ only on the first points or the last."""
+    problem = Problem.random(9, rng)
+    wrong = np.arange(512) < 3 * np.arange(1, 41)[:, None]
+    for order in (1, -1):
+        yield Shortlist(problem, wrong[::order, ::order])
+
+
 def easy(rng: Generator) -> Iterator[tuple[Shortlist, Mistake]]:
     """Choices that any real attempt gets right, and no fixed position does."""
     for errors in ([0.9, 0.0], [0.0, 0.9]):

@@ -82,6 +82,7 @@ def expect_enough_examples(
         if guess:
             expect_room_for_the_guess(answer, tau, guess, rng)
     adversaries.expect_rare_events_seen(answer, _estimator(answer), 0.001, rng)
+    adversaries.expect_short_draw_weighed(answer, _estimator(answer), 0.1, rng)
     for eta in (0.0, 0.45):
         est.expect_sure_of_a_coin(answer, _estimator(answer), eta, rng)
 

@@ -27,6 +27,7 @@ from .choices import (
     easy,
     nested,
     opposites,
+    staircases,
     varied,
 )
 
@@ -50,6 +51,10 @@ IGNORES_K = Mistake(
 LOOKS_ELSEWHERE = Mistake(
     "judges_by_other_points",
     "These hypotheses differ only where the distribution has its mass. Compare them on examples.",
+)
+SMALL_STEPS = Mistake(
+    "takes_near_for_equal",
+    "Each hypothesis here is close to its neighbour. Do you ever treat two close ones as equal?",
 )
 WASTES_SAMPLE = Mistake(
     "misreads_the_sample",
@@ -100,6 +105,7 @@ def expect_near_best_at_scale(answer: Answer, rng: Generator) -> None:
     many = nested(rng.permutation([0.1] + [0.21, 0.3, 0.6] * 20).tolist(), rng)
     huge = replace(nested([0.6, 0.1, 0.45], rng, salt=29), epsilon=0.3)
     _expect_near_best(answer, [(many, OVERLOOKS), (huge, diagnose.REPEATED_POINTS)], rng)
+    _expect_near_best(answer, ((each, SMALL_STEPS) for each in staircases(rng)), rng)
     plain = nested([0.6, 0.1, 0.45], rng)
     hidden = replace(plain, problem=plain.problem.tucked_away(rng))
     _expect_near_best(answer, [(hidden, LOOKS_ELSEWHERE)], rng)

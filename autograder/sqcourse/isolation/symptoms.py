@@ -38,6 +38,7 @@ class Call:
     keywords: dict[str, Any]
     result: Any = None
     size: int = 0
+    requests: int = 0
 
 
 class WatchedAnswer(Answer):
@@ -52,6 +53,7 @@ class WatchedAnswer(Answer):
         if len(self.calls) < MAX_CALLS:
             self.calls.append(call)
         call.result = result = super().__call__(*args, **keywords)
+        call.requests = self._conversation.requests
         if self._conversation.largest_draw:
             call.size = self._conversation.largest_draw
         elif type(result) is int:
@@ -83,6 +85,8 @@ def cap(answer: WatchedAnswer, calls: Sequence[Call]) -> Mistake | None:
         missed(lambda args=args: answer(*args, **largest.keywords))  # type: ignore[misc]
     sizes = [call.size for call in answer.calls]
     if max(sizes) != size or all(call.size == size for call in [*calls, *answer.calls]):
+        return None
+    if any(call.requests > largest.requests for call in answer.calls):  # it draws in pieces
         return None
     draws = any(isinstance(each, ExampleOracle) for each in largest.args)
     what = "sample" if draws else "result"

@@ -6,6 +6,7 @@ instance, and never the verdict.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +19,8 @@ from numpy.random import Generator
 from sqkit.checking import estimators as est
 from sqkit.checking import probes, scripts
 from sqkit.checking.conversation import Answer
-from sqkit.checking.diagnosis import missed
+from sqkit.checking.diagnosis import diagnosed, missed
+from sqkit.checking.estimator_mistakes import UNEXPLAINED
 from sqkit.checking.estimators import SMALLEST_DELTA, Case, Estimator
 from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
 from sqkit.checking.exact import BY_COUNTING, Coin, convicted_exactly
@@ -28,7 +30,7 @@ from sqkit.checking.problems import Problem
 from sqkit.checking.scripts import Ask, Script
 from sqkit.checking.values import AsFunction
 from sqkit.checking.verdicts import Failure, Mistake
-from sqkit.examples import ExampleOracle
+from sqkit.examples import ExampleOracle, ExampleSource, Sample
 from sqkit.grid import TableConcept, TableQuery
 
 __all__ = [
@@ -46,6 +48,11 @@ TRUSTS_A_GLIMPSE = Mistake(
     "trusts_a_small_sample",
     "A small sample can lack a rare event altogether. Does your sample's size, or your result, "
     "rest on one?",
+)
+
+EQUAL_WEIGHTS = Mistake(
+    "short_draw_counts_in_full",
+    "Here your last draw is far smaller than the others. Does each count by its size?",
 )
 
 MIXES_UP_QUERIES = Mistake(
@@ -133,6 +140,35 @@ def expect_rare_events_seen(
                 est.mistake_on(estimator, case, rng)
                 or (TRUSTS_A_GLIMPSE if usually_right else None),
             )
+
+
+def expect_short_draw_weighed(
+    answer: Answer, estimator: Estimator, eta: float, rng: Generator
+) -> None:
+    """An answer that draws in pieces is right at a tau for which its last piece is tiny."""
+    problem = Problem.random(1, rng)
+    case = Case(problem, scripts.coin(problem), "χ is a fair coin", 0.001, 1e-6, eta)
+    examples = _Pieces(problem.examples(eta, rng))
+    missed(partial(estimator, examples, case))
+    sizes = examples.sizes
+    if len(sizes) < 2 or not 0 < sizes[-1] < sizes[0]:
+        return
+    tau = case.tau * math.sqrt(sum(sizes) / (sizes[0] + 20))
+    if tau <= 0.5:
+        with diagnosed(EQUAL_WEIGHTS, refining=[UNEXPLAINED]):
+            est.expect_within_tau(answer, estimator, [replace(case, tau=tau)] * 2, rng)
+
+
+class _Pieces(ExampleSource):
+    """Remembers the size of each draw."""
+
+    def __init__(self, examples: ExampleOracle) -> None:
+        super().__init__(examples.d)
+        self._examples, self.sizes = examples, list[int]()
+
+    def _draw(self, m: int) -> Sample:
+        self.sizes.append(m)
+        return self._examples.draw(m)
 
 
 class Harness(Protocol):
@@ -229,25 +265,33 @@ def expect_union_bound(harness: Harness, run: Run, blame: Blame, rng: Generator)
     many, few = (
         _twice(harness, problem, coin, replace(run, queries=n), rng)[0] for n in (run.queries, 2)
     )
-    is_ample = many > few and outweighs(many, true, tilted, run.delta / run.queries)
-    halves = (rng.permutation(8) < 4 for _ in range(20 if is_ample else run.queries))
-    coins = [TableQuery(problem.agrees ^ half) for half in halves]
-    about, patience = "every query is a fair coin", 1 if is_ample else 2
-    harness.survives(problem, lambda ask: ask.each(coins, run.tau), run, about, blame, patience)
-    # A share of delta that falls exponentially with M underflows here.
-    script, tiny = scripts.repeating(problem, 2, run.tau), replace(run, delta=SMALLEST_DELTA)
-    harness.survives(problem, script, tiny, about, blame, 1)
-    # Part of a union bound fails too rarely for repetition to show.
-    for delta in (0.1, 1e-6):
-        surer = replace(run, delta=delta)
+    about = "every query is a fair coin"
 
-        def trial(asked: int, examples: ExampleOracle, surer: Run = surer) -> None:
-            harness.watch(problem, scripts.repeating(problem, asked, run.tau), surer, examples)
+    def by_repeating() -> None:
+        is_ample = many > few and outweighs(many, true, tilted, run.delta / run.queries)
+        halves = (rng.permutation(8) < 4 for _ in range(20 if is_ample else run.queries))
+        coins = [TableQuery(problem.agrees ^ half) for half in halves]
+        patience = 1 if is_ample else 2
+        harness.survives(problem, lambda ask: ask.each(coins, run.tau), run, about, blame, patience)
+        # A share of delta that falls exponentially with M underflows here.
+        script, tiny = scripts.repeating(problem, 2, run.tau), replace(run, delta=SMALLEST_DELTA)
+        harness.survives(problem, script, tiny, about, blame, 1)
 
-        tossed = Coin(true, coin.table)
-        if failure := convicted_exactly(harness.answer, tossed, trial, delta, rng, run.queries):
-            mistake = probes.WEAK_ANSWERS if many > few else probes.NO_UNION_BOUND
-            raise Failure(f"{surer}; {about}.\n{failure.message}\n{BY_COUNTING}", mistake)
+    def by_counting() -> None:
+        for delta in (1e-6, SMALLEST_DELTA, 0.1):
+            surer = replace(run, delta=delta)
+
+            def trial(asked: int, examples: ExampleOracle, surer: Run = surer) -> None:
+                harness.watch(problem, scripts.repeating(problem, asked, run.tau), surer, examples)
+
+            tossed = Coin(true, coin.table)
+            if failure := convicted_exactly(harness.answer, tossed, trial, delta, rng, run.queries):
+                mistake = probes.WEAK_ANSWERS if many > few else probes.NO_UNION_BOUND
+                raise Failure(f"{surer}; {about}.\n{failure.message}\n{BY_COUNTING}", mistake)
+
+    # Part of a union bound fails too rarely for repetition to show it soon.
+    for test in (by_counting, by_repeating) if many > few else (by_repeating, by_counting):
+        test()
 
 
 def expect_fresh_samples(harness: Harness, run: Run, rng: Generator) -> None:

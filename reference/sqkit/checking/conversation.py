@@ -114,12 +114,12 @@ class Conversation:
     def __init__(self, channel: Channel, package: str = "") -> None:
         self._channel, self._package, self.left_to_chance = channel, package, False
         self._held: list[Any] = []
-        self._nesting = self._requests = self.largest_draw = 0
+        self._nesting = self.requests = self.largest_draw = 0
 
     def request(self, operation: str, *args: Any) -> Any:
         """Have the worker do one operation, and return its result."""
         if not self._nesting:
-            self._requests = 0
+            self.requests = 0
         if self._nesting > MAX_NESTING:
             raise bad_reply(f"its calls to the check are nested more than {MAX_NESTING} deep")
         self._nesting += 1
@@ -140,8 +140,8 @@ class Conversation:
         raise bad_reply("it is not a reply to the call")
 
     def _serve(self, request: Tree) -> Tree:
-        self._requests += 1
-        if self._requests > MAX_REQUESTS:
+        self.requests += 1
+        if self.requests > MAX_REQUESTS:
             message = f"Your code called the oracles more than {MAX_REQUESTS:,} times in one call."
             raise Stopped(message, mistakes.TOO_SLOW)
         handle, method = request[1:3] if len(request) > 2 else (None, None)

@@ -87,7 +87,9 @@ BOOL_ARITHMETIC = Mistake(
     "0 - 1 is 255 in uint8: convert to floats first.",
 )
 JUST_SHORT = Mistake(
-    "not_sure_enough", "Put this run's sample size and τ into Hoeffding's inequality. Do you get δ?"
+    "not_sure_enough",
+    "Put this run's sample size into Hoeffding's inequality. Do you get δ, once anything that you "
+    "do to the estimate afterwards has had its share of τ?",
 )
 LOSES_VARIABLES = Mistake(
     "loses_variables",

@@ -30,6 +30,10 @@ def odd_rows(d: int, most: int, rng: Generator) -> Iterator[tuple[Points, NDArra
             x, positive = np.tile(some, (most, 1)), np.ones(most, dtype=np.bool_)
             x[place], positive[place] = point, label
             yield x, positive
+    # A tally of 256 copies is 0 in a byte.
+    x, positive = np.tile(some, (min(most, 257), 1)), np.arange(min(most, 257)) > 0
+    yield x, positive
+    yield x ^ last * ~positive[:, None], np.ones(len(x), dtype=np.bool_)
     # Rows that are nearly all 0 or nearly all 1, with repeats.
     for density in (0.1, 0.9):
         x = (rng.random((4, d)) < density)[rng.integers(4, size=min(most, 7))]

@@ -258,7 +258,8 @@ def shortfall(reduction: Reduction, problem: Problem, run: Run, rng: Generator) 
         return NO_UNION_BOUND
     if alone := mistake_on(as_estimator(reduction, run.epsilon), case, rng):
         return alone
-    if used(2, 0.5, run.tau) < used(2, run.tau) / 2:
+    coarser = 0.5, min(4.9 * run.tau, 0.5)
+    if any(used(2, first, run.tau) < used(2, run.tau) / 2 for first in coarser):
         return ONE_TOLERANCE
     return NO_UNION_BOUND if ignores_m else WEAK_ANSWERS
 

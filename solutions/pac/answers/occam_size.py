@@ -119,3 +119,9 @@ def whole_logarithms(class_size, epsilon, delta):
     """Rounds three times, which is too much where few examples are enough."""
     nats = sum(math.ceil(math.log(each)) for each in (class_size, 1 / delta))
     return math.ceil(nats / epsilon)
+
+
+@wrong(caught_by="occam_at_the_extremes", mistake="fails_at_an_extreme", edge=True)
+def guards_its_logarithm(class_size, epsilon, delta):
+    """Adds 10^-16 to delta, in case it is 0."""
+    return math.ceil((math.log(class_size) - math.log(delta + 1e-16)) / epsilon)

@@ -308,3 +308,16 @@ def tidies_its_answer(d):
     book = Book(d)
     answer = book.answering(lambda gaps, tau: abs(gaps) <= tau + 1e-12)
     return lambda chi, tau: round(answer(chi, tau), 6), book.farthest
+
+
+@wrong(caught_by="defeats_awkward_learners", mistake="one_tolerance", edge=True)
+def repeats_an_old_answer(d):
+    """Answers a repeated query as before, and rules nothing out at its new tolerance."""
+    book, last = Book(d), {}
+
+    def answer(chi, tau):
+        if last.get("chi") is not chi:
+            last.update(chi=chi, said=book.answer(chi, tau))
+        return last["said"]
+
+    return answer, book.farthest

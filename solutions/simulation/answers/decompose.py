@@ -110,3 +110,25 @@ def adds_bools(chi):
 def one_label_for_all_rows(chi):
     """Passes a number where the labels belong."""
     return lambda x: chi(x, 1) / 2 + chi(x, -1) / 2, lambda x: chi(x, 1) / 2 - chi(x, -1) / 2
+
+
+@wrong(caught_by="decomposes_every_query", mistake="fails_special_case", edge=True)
+def faint_labels_are_none(chi):
+    """Takes g for 0 when the label moves no value by a thousandth."""
+
+    def g(x):
+        ones = np.ones(len(x), dtype=int)
+        half = (chi(x, ones) * 1.0 - chi(x, -ones)) / 2
+        return half * (abs(half).max() > 1e-3)
+
+    return lambda x: chi(x, np.ones(len(x), dtype=int)) - g(x), g
+
+
+@wrong(caught_by="decomposes_every_query", mistake="fails_on_one_row", edge=True)
+def squeezes_its_values(chi):
+    """Drops the axis of a single row."""
+
+    def at(x, label):
+        return np.squeeze(chi(x, np.full(len(x), label)) * 1.0)
+
+    return lambda x: (at(x, 1) + at(x, -1)) / 2, lambda x: (at(x, 1) - at(x, -1)) / 2

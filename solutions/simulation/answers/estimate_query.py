@@ -202,3 +202,10 @@ def stops_when_unanimous(examples, chi, tau, delta):
 def four_places(examples, chi, tau, delta):
     """Rounding takes a twentieth of the smallest tolerance."""
     return round(examples.draw(math.ceil(math.log(2 / delta) / (2 * tau**2))).mean(chi), 4)
+
+
+@wrong(caught_by="draws_enough_for_delta", mistake="short_draw_counts_in_full", edge=True)
+def mean_of_uneven_pieces(examples, chi, tau, delta):
+    """Draws a million at a time, and gives the short last piece a full share."""
+    m = math.ceil(math.log(2 / delta) / (2 * tau**2))
+    return np.mean([examples.draw(min(m - n, 10**6)).mean(chi) for n in range(0, m, 10**6)])

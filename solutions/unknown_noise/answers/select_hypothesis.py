@@ -164,3 +164,14 @@ def drops_apparent_twins(hypotheses, examples, epsilon, delta, eta_max):
         distinct.setdefault(tuple(h(x)), h)
     left = list(distinct.values())
     return left[np.argmin(rates(left, examples, size(len(left), epsilon, delta, eta_max)))]
+
+
+@wrong(caught_by="chooses_near_the_best", mistake="takes_near_for_equal", edge=True)
+def near_ties_drift(hypotheses, examples, epsilon, delta, eta_max):
+    """Lets a later hypothesis win a near tie, and become the standard for the next."""
+    seen = rates(hypotheses, examples, 4 * size(len(hypotheses), epsilon, delta, eta_max))
+    best = 0
+    for i, rate in enumerate(seen):
+        if rate <= seen[best] + epsilon * (1 - 2 * eta_max) / 4:
+            best = i
+    return hypotheses[best]
