@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from sqkit import Conjunction, Literal
+from sqkit import Conjunction, FiniteDistribution, Literal
 from sqkit.checking import QUERY_LIMITS, Answer, corners
 
 from .public import harmful_literals, learn_conjunction, significant_literals
@@ -19,6 +19,7 @@ from .public.instances import Instance, Stars, plain_instance
 
 _SIZES = [1, 4, 12, 70]  # above 64, so that a tolerance of epsilon / d² is too fine
 _ACCURACIES = [0.9, 0.05, 0.0005, 1e-6]
+_FIRST = Conjunction([Literal(0)])
 
 
 def _ordinary(rng: Generator) -> list[Instance]:
@@ -29,6 +30,7 @@ def _ordinary(rng: Generator) -> list[Instance]:
         *(each.instance(never_true, [1] * 2 * (each.d + 1), 0.2) for each in (stars, single)),
         single.star(True, 0, 0.2),  # only one point is ever drawn
         plain_instance(),  # every role, under every seed
+        Instance(_FIRST, FiniteDistribution([[0, 0], [1, 1]]), 0.1),  # either variable will do
         # Two neighbours never occur, so that literals of both signs are left out.
         *(stars.star(rng.permutation(4) < 2, rng.permutation([0.3, 0.2, 0, 0]), 0.1) for _ in "ab"),
         *(stars.skewed(size, 0.05) for size in (0, 2, 4)),
@@ -41,7 +43,11 @@ def _expect_band_edges(answer: Answer, solves: Solves, rng: Generator) -> None:
     solves(answer, [small.band_edges(0.001)], ["up", "down", "adversarial"], rng)
     # The positive examples, all together, are just above the band.
     rare = Stars(2, rng).star(True, (1 - 1.5001 * 0.1 / 16) / 2, 0.1)
-    solves(answer, [rare], ["down"], rng)
+    # x1 is false just above the band, and half of that is on each label.
+    half = 1.5001 * 0.1 / 32
+    split = FiniteDistribution([[0, 0], [1, 0], [1, 1]], [half, half, 1 - 2 * half])
+    shared = Instance(_FIRST, split, 0.1)
+    solves(answer, [rare, shared], ["down"], rng)
     for end in corners(RANGES):
         # Among many literals, answers that err either way at random put some on each wrong side.
         instances = [
@@ -133,8 +139,10 @@ def keeps_the_targets_literals(answer: Answer, rng: Generator) -> None:
         if d < 20:  # on the same points, so that no fixed hypothesis passes
             expect_accurate(answer, [stars.star(False, 0.6 / d, epsilon)], ["exact"], rng)
     _expect_spread_at_the_ends(answer, True, rng)
-    # The longest target, of which no literal can be spared.
-    expect_accurate(answer, [Stars(max(_SIZES), rng).star(True, 0.0102, 0.01)], ["exact"], rng)
+    # The longest target: first each literal matters little, and then none can be spared.
+    stars = Stars(max(_SIZES), rng)
+    instances = [stars.spread(True, 0.1), stars.star(True, 0.0102, 0.01)]
+    expect_accurate(answer, instances, ["exact"], rng)
 
 
 @learn_conjunction.check(kind=QUERY_LIMITS, points=2)

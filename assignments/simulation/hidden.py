@@ -190,7 +190,7 @@ def decomposes_every_query(answer: Answer, rng: Generator) -> None:
         expect_decomposes(answer, varied_cases(d, 0.1, 0.0, rng), rng)
     wide = corner_cases([{"d": claims.LARGEST_D, "tau": 0.1, "delta": 0.1}], rng)
     plain = next(varied_cases(1, 0.1, 0.0, rng))
-    faint = TableQuery(0.5 + 2e-5 * np.array([[-1, -1], [1, 1]]))
+    faint = TableQuery(0.9 + 3e-6 * np.array([[-1, -1], [1, 1]]))
     barely = replace(plain, chi=faint, about="χ barely depends on the label")
     with diagnosed(SPECIAL_PATH, refining=[NO_IDENTITY]):
         expect_decomposes(answer, [*wide, *awkward_cases(0.1, 0.0, rng), barely], rng)

@@ -139,7 +139,18 @@ def grid_is_short(answer: Answer, rng: Generator) -> None:
 def inverts_the_noise(answer: Answer, rng: Generator) -> None:
     """Recovers every error from 0 to 1, from no noise up to eta = 0.49."""
     rates = [0.1, 0.0, 0.49, round(rng.uniform(0.15, 0.45), 3)]
-    errors = [0.0, 0.25, 0.5, 0.9, 2e-4, 2e-6, 1 - 2e-6, *rng.random(3).round(5).tolist(), 1.0]
+    errors = [
+        0.0,
+        0.25,
+        0.5,
+        0.50001,
+        0.9,
+        2e-4,
+        2e-6,
+        1 - 2e-6,
+        *rng.random(3).round(5).tolist(),
+        1.0,
+    ]
     cases = (observed(eta, error) for eta in rates for error in [*errors, -eta / 2, 1 + eta / 2])
     expect_true_errors(answer, cases)
     for end in corners(true_error.ranges):
@@ -183,8 +194,8 @@ def learns_at_any_rate(answer: Answer, rng: Generator) -> None:
     reduction.expect_learns_everywhere(answer, rcn_from_sq_unknown_noise.ranges, rng)
     reduction.expect_learns(answer, [Setting(1, 0.2, 0.25, 0.25, 0.1, 0.05)], rng, salt=30)
     reduction.expect_learns_thresholds(answer, 4, 0.25, rng)
-    # No guess of a grid for this learner's tolerance at epsilon is close to this rate.
-    reduction.expect_learns(answer, [Setting(2, 0.05, 0.11, 0.3, elastic=True)], rng)
+    # A grid for this learner's tolerance at epsilon is far too coarse.
+    reduction.expect_no_gap(answer, 0.03, 0.2, 0.2, rng, elastic=True)
 
 
 @rcn_from_sq_unknown_noise.check(points=1)

@@ -62,9 +62,9 @@ def expect_estimates(
 
 def expect_large_domain(answer: Answer, form: Form, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
-    case = est.large_domain_case(0.25 if form.noisy else 0.0, rng)
+    cases = est.listed_cases(0.25 if form.noisy else 0.0, rng)
     listed = 120_000 if form.noisy else 30_000  # just above the budget
-    est.expect_within_tau(answer, form.estimator(answer), [case] * 2, rng, listed=listed)
+    est.expect_within_tau(answer, form.estimator(answer), cases, rng, listed=listed)
 
 
 def expect_everywhere(answer: Answer, form: Form, ranges: Sequence[Range], rng: Generator) -> None:

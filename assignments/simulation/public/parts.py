@@ -16,6 +16,8 @@ from sqkit.checking.mistakes import CRASH, WRONG_TYPE
 from sqkit.errors import QueryError
 from sqkit.queries import values_of
 
+_PRECISION = 1e-6
+
 SWAPPED = Mistake("parts_swapped", "You return the two parts in the wrong order.")
 G_NEGATED = Mistake("g_negated", "Your parts give χ with the labels exchanged. Try them at y = +1.")
 NOT_HALVED = Mistake(
@@ -45,7 +47,7 @@ def expect_decomposes(
         with on(f"d = {case.problem.d}, n = {len(x):,}; {case.about}."):
             with diagnosed(BOOL_ARITHMETIC, refining=[CRASH] if bools else []):
                 f, g = _parts(answer(case.chi), x)
-            wrong = np.argwhere(~np.isclose([f - g, f + g], chi, rtol=0, atol=1e-6))
+            wrong = np.argwhere(~np.isclose([f - g, f + g], chi, rtol=0, atol=_PRECISION))
             for side, row in wrong[:1]:
                 point, y = "".join(map(str, x[row].astype(int))), 2 * side - 1
                 raise Failure(
@@ -79,4 +81,5 @@ def expect_one_row(answer: Answer, case: est.Case) -> None:
 def _split_mistake(f: Any, g: Any, chi: Any) -> Mistake:
     mended = [(g, f, SWAPPED), (f, -g, G_NEGATED)]
     mended += [(f / a, g / b, NOT_HALVED) for a, b in ((1, 2), (2, 1), (2, 2))]
-    return next((m for f, g, m in mended if np.allclose([f - g, f + g], chi)), NO_IDENTITY)
+    fitting = (m for f, g, m in mended if np.allclose([f - g, f + g], chi, rtol=0, atol=_PRECISION))
+    return next(fitting, NO_IDENTITY)

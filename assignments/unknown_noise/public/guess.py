@@ -66,10 +66,10 @@ def expect_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -
 
 def expect_large_domain(answer: Answer, rng: Generator) -> None:
     """The estimate holds where points do not repeat."""
-    case = _at_the_edge(est.large_domain_case(0.25, rng), 1)
+    cases = [_at_the_edge(case, 1) for case in est.listed_cases(0.25, rng)]
     listed = 200_000  # just above the budget
     est.expect_within_tau(
-        answer, _estimator(answer), [case] * 2, rng, listed=listed, otherwise=REPEATED_POINTS
+        answer, _estimator(answer), cases, rng, listed=listed, otherwise=REPEATED_POINTS
     )
 
 

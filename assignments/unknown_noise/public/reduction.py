@@ -271,11 +271,16 @@ def expect_no_reuse(answer: Answer, rng: Generator) -> None:
 
 
 def expect_no_gap(
-    answer: Answer, tau: float, eta_max: float, epsilon: float, rng: Generator
+    answer: Answer,
+    tau: float,
+    eta_max: float,
+    epsilon: float,
+    rng: Generator,
+    elastic: bool = False,
 ) -> None:
     """The result is good at the rate that lies farthest from every guess of an earlier call."""
     problem, weakest = Problem.random(1, rng), 1 - 2 * eta_max
-    setting = Setting(2, tau, 0.0, eta_max, epsilon)
+    setting = Setting(2, tau, 0.0, eta_max, epsilon, elastic=elastic)
     # With no noise, the answer to this query is 1/2 + lean/s′, and is legal for every guess.
     lean = tau * weakest / 2
     faint, seen = TableQuery(0.5 + lean * np.where(problem.agrees, 1, -1)), list[float]()

@@ -144,6 +144,9 @@ def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Ge
         ranges, lambda **e: e["epsilon"] < 0.5 and e["delta"] < 0.5 and e["eta_max"] > 0
     )[-1:]
     choices = [at_corner(end, eta, rng) for end in ends for eta in sorted({0.0, end["eta_max"]})]
+    # Counts of disagreements that are far apart, and too large for 32 bits.
+    spread = nested([0.8, 0.6, 0.4, 0.2, 0.0, 0.1, 0.3], rng)
+    choices.append(replace(spread, epsilon=0.001, delta=SMALLEST_DELTA, eta=0.49, eta_max=0.49))
     _expect_near_best(answer, ((choice, NOT_THE_BEST) for choice in choices), rng, few=True)
 
 

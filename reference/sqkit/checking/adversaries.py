@@ -84,6 +84,8 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
         yield Case(
             problem, TableQuery(table), f"χ returns values of type {table.dtype}", tau, eta=eta
         )
+    quarters = TableQuery(np.where(problem.agrees, 0.75, 0.25).astype(np.float32))
+    yield Case(problem, quarters, "χ returns fractions of type float32", tau, eta=eta)
     corner = problem.tucked_away(rng)
     hidden: Any = corner.only_here(est.lopsided(problem, rng), 0)
     yield Case(corner, hidden, "χ is 0 but on four points, which have all the mass", tau, eta=eta)
@@ -107,9 +109,9 @@ def awkward_cases(tau: float, eta: float, rng: Generator) -> Iterator[Case]:
             delta=est.CERTAIN,
         )
     if eta:
-        wide = Problem.random(6, rng)
-        once = TableQuery(wide.agrees & (np.arange(64) == rng.integers(24, 40)))
-        about = "χ depends on the label at one point of 64"
+        wide = Problem.random(9, rng)
+        once = TableQuery(wide.agrees & (np.arange(512) // 8 == rng.integers(36, 56)))
+        about = "χ depends on the label at eight points of 512"
         yield from [Case(wide, once, about, tau, est.CERTAIN, eta)] * 2
         about = "χ depends on the label, and the noise rate is not a round number"
         yield Case(problem, est.lopsided(problem, rng), about, tau, eta=0.48549)

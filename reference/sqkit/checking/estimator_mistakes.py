@@ -86,6 +86,7 @@ BOOL_ARITHMETIC = Mistake(
     "It works for real values only. In numpy, True + True is True, True - True is an error, and "
     "0 - 1 is 255 in uint8: convert to floats first.",
 )
+EQUAL_ROWS = Mistake("loses_equal_rows", "A sample may store one row twice. Do both copies count?")
 JUST_SHORT = Mistake(
     "not_sure_enough",
     "Put this run's sample size into Hoeffding's inequality. Do you get δ, once anything that you "

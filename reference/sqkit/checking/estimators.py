@@ -229,7 +229,7 @@ def _mistake(
         return diagnose.LOSES_VARIABLES if case.problem.mirrored else diagnose.PROBES_ELSEWHERE
     unsalted = replace(case, problem=replace(case.problem, salt=0))
     if case.problem.salt and case.tau > 0.1 and _misses(estimator, unsalted, 20, rng) < 2:
-        return diagnose.REPEATED_POINTS
+        return diagnose.REPEATED_POINTS if case.problem.salt > 1 else diagnose.EQUAL_ROWS
     if slow := diagnose.of_sample_size(used, noisy=bool(case.rate)):
         return slow
     if _trips_on_bools(estimator, case, rng):
@@ -366,8 +366,16 @@ def _once(estimator: Estimator, case: Case, _times: int, examples: ExampleOracle
     expect_close(estimator, case, examples)
 
 
-def large_domain_case(eta: float, rng: Generator) -> Case:
-    """A domain of 2^32 points, on which almost no point is drawn twice."""
-    problem = Problem.random(2, rng, salt=30)
+def large_domain_case(eta: float, rng: Generator, d: int = 32) -> Case:
+    """A domain on which almost no point is drawn twice."""
+    problem = Problem.random(2, rng, salt=d - 2)
     chi = TableQuery(np.where(problem.agrees, 0.85, 0.05))
     return Case(problem, chi, "almost every example is a new point", 0.15, 0.01, eta)
+
+
+def listed_cases(eta: float, rng: Generator) -> list[Case]:
+    """Samples that store one row for each example: on huge domains, and with many equal rows."""
+    problem = Problem(TableConcept([1, -1]), np.array([0.9, 0.1]), salt=1)
+    heavy = TableQuery([[1.0, 0.0]] * 2)
+    repeats = Case(problem, heavy, "the sample stores the same row many times", 0.15, 0.01, eta)
+    return [large_domain_case(eta, rng), large_domain_case(eta, rng, d=16), repeats]

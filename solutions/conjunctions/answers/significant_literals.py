@@ -133,3 +133,14 @@ def tolerance_shrinks_with_d_squared(stat, epsilon):
     return {
         each for each in all_literals(stat.d) if falsity(stat, each, theta / 2 / stat.d) > theta
     }
+
+
+@wrong(caught_by="significant_at_the_band_edges", edge=True)
+def each_label_alone(stat, epsilon):
+    """Tests the mass on each label by itself, and never adds the two."""
+    theta = epsilon / (8 * stat.d)
+
+    def is_large(literal, label):
+        return stat.query(lambda x, y: ~literal(x) & (y == label), theta / 2) > theta
+
+    return {each for each in all_literals(stat.d) if is_large(each, 1) or is_large(each, -1)}

@@ -209,3 +209,12 @@ def mean_of_uneven_pieces(examples, chi, tau, delta):
     """Draws a million at a time, and gives the short last piece a full share."""
     m = math.ceil(math.log(2 / delta) / (2 * tau**2))
     return np.mean([examples.draw(min(m - n, 10**6)).mean(chi) for n in range(0, m, 10**6)])
+
+
+@wrong(caught_by="estimates_within_tau", mistake="loses_equal_rows", edge=True)
+def one_count_for_each_row(examples, chi, tau, delta):
+    """Files the counts by row, so that a later copy of a row replaces an earlier one."""
+    sample = examples.draw(math.ceil(math.log(2 / delta) / (2 * tau**2)))
+    rows = np.column_stack([sample.points, sample.labels > 0])
+    kept = list({row.tobytes(): i for i, row in enumerate(rows)}.values())
+    return np.average(chi(sample.points[kept], sample.labels[kept]), weights=sample.counts[kept])

@@ -175,3 +175,11 @@ def near_ties_drift(hypotheses, examples, epsilon, delta, eta_max):
         if rate <= seen[best] + epsilon * (1 - 2 * eta_max) / 4:
             best = i
     return hypotheses[best]
+
+
+@wrong(caught_by="chooses_near_the_best", edge=True)
+def counts_in_32_bits(hypotheses, examples, epsilon, delta, eta_max):
+    """Keeps the numbers of disagreements in a type that wraps on the largest samples."""
+    m = size(len(hypotheses), epsilon, delta, eta_max)
+    counts = np.rint(rates(hypotheses, examples, m) * m).astype(np.int64)
+    return hypotheses[np.argmin(counts.astype(np.int32))]
