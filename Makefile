@@ -12,8 +12,9 @@ demo: $(VENV)/.installed
 figures: $(VENV)/.installed
 	$(BIN)/python -m sqcourse_assignments.redraw
 
+# Idle threads of numpy's BLAS spin, and would take cores from the other tests.
 test: lint
-	$(BIN)/pytest -q -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

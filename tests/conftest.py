@@ -9,9 +9,11 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from sqcourse.cli import main
+from sqcourse.grading import pool
 from support import sums
 
 SEED = "5eed" * 16
+RUN_IN_A_POOL = pool.run
 
 settings.register_profile(
     "seeded",
@@ -29,6 +31,28 @@ def pytest_collection_finish():
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def _in_this_process(function, jobs, count, scheduler=None):
+    for job in jobs:
+        try:
+            outcome = function(job)
+        except Exception as problem:
+            outcome = problem
+        yield job, outcome
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_pool():
+    """A pool takes a second to start, so a command that a test calls does its jobs itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pool, "run", _in_this_process)
+        yield
+
+
+@pytest.fixture
+def real_pool(monkeypatch):
+    monkeypatch.setattr(pool, "run", RUN_IN_A_POOL)
 
 
 @pytest.fixture(scope="session")
@@ -71,9 +95,8 @@ def built_sums(tmp_path_factory):
 
 
 @pytest.fixture
-def quick(built_sums, tmp_path, monkeypatch):
-    """A fresh course with the assignment `sums`, which is graded in this process."""
-    monkeypatch.setattr("sqcourse.grading.pool.run", sums.in_this_process)
+def quick(built_sums, tmp_path):
+    """A fresh course with the tiny assignment `sums`."""
     return Path(shutil.copytree(built_sums, tmp_path / "course"))
 
 

@@ -103,11 +103,6 @@ def download(course, **hand_ins):
     return folder
 
 
-def in_this_process(function, jobs, count, scheduler=None):
-    """Stands in for `pool.run`, whose processes take a second to start."""
-    return ((job, function(job)) for job in jobs)
-
-
 def at_the_desk(course, action, student=None, marker="Ann", **body):
     """One request, as the server makes it. `student` stands for their latest hand-in."""
     with term.opened(course) as opened:

@@ -6,6 +6,7 @@ import ast
 import json
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cache
 
 from sqcourse.authoring.handout import Handout
 from sqcourse.authoring.vetting import imports_in
@@ -72,6 +73,7 @@ def _kit_modules(code: Iterable[str | bytes]) -> dict[str, bytes]:
     return found
 
 
+@cache  # each assignment needs most of the same files
 def _imports(code: str | bytes) -> list[str]:
     names = (name for _, dots, name in imports_in(ast.parse(code)) if not dots)
     return [name for name in names if name.partition(".")[0] == "sqkit"]

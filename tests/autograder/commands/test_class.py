@@ -45,6 +45,7 @@ def by_id(course):
     return {each.student.id: each for each in results(course, "conjunctions")}
 
 
+@pytest.mark.usefixtures("real_pool")
 def test_every_untidy_way_earns_what_its_clean_twin_does(course, tmp_path, capsys):
     sq, notebook, stub = lms.command(course, capsys), notebooks(course)[1], released(course)
     for name, way in {"clean": untidy.clean, **WAYS}.items():

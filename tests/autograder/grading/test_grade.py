@@ -51,6 +51,7 @@ def start_grading(course, *args, until=2):
     return running
 
 
+@pytest.mark.usefixtures("real_pool")
 def test_nbgrader_reads_what_grade_writes(course):
     submit(course, "007", solved(course, proof="Proof."), timestamp="2027-01-02 03:04:05.678 UTC")
     submit(course, "partly", solved(course, answers=[OVER_LIMIT]))
@@ -177,6 +178,7 @@ def test_a_write_cut_at_any_step_is_redone(course, monkeypatch, steps):
 
 
 @linux_only
+@pytest.mark.usefixtures("real_pool")
 def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_marks(course, tmp_path):
     fill(course, 14)
     unbroken = shutil.copytree(course, tmp_path / "unbroken")
@@ -201,6 +203,7 @@ def test_two_runs_cannot_write_at_once(course, capsys):
     assert "Another sqcourse command" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("real_pool")
 def test_a_job_that_kills_its_process_loses_only_itself():
     jobs = ["1", "2", "__import__('os')._exit(1)", "1 / 0", *map(str, range(3, 8))]
     outcomes = dict(pool.run(eval, jobs, 2))
@@ -264,6 +267,7 @@ def test_score_prints_a_line_for_each_file_in_order(built_conjunctions, tmp_path
     assert alone.startswith("copies.py   0/16")
 
 
+@pytest.mark.usefixtures("real_pool")
 def test_audit_reports_which_check_caught_what(course):
     only = 'include = ["harmful_literals"]'
     configure(course, f"[assignments.{NAME}]", f"[assignments.{NAME}]\n{only}")

@@ -134,8 +134,7 @@ def test_a_damaged_stored_file_is_taken_from_submitted_again(marked, sq):
 
 
 @linux_only
-def test_the_folder_is_closed_and_so_is_all_that_leaves_it(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("sqcourse.grading.pool.run", sums.in_this_process)
+def test_the_folder_is_closed_and_so_is_all_that_leaves_it(tmp_path, capsys):
     before = os.umask(0o022)
     try:
         course, out = sums.start(tmp_path / "course"), tmp_path / "out"

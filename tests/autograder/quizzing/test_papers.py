@@ -169,8 +169,7 @@ def test_an_authors_assignment_gets_change_for_free_and_build_vets_its_questions
         assert message in said and "assignments/sums/quiz.py, line" in said
 
 
-def test_the_longest_papers_print_on_two_sides_in_class_list_order(course, capsys, monkeypatch):
-    monkeypatch.setattr("sqcourse.grading.pool.run", sums.in_this_process)
+def test_the_longest_papers_print_on_two_sides_in_class_list_order(course, capsys):
     configure(
         course, f"[assignments.{NAME}]", f'[assignments.{NAME}]\ninclude = ["significant_literals"]'
     )
