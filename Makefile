@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo figures test lint
+.PHONY: demo figures test lint pytest
 
 # The demo folder is made afresh each time.
 demo: $(VENV)/.installed
@@ -12,8 +12,10 @@ demo: $(VENV)/.installed
 figures: $(VENV)/.installed
 	$(BIN)/python -m sqcourse_assignments.redraw
 
+test: lint pytest
+
 # Idle threads of numpy's BLAS spin, and would take cores from the other tests.
-test: lint
+pytest: $(VENV)/.installed-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed-test

@@ -1,10 +1,10 @@
 """Marks every known answer under many course seeds.
 
-    python benchmarks/seeds.py [ASSIGNMENT...] [--seeds 100]
+    python benchmarks/seeds.py [ASSIGNMENT...] [--seeds 100] [--both-engines]
 
 A right answer must pass all the hidden checks of its task. A wrong one must fail the check that
-its label names, and keep a fair share. This uses the kernel engine; the tests show that
-both engines agree.
+its label names, and keep a fair share. This uses the kernel engine. With
+--both-engines, the isolated one must also fail the same checks and give the same share.
 """
 
 import argparse
@@ -18,14 +18,22 @@ from sqcourse.grading import audit, pool
 from sqcourse.isolation.judging import Grading
 
 
+def marks_of(finding):
+    return [each.name for each in finding.hidden], finding.share
+
+
 def try_seeds(job):
     """The seeds that mismark one answer, and how many gave the hint that names its mistake."""
-    answer, seeds = job
+    answer, seeds, on_both = job
     assignment, mismarked, hinted = catalogue.load(answer.assignment), [], 0
     for seed in range(seeds):
         grading = replace(Grading.of(assignment, f"benchmark {seed}"), engine="kernel")
         finding = audit.hidden_finding(answer, grading)
-        if not finding.as_labelled:
+        is_fine = finding.as_labelled
+        if on_both:
+            other = audit.hidden_finding(answer, replace(grading, engine="isolated"))
+            is_fine &= marks_of(other) == marks_of(finding)
+        if not is_fine:
             mismarked.append(seed)
         hinted += finding.names_the_mistake
     return mismarked, hinted
@@ -36,6 +44,7 @@ def main():
     parser.add_argument("assignments", nargs="*", default=catalogue.names())
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=pool.cores())
+    parser.add_argument("--both-engines", action="store_true")
     args = parser.parse_args()
     faults = 0
     for name in args.assignments:
@@ -43,8 +52,9 @@ def main():
         models = [
             known_answers.KnownAnswer(name, t, "model", "", "") for t in assignment.task_names
         ]
-        jobs = [(answer, args.seeds) for answer in [*models, *known_answers.load(name)]]
-        for (answer, _), outcome in pool.run(try_seeds, jobs, args.jobs):
+        answers = [*models, *known_answers.load(name)]
+        jobs = [(answer, args.seeds, args.both_engines) for answer in answers]
+        for (answer, *_), outcome in pool.run(try_seeds, jobs, args.jobs):
             if isinstance(outcome, BaseException):
                 print(f"  {answer}: {outcome}", flush=True)
                 outcome = range(args.seeds), 0

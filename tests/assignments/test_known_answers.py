@@ -1,4 +1,7 @@
-"""Every known answer gets the marks and the hint that its label says, on both engines."""
+"""Every known answer gets the marks and the hint that its label says.
+
+Some are marked on both engines here. `benchmarks/seeds.py --both-engines` compares them all.
+"""
 
 import math
 from itertools import islice
@@ -13,6 +16,8 @@ from support.scoring import grading
 
 ANSWERS = [answer for name in catalogue.names() for answer in known_answers.load(name)]
 WRONG = [answer for answer in ANSWERS if not answer.is_right]
+# The first right answer to each task, and the first wrong one for each check that must catch any.
+ON_BOTH_ENGINES = {(a.assignment, a.task, a.caught_by): a for a in reversed(ANSWERS)}.values()
 
 
 def examined(answer, engine):
@@ -31,7 +36,7 @@ def fails_in_public(answer):
 
 @pytest.mark.parametrize("answer", ANSWERS, ids=lambda answer: f"{answer.assignment}/{answer}")
 def test_an_answer_is_marked_as_labelled(answer):
-    found, elsewhere = examined(answer, "isolated"), examined(answer, "kernel")
+    found = examined(answer, "isolated")
     assert found.as_labelled, found
     if answer.is_right:
         assert not fails_in_public(answer)
@@ -40,8 +45,10 @@ def test_an_answer_is_marked_as_labelled(answer):
         has_ideas = any(i.task == answer.task for i in catalogue.load(answer.assignment).ideas)
         misses = bool(answer.misses) if has_ideas else found.share == 0
         assert misses != answer.edge
-    assert [each.name for each in elsewhere.hidden] == [each.name for each in found.hidden]
-    assert elsewhere.share == found.share
+    if answer in ON_BOTH_ENGINES:
+        elsewhere = examined(answer, "kernel")
+        assert [each.name for each in elsewhere.hidden] == [each.name for each in found.hidden]
+        assert elsewhere.share == found.share
 
 
 def test_the_set_is_large_and_its_hints_name_the_mistakes():

@@ -27,6 +27,7 @@ class GradingWorker(Worker):
         self._stand_ins: dict[str, Callable[..., Any]] = {}
         self._statements: list[tuple[str, int, str]] = []
         self._kept: list[Any] = []
+        self._preloaded = set(sys.modules)
 
     def _begin(self, seed: int) -> None:
         self._put_back()
@@ -53,9 +54,10 @@ class GradingWorker(Worker):
                 space[name] = stand_in
 
     def _own_modules(self) -> dict[str, Any]:
+        later = {name: sys.modules[name] for name in sys.modules.keys() - self._preloaded}
         return {
             name: module
-            for name, module in list(sys.modules.items())
+            for name, module in later.items()
             if name.partition(".")[0] != "public" and vars(module) is not self.namespace
             if self._folder and str(vars(module).get("__file__")).startswith(str(self._folder))
         }

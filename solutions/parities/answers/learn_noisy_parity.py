@@ -16,8 +16,9 @@ def size(examples, a, delta, eta, power=None):
 
 
 def pairs(keys):
-    order = np.argsort(keys, kind="stable")
-    ends = np.flatnonzero((np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])) % 2)
+    order = np.argsort(keys.astype(np.uint16), kind="stable")
+    sizes = np.bincount(keys)
+    ends = np.flatnonzero((np.arange(len(keys)) - np.repeat(sizes.cumsum() - sizes, sizes)) % 2)
     return order[ends - 1], order[ends]
 
 

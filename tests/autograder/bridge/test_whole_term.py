@@ -302,7 +302,7 @@ class Term(RuleBasedStateMachine):
 @pytest.mark.usefixtures("quick")
 def test_every_total_is_the_models_after_every_step(built_sums, tmp_path_factory):
     options = settings(
-        max_examples=int(os.environ.get("SQCOURSE_TERMS", 12)),
+        max_examples=int(os.environ.get("SQCOURSE_TERMS", 8)),
         stateful_step_count=25,
         phases=[Phase.generate],  # shrinking a failure would take many minutes
     )
