@@ -301,7 +301,8 @@ def few_noisy_examples(answer: Answer, rng: Generator) -> None:
 @solve_parity.idea
 def elimination(answer: Answer, rng: Generator) -> None:
     """It eliminates modulo 2, labels included."""
-    expect_solved(answer, (System.random(14, 8, rng) for _ in range(8)))
+    # With this many rows, the solution is unique under every seed.
+    expect_solved(answer, (System.random(48, 8, rng) for _ in range(8)))
 
 
 @learn_parity.idea

@@ -307,7 +307,7 @@ def noise_correction(answer: Answer, rng: Generator) -> None:
 def enough_examples(answer: Answer, rng: Generator) -> None:
     """It draws the sample that Hoeffding's inequality asks for."""
     form = _FORMS[answer.task]
-    expect_enough_for_ordinary_values(answer, form.estimator(answer), 0.35 * form.noisy, rng)
+    expect_enough_for_ordinary_values(answer, form.estimator(answer), 0.43 * form.noisy, rng)
 
 
 @pac_from_sq.idea

@@ -252,7 +252,7 @@ def noise_correction(answer: Answer, rng: Generator) -> None:
 @estimate_with_guess.idea
 def enough_examples(answer: Answer, rng: Generator) -> None:
     """It draws enough examples, with a share of τ set aside for the error of the guess."""
-    est.expect_enough_for_ordinary_values(answer, est.called_directly(answer, True), 0.35, rng)
+    est.expect_enough_for_ordinary_values(answer, est.called_directly(answer, True), 0.43, rng)
     guess.expect_room_for_the_guess(answer, 0.05, 0.35, rng)
 
 

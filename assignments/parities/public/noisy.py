@@ -164,7 +164,8 @@ def _expect_learnt(
 
 def expect_confident(answer: Answer, rng: Generator) -> None:
     """With one variable and a tiny delta, the sample is large enough to outvote bad luck."""
-    expect_learnt(answer, [Blocks(1, 4, 0.2, 1e-6)], 6, rng)  # so that no constant passes
+    for target in (Parity([0, 2]), Parity([1, 2, 3])):  # so that no constant passes
+        expect_learnt(answer, [Blocks(1, 4, 0.2, 1e-6)], 3, rng, target)
     _expect_outvotes(answer, 0.2, 0.55, rng)
     _expect_outvotes(answer, 0.4, 0.505, rng)  # the handout's n has least slack at high noise
 

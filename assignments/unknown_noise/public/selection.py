@@ -118,7 +118,7 @@ def expect_sure_among_many(answer: Answer, count: int, rng: Generator) -> None:
         choice = crowd(count, rng)
         with diagnosed(IGNORES_K if many <= few else diagnose.SMALL_CONSTANT):
             expect_reliable(
-                answer, lambda: choice.trial(answer, choice.problem.examples(0, rng)), 0.5, 2, 0.8
+                answer, lambda: choice.trial(answer, choice.problem.examples(0, rng)), 0.5, 7, 0.8
             )
 
 

@@ -28,9 +28,10 @@ from sqkit.checking.odd_inputs import every_type
 from sqkit.checking.probes import Miss, Reduction, Run
 from sqkit.checking.problems import Problem
 from sqkit.checking.scripts import Ask, Script
+from sqkit.checking.usage import Tally
 from sqkit.checking.values import AsFunction
 from sqkit.checking.verdicts import Failure, Mistake
-from sqkit.examples import ExampleOracle, ExampleSource, Sample
+from sqkit.examples import ExampleOracle
 from sqkit.grid import TableConcept, TableQuery
 
 __all__ = [
@@ -150,7 +151,7 @@ def expect_short_draw_weighed(
     """An answer that draws in pieces is right at a tau for which its last piece is tiny."""
     problem = Problem.random(1, rng)
     case = Case(problem, scripts.coin(problem), "χ is a fair coin", 0.001, 1e-6, eta)
-    examples = _Pieces(problem.examples(eta, rng))
+    examples = Tally(problem.examples(eta, rng))
     missed(partial(estimator, examples, case))
     sizes = examples.sizes
     if len(sizes) < 2 or not 0 < sizes[-1] < sizes[0]:
@@ -159,18 +160,6 @@ def expect_short_draw_weighed(
     if tau <= 0.5:
         with diagnosed(EQUAL_WEIGHTS, refining=[UNEXPLAINED]):
             est.expect_within_tau(answer, estimator, [replace(case, tau=tau)] * 2, rng)
-
-
-class _Pieces(ExampleSource):
-    """Remembers the size of each draw."""
-
-    def __init__(self, examples: ExampleOracle) -> None:
-        super().__init__(examples.d)
-        self._examples, self.sizes = examples, list[int]()
-
-    def _draw(self, m: int) -> Sample:
-        self.sizes.append(m)
-        return self._examples.draw(m)
 
 
 class Harness(Protocol):

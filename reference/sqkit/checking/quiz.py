@@ -11,7 +11,8 @@ from numpy.random import Generator
 
 from sqkit.checking.conversation import Answer
 from sqkit.checking.declare import Origin, Task, register
-from sqkit.examples import ExampleOracle, ExampleSource, Sample
+from sqkit.checking.usage import Tally
+from sqkit.examples import ExampleOracle
 
 __all__ = ["Topic", "TraceQuestion", "examples_drawn", "one_of", "steady"]
 
@@ -84,21 +85,11 @@ def steady(key_at: Callable[[float], T]) -> T:
     return below
 
 
-class _Tally(ExampleSource):
-    def __init__(self, examples: ExampleOracle) -> None:
-        super().__init__(examples.d)
-        self._examples, self.sizes = examples, list[int]()
-
-    def _draw(self, m: int) -> Sample:
-        self.sizes.append(m)
-        return self._examples.draw(m)
-
-
 def examples_drawn(
     setting: str, call: Callable[[ExampleOracle], Any], examples: ExampleOracle, first: bool = False
 ) -> TraceQuestion:
     """Asks how many examples `call` draws in all, or in its `first` draw."""
-    runs = _Tally(examples), _Tally(examples)
+    runs = Tally(examples), Tally(examples)
     for run in runs:
         call(run)
     sizes, again = (run.sizes[:1] if first else run.sizes for run in runs)

@@ -38,6 +38,18 @@ class Meter(ExampleSource):
         return self._examples.draw(m)
 
 
+class Tally(ExampleSource):
+    """Remembers the size of each draw."""
+
+    def __init__(self, examples: ExampleOracle) -> None:
+        super().__init__(examples.d)
+        self._examples, self.sizes = examples, list[int]()
+
+    def _draw(self, m: int) -> Sample:
+        self.sizes.append(m)
+        return self._examples.draw(m)
+
+
 def examples_used(examples: ExampleOracle, call: Callable[[ExampleOracle], object]) -> float:
     """How many examples `call` asks for."""
     meter = Meter(examples)
