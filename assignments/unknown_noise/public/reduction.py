@@ -28,7 +28,7 @@ from sqkit.checking import (
     scripts,
 )
 from sqkit.checking import estimators as est
-from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable
+from sqkit.checking.evidence import TOO_OFTEN, convicted_by_tilting, expect_reliable
 from sqkit.checking.expect import first_doing_the_job, on, predictions
 from sqkit.checking.mistakes import BAD_ARGUMENT, CRASH, OVER_LIMIT, WRONG_TYPE
 from sqkit.checking.problems import Problem
@@ -148,8 +148,7 @@ def expect_sure_selection(answer: Answer, rng: Generator) -> None:
             answer, true, tilted / tilted.sum(), trial, setting.delta, rng
         )
         if failure:
-            often = f"That happens far more often than δ. {BY_TILTING}"
-            raise Failure(f"{failure.message}\n{often}", failure.mistake)
+            raise Failure(f"{failure.message}\n{TOO_OFTEN}", failure.mistake)
 
 
 def expect_learns_thresholds(answer: Answer, d: int, eta: float, rng: Generator) -> None:

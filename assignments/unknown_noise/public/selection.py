@@ -14,7 +14,13 @@ from sqkit.checking import Answer, Failure, Mistake, Range, corners, diagnosed
 from sqkit.checking import estimator_mistakes as diagnose
 from sqkit.checking.adversaries import TRUSTS_A_GLIMPSE
 from sqkit.checking.estimators import SMALLEST_DELTA
-from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, expect_reliable, outweighs
+from sqkit.checking.evidence import (
+    BY_TILTING,
+    TOO_OFTEN,
+    convicted_by_tilting,
+    expect_reliable,
+    outweighs,
+)
 from sqkit.checking.expect import first_doing_the_job, on, predictions
 from sqkit.checking.usage import Axis, Growth, Use, examples_used, expect_within_budget, misgrown
 from sqkit.examples import MAX_EXAMPLES
@@ -133,8 +139,7 @@ def expect_rare_gap_seen(answer: Answer, rng: Generator) -> None:
             answer, true, tilted / tilted.sum(), trial, choice.delta, rng, patience=5
         )
         if failure:
-            often = f"That happens far more often than δ. {BY_TILTING}"
-            raise Failure(f"{failure.message}\n{often}", failure.mistake or TRUSTS_A_GLIMPSE)
+            raise Failure(f"{failure.message}\n{TOO_OFTEN}", failure.mistake or TRUSTS_A_GLIMPSE)
 
 
 def expect_near_best_everywhere(answer: Answer, ranges: Sequence[Range], rng: Generator) -> None:

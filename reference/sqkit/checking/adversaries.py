@@ -22,7 +22,7 @@ from sqkit.checking.conversation import Answer
 from sqkit.checking.diagnosis import diagnosed, missed
 from sqkit.checking.estimator_mistakes import UNEXPLAINED
 from sqkit.checking.estimators import SMALLEST_DELTA, Case, Estimator
-from sqkit.checking.evidence import BY_TILTING, convicted_by_tilting, outweighs
+from sqkit.checking.evidence import TOO_OFTEN, convicted_by_tilting, outweighs
 from sqkit.checking.exact import BY_COUNTING, Coin, convicted_exactly
 from sqkit.checking.odd_inputs import every_type
 from sqkit.checking.probes import Miss, Reduction, Run
@@ -139,7 +139,7 @@ def expect_rare_events_seen(
         if failure:
             usually_right = not missed(partial(trial, problem.examples(0, rng)))
             raise Failure(
-                f"{failure.message}\nThat happens far more often than δ. {BY_TILTING}",
+                f"{failure.message}\n{TOO_OFTEN}",
                 est.mistake_on(estimator, case, rng)
                 or (TRUSTS_A_GLIMPSE if usually_right else None),
             )

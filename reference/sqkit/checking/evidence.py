@@ -27,6 +27,7 @@ __all__ = ["FALSE_ALARM", "convicted_by_tilting", "expect_reliable"]
 FALSE_ALARM = 1e-12
 MAX_RUNS = 400
 BY_TILTING = "The check proves this by drawing rare samples and weighing how rare they are."
+TOO_OFTEN = f"That happens far more often than δ. {BY_TILTING}"
 
 _CONVICTION = -math.log(FALSE_ALARM)
 
